@@ -1,8 +1,8 @@
 import { kindKey, type GroupKind } from "../model/kind.ts";
 import { KEEP } from "../model/marks.ts";
-import { describe } from "../model/node.ts";
+import { describe } from "../model/scanned.ts";
 import { CRD, isKind, isNamespaceKind, NAMESPACE } from "../model/well-known.ts";
-import type { Case, Guard, Hold, Member, NamespaceState } from "./case.ts";
+import type { Deletion, Guard, Hold, Member, NamespaceState } from "./deletion.ts";
 import { isAllowed, protectedKindOf, protectedNamespaceOf } from "./protection.ts";
 import { EXCLUDED } from "./scope.ts";
 
@@ -19,7 +19,7 @@ export const cascadeProtected: Guard = (deletion) => {
   for (const member of deletion.surroundings.cascade) {
     const protection = protectionOf(member, deletion);
     if (protection === undefined) continue;
-    const message = `deleting it would take along ${describe(member.node)}, ${protection.clause}`;
+    const message = `deleting it would take along ${describe(member.object)}, ${protection.clause}`;
     return { reason: "cascade-protected", message, remedy: protection.remedy };
   }
   return undefined;
@@ -38,7 +38,7 @@ export const cascadeUnreadable: Guard = (deletion) => {
   }
   for (const member of cascade) {
     const doubt = doubtAbout(member);
-    if (doubt !== undefined) return unchecked(`it would take along ${describe(member.node)}, and ${doubt}`);
+    if (doubt !== undefined) return unchecked(`it would take along ${describe(member.object)}, and ${doubt}`);
   }
   for (const { why, members } of brokenChains) {
     const exposed = members.find(
@@ -46,7 +46,7 @@ export const cascadeUnreadable: Guard = (deletion) => {
     );
     if (exposed === undefined) continue;
     return unchecked(
-      `it might take along the protected ${describe(exposed.node)}, whose chain of owners can't be followed: ${why}`,
+      `it might take along the protected ${describe(exposed.object)}, whose chain of owners can't be followed: ${why}`,
     );
   }
   return undefined;
@@ -65,15 +65,18 @@ function unchecked(message: string, remedy?: string): Hold {
   return { reason: "cascade-unreadable", message, remedy };
 }
 
-function protectionOf({ node, namespaces, keepIf, sharer }: Member, deletion: Case): Protection | undefined {
-  if (node.kept) return { clause: `which is marked ${KEEP}` };
+function protectionOf(
+  { object, namespaces, keepIf, sharer }: Member,
+  deletion: Deletion,
+): Protection | undefined {
+  if (object.kept) return { clause: `which is marked ${KEEP}` };
   if (namespaces.some(({ state }) => state === "kept"))
     return { clause: `whose Namespace is marked ${KEEP}` };
   if (keepIf?.state === "holds") return { clause: `which the keepIf of the rule ${keepIf.rule} keeps` };
   if (sharer !== undefined) return { clause: `which has the same UID as ${describe(sharer)}` };
-  const namespace = protectedNamespaceOf(node, deletion.policy);
+  const namespace = protectedNamespaceOf(object, deletion.policy);
   if (namespace !== undefined) return { clause: `in the protected namespace ${namespace}` };
-  const kind = protectedKindOf(node, deletion)?.kind;
+  const kind = protectedKindOf(object, deletion)?.kind;
   return kind === undefined
     ? undefined
     : { clause: "which is of a protected kind", remedy: `--allow-kinds ${kind}` };

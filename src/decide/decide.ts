@@ -2,13 +2,13 @@ import { describeOwner, ownerKey, type Owner, type Proof } from "../model/owner.
 import type { Decision } from "../model/report.ts";
 import { isEnforced, type RuleSet, type RuleStatus } from "../rules/rule-set.ts";
 import { cascadeProtected, cascadeUnreadable } from "./cascade-guards.ts";
-import type { Case, Facts, Guard, Hold } from "./case.ts";
+import type { Deletion, Facts, Guard, Hold } from "./deletion.ts";
 import { grace } from "./grace-guard.ts";
 import { noOwnerPresent } from "./no-owner-guard.ts";
 import * as own from "./object-guards.ts";
-import type { Account, Standing } from "./standing.ts";
+import type { OwnerGroup, Suspect } from "./ownership.ts";
 
-export interface Ruling extends Hold {
+export interface RuleDecision extends Hold {
   readonly decision: Decision;
   readonly status: RuleStatus;
 }
@@ -36,15 +36,15 @@ const DELETION_GUARDS = {
 export const GUARDS: Readonly<Record<string, Guard>> = { ...DELETION_GUARDS, grace };
 
 /** For an object that has an owner which is present or unknown. No guard is needed to keep it. */
-export function ruleOnDoubt({ state, accounts, finders }: Standing): Ruling {
-  const owners = accounts.flatMap((account) => account.owners);
+export function decideOnDoubt({ state, groups, finders }: Suspect): RuleDecision {
+  const owners = groups.flatMap((group) => group.owners);
   const present = owners.find(({ verdict }) => verdict.state === "present");
   if (state === "owned-elsewhere" && present !== undefined) {
-    const { status } = finders.find((account) => account.state === "absent") ?? finders[0];
+    const { status } = finders.find((group) => group.state === "absent") ?? finders[0];
     const message = `the rule ${present.id.rule} finds its owner ${describeOwner(present.id)} present`;
     return { decision: "protected", reason: "owned-elsewhere", message, status };
   }
-  for (const { status, state, owners } of [...finders, ...accounts]) {
+  for (const { status, state, owners } of [...finders, ...groups]) {
     for (const { id, verdict } of state === "unknown" ? owners : []) {
       if (verdict.state !== "unknown") continue;
       const about = verdict.doubt === "rule-error" ? `the rule ${id.rule}` : describeOwner(id);
@@ -52,26 +52,26 @@ export function ruleOnDoubt({ state, accounts, finders }: Standing): Ruling {
       return { decision: "unknown", reason: verdict.doubt, message, status };
     }
   }
-  const { status, keepIf } = accounts.find((account) => account.keepIf?.state === "failed") ?? finders[0];
+  const { status, keepIf } = groups.find((group) => group.keepIf?.state === "failed") ?? finders[0];
   const why = keepIf?.state === "failed" ? keepIf.why : "it gave no answer";
   return { decision: "unknown", reason: "rule-error", message: `the rule ${status.id}: ${why}`, status };
 }
 
 /** For an object whose owners are all absent. A rule's guard keys are its own, so each rule gets its say. */
-export function ruleOnOrphan(standing: Standing, facts: Facts, rules: RuleSet): Ruling {
-  if (standing.state !== "orphaned") return ruleOnDoubt(standing);
-  const { node, accounts, finders, advisory } = standing;
+export function decideOnOrphan(suspect: Suspect, facts: Facts, rules: RuleSet): RuleDecision {
+  if (suspect.state !== "orphaned") return decideOnDoubt(suspect);
+  const { object, groups, finders, advisory } = suspect;
   const enforced = finders.filter(({ status }) => isEnforced(status));
-  const rulings = (enforced.length > 0 ? enforced : finders).map((finder): Ruling => {
+  const decisions = (enforced.length > 0 ? enforced : finders).map((finder): RuleDecision => {
     const { status } = finder;
-    const deletion: Case = { ...facts, node, status, accounts };
+    const deletion: Deletion = { ...facts, object, status, groups };
     const hold = firstHold(advisory ? OBJECT_GUARDS : DELETION_GUARDS, deletion);
     // Lifting a guard would not make an advisory finding a deletion.
     const remedy = advisory ? undefined : hold?.remedy;
     if (hold !== undefined) return { ...hold, remedy, decision: "protected", status };
     const message = absenceOf(finder);
     if (advisory) return { decision: "report", reason: "advisory", message, status };
-    const unarmed = unenforcedRules(finder, accounts, rules);
+    const unarmed = unenforcedRules(finder, groups, rules);
     if (unarmed[0] !== undefined) {
       return {
         decision: "report",
@@ -85,14 +85,14 @@ export function ruleOnOrphan(standing: Standing, facts: Facts, rules: RuleSet): 
     if (waiting !== undefined) return { ...waiting, decision: "protected", status };
     return { decision: "delete", reason: weakestProof(finder.owners), message, status };
   });
-  return rulings.reduce((best, ruling) => (progressOf(ruling) > progressOf(best) ? ruling : best));
+  return decisions.reduce((best, next) => (progressOf(next) > progressOf(best) ? next : best));
 }
 
-function progressOf({ decision, reason }: Ruling): number {
+function progressOf({ decision, reason }: RuleDecision): number {
   return decision === "delete" ? 3 : reason === "grace" ? 2 : decision === "report" ? 1 : 0;
 }
 
-function firstHold(guards: Readonly<Record<string, Guard>>, deletion: Case): Hold | undefined {
+function firstHold(guards: Readonly<Record<string, Guard>>, deletion: Deletion): Hold | undefined {
   for (const guard of Object.values(guards)) {
     const hold = guard(deletion);
     if (hold !== undefined) return hold;
@@ -101,8 +101,8 @@ function firstHold(guards: Readonly<Record<string, Guard>>, deletion: Case): Hol
 }
 
 /** The rule that would delete, and each rule whose weaker proof it leans on, unless enforced. */
-function unenforcedRules(finder: Account, accounts: readonly Account[], rules: RuleSet): RuleStatus[] {
-  const needed = accounts
+function unenforcedRules(finder: OwnerGroup, groups: readonly OwnerGroup[], rules: RuleSet): RuleStatus[] {
+  const needed = groups
     .flatMap(({ owners }) => owners)
     .flatMap(({ verdict }) => (verdict.state === "absent" ? (verdict.needs ?? []) : []));
   return [...new Set([finder.status.id, ...needed])]
@@ -135,7 +135,7 @@ const ABSENCES: Readonly<Record<Proof, (owner: string) => string>> = {
   unclaimed: (owner) => `no ${owner} claims it`,
 };
 
-function absenceOf({ owners }: Account): string {
+function absenceOf({ owners }: OwnerGroup): string {
   const distinct = [...new Map(owners.map((owner) => [ownerKey(owner.id), owner])).values()];
   const said = distinct.slice(0, 3).map((owner) => ABSENCES[weakestProof([owner])](describeOwner(owner.id)));
   return [...said, ...(distinct.length > 3 ? [`${distinct.length - 3} more are absent`] : [])].join("; ");

@@ -1,7 +1,7 @@
 import { ownerKey } from "../model/owner.ts";
 import { counted } from "../model/text.ts";
-import type { Case, Guard } from "./case.ts";
-import type { Account } from "./standing.ts";
+import type { Deletion, Guard } from "./deletion.ts";
+import type { OwnerGroup } from "./ownership.ts";
 
 const SUSPICIOUS = 3;
 
@@ -24,15 +24,15 @@ export const noOwnerPresent: Guard = (deletion) => {
 };
 
 /** The rules that this guard applies to. */
-export function guardedAccounts(accounts: readonly Account[]): Account[] {
-  return accounts.filter(({ isReferences, status }) => !isReferences && status.rule?.allowNoOwners !== true);
+export function guardedGroups(groups: readonly OwnerGroup[]): OwnerGroup[] {
+  return groups.filter(({ isReferences, status }) => !isReferences && status.rule?.allowNoOwners !== true);
 }
 
 /** Another rule that only repeats the object's ownerReferences adds nothing that could be wrong. */
-function leanedOn({ accounts, status: bidder }: Case): Account[] {
-  const references = accounts.find(({ isReferences }) => isReferences)?.owners ?? [];
+function leanedOn({ groups, status: bidder }: Deletion): OwnerGroup[] {
+  const references = groups.find(({ isReferences }) => isReferences)?.owners ?? [];
   const referenced = new Set(references.map(({ id }) => ownerKey(id)));
-  return guardedAccounts(accounts).filter(
+  return guardedGroups(groups).filter(
     ({ status, owners }) => status === bidder || !owners.every(({ id }) => referenced.has(ownerKey(id))),
   );
 }

@@ -1,16 +1,16 @@
 import { formatDuration } from "../model/duration.ts";
 import { KEEP } from "../model/marks.ts";
-import { describe } from "../model/node.ts";
+import { describe } from "../model/scanned.ts";
 import { describeOwner } from "../model/owner.ts";
-import type { Case, Guard } from "./case.ts";
+import type { Deletion, Guard } from "./deletion.ts";
 import { protectedKindOf, protectedNamespaceOf } from "./protection.ts";
 
-export const kept: Guard = ({ node, accounts, surroundings }) => {
+export const kept: Guard = ({ object, groups, surroundings }) => {
   const namespace = surroundings.namespaces.find(({ state }) => state === "kept");
-  const owner = accounts
+  const owner = groups
     .flatMap(({ owners }) => owners)
     .find(({ verdict }) => verdict.state === "absent" && verdict.kept === true);
-  const bearer = node.kept
+  const bearer = object.kept
     ? "it"
     : namespace
       ? `its Namespace ${namespace.name}`
@@ -19,25 +19,25 @@ export const kept: Guard = ({ node, accounts, surroundings }) => {
   return { reason: "kept", message: `${bearer} is marked ${KEEP}`, remedy: `remove ${KEEP} from ${bearer}` };
 };
 
-export const keptByRule: Guard = ({ accounts }) => {
-  const id = accounts.find(({ keepIf }) => keepIf?.state === "holds")?.status.id;
+export const keptByRule: Guard = ({ groups }) => {
+  const id = groups.find(({ keepIf }) => keepIf?.state === "holds")?.status.id;
   return id === undefined
     ? undefined
     : { reason: "keep-if", message: `the keepIf of the rule ${id} is true` };
 };
 
-export const terminating: Guard = ({ node }) =>
-  node.terminating ? { reason: "terminating", message: "it is already being deleted" } : undefined;
+export const terminating: Guard = ({ object }) =>
+  object.terminating ? { reason: "terminating", message: "it is already being deleted" } : undefined;
 
 /** A Background deletion would strip that finalizer, and so delete what its author meant to keep. */
-export const orphanFinalizer: Guard = ({ node }) =>
-  node.finalizers.includes("orphan")
+export const orphanFinalizer: Guard = ({ object }) =>
+  object.finalizers.includes("orphan")
     ? { reason: "orphan-finalizer", message: "it holds the orphan finalizer, which a deletion would strip" }
     : undefined;
 
 /** A Background deletion would strip this one too, and the API server refuses that if it is the only one. */
-export const foregroundFinalizer: Guard = ({ node }) =>
-  node.finalizers.includes("foregroundDeletion")
+export const foregroundFinalizer: Guard = ({ object }) =>
+  object.finalizers.includes("foregroundDeletion")
     ? {
         reason: "foreground-finalizer",
         message: "it holds the foregroundDeletion finalizer, which a deletion would strip",
@@ -46,7 +46,7 @@ export const foregroundFinalizer: Guard = ({ node }) =>
     : undefined;
 
 export const protectedKind: Guard = (deletion) => {
-  const kind = protectedKindOf(deletion.node, deletion)?.kind;
+  const kind = protectedKindOf(deletion.object, deletion)?.kind;
   if (kind === undefined) return undefined;
   return {
     reason: "protected-kind",
@@ -55,10 +55,10 @@ export const protectedKind: Guard = (deletion) => {
   };
 };
 
-export const protectedNamespace: Guard = ({ node, policy }) => {
-  const name = protectedNamespaceOf(node, policy);
+export const protectedNamespace: Guard = ({ object, policy }) => {
+  const name = protectedNamespaceOf(object, policy);
   if (name === undefined) return undefined;
-  const remedy = node.namespace === undefined ? undefined : `-n ${name}`;
+  const remedy = object.namespace === undefined ? undefined : `-n ${name}`;
   return { reason: "protected-namespace", message: `${name} is a protected namespace`, remedy };
 };
 
@@ -68,17 +68,18 @@ export const sharedUid: Guard = ({ surroundings: { sharer } }) =>
 
 /** Controllers often create a dependent a moment before its owner. */
 export const tooYoung: Guard = (deletion) => {
-  const { node, now, policy, status, accounts } = deletion;
+  const { object, now, policy, status, groups } = deletion;
   // Another rule's own minAge is a protection that this rule must not undercut.
-  const others = accounts.map((account) => account.status.rule?.minAgeMs ?? 0);
+  const others = groups.map((group) => group.status.rule?.minAgeMs ?? 0);
   const minAge = Math.max(status.rule?.minAgeMs ?? policy.minAgeMs, ...others);
   // That an adapter's items have no time is for their rule's author to accept, not for a flag.
-  const isAgeless = node.external !== undefined && Number.isNaN(node.createdAt);
+  const isAgeless = object.external !== undefined && Number.isNaN(object.createdAt);
   const isWaived = minAge === 0 && (!isAgeless || status.rule?.minAgeMs === 0);
-  if (isWaived || isFinalizing(deletion) || now - node.createdAt >= minAge) return undefined;
-  const setter = accounts.find((account) => account.status.rule?.minAgeMs === minAge)?.status.id;
-  if (Number.isNaN(now - node.createdAt)) {
-    const remedy = node.external === undefined ? undefined : `minAge: 0s in the rule ${setter ?? status.id}`;
+  if (isWaived || isFinalizing(deletion) || now - object.createdAt >= minAge) return undefined;
+  const setter = groups.find((group) => group.status.rule?.minAgeMs === minAge)?.status.id;
+  if (Number.isNaN(now - object.createdAt)) {
+    const remedy =
+      object.external === undefined ? undefined : `minAge: 0s in the rule ${setter ?? status.id}`;
     return { reason: "too-young", message: "its age is not known", remedy };
   }
   const remedy = `wait, or lower ${setter === undefined ? "--min-age" : `minAge in the rule ${setter}`}`;
@@ -86,8 +87,8 @@ export const tooYoung: Guard = (deletion) => {
 };
 
 /** Its owners were deleted on purpose, and wait for it. */
-export function isFinalizing({ accounts }: Pick<Case, "accounts">): boolean {
-  const owners = accounts.flatMap((account) => account.owners);
+export function isFinalizing({ groups }: Pick<Deletion, "groups">): boolean {
+  const owners = groups.flatMap((group) => group.owners);
   return (
     owners.length > 0 &&
     owners.every(({ verdict }) => verdict.state === "absent" && verdict.proof === "owner-finalizing")

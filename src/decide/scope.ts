@@ -1,7 +1,7 @@
 import type { Catalog } from "../model/catalog.ts";
 import { UsageError } from "../model/errors.ts";
 import { kindKey, type GroupKind, type Kind } from "../model/kind.ts";
-import { EXTERNAL_KIND, homeNamespaces, kindsOf, type Node } from "../model/node.ts";
+import { EXTERNAL_KIND, homeNamespaces, kindsOf, type ScannedObject } from "../model/scanned.ts";
 import type { Scope } from "../model/policy.ts";
 import { shellWord } from "../model/text.ts";
 import { currentHome } from "../model/well-known.ts";
@@ -24,9 +24,11 @@ export class ScopeFilter {
     );
   }
 
-  includes(node: Node): boolean {
+  includes(object: ScannedObject): boolean {
     return (
-      node.selected && this.includesNamespaceOf(node) && kindsOf(node).some((kind) => this.includesKind(kind))
+      object.selected &&
+      this.includesNamespaceOf(object) &&
+      kindsOf(object).some((kind) => this.includesKind(kind))
     );
   }
 
@@ -34,13 +36,13 @@ export class ScopeFilter {
     return this.kinds.length === 0 || this.kinds.includes(kind);
   }
 
-  includesNamespaceOf(node: Node): boolean {
+  includesNamespaceOf(object: ScannedObject): boolean {
     const { namespaces, excludedNamespaces } = this.#scope;
     if (namespaces.length + excludedNamespaces.length === 0) return true;
-    const homes = homeNamespaces(node);
+    const homes = homeNamespaces(object);
     if (homes.some((name) => excludedNamespaces.includes(name))) return false;
     if (namespaces.length === 0) return true;
-    return node.namespace !== undefined && homes.every((name) => namespaces.includes(name));
+    return object.namespace !== undefined && homes.every((name) => namespaces.includes(name));
   }
 
   includesOwners(owners: readonly { readonly kind: string; readonly group?: string | undefined }[]): boolean {

@@ -3,9 +3,9 @@ import { UsageError } from "../model/errors.ts";
 import type { Change, ClusterId, ExceededLimit } from "../model/report.ts";
 import { counted } from "../model/text.ts";
 import { changeOf, clusterOf } from "./findings.ts";
-import type { Amendment } from "./plan/amendments.ts";
-import { isPlanned, type Judgement } from "./plan/judge.ts";
-import { cascadeSize, compareNodes, type Plan } from "./plan/plan.ts";
+import type { PlannedPatch } from "./plan/patches.ts";
+import { isPlanned, type PlanEntry } from "./plan/planner.ts";
+import { cascadeSize, compareObjects, type Plan } from "./plan/plan.ts";
 
 interface ApprovedChange extends Pick<Change, "rule"> {
   readonly action: string;
@@ -31,8 +31,8 @@ export function isSameCluster(a: SavedPlan["cluster"], b: SavedPlan["cluster"]):
 
 /** Skips, in place, whatever the saved plan doesn't hold. The limits then count what is left. */
 export function narrowToSavedPlan(plan: Plan, saved: SavedPlan): void {
-  const { judge, judgements, amendments } = plan;
-  const here = clusterOf(judge.survey);
+  const { planner, entries, patches } = plan;
+  const here = clusterOf(planner.inventory);
   if (!isSameCluster(here, saved.cluster)) {
     const which =
       here.server === saved.cluster.server
@@ -40,70 +40,71 @@ export function narrowToSavedPlan(plan: Plan, saved: SavedPlan): void {
         : ` (${saved.cluster.server}), not for ${here.server}`;
     throw new UsageError(`${saved.file} is a plan for another cluster${which}.`);
   }
-  const due = judgements.filter(({ ruling }) => ruling.decision === "delete");
-  for (const judgement of due.filter(isPlanned)) {
-    const along = saved.deletions.get(judgement.node.uid);
-    if (along !== undefined && judgement.cascade.length <= along) continue;
+  const due = entries.filter(({ decision }) => decision === "delete");
+  for (const entry of due.filter(isPlanned)) {
+    const along = saved.deletions.get(entry.object.uid);
+    if (along !== undefined && entry.cascade.length <= along) continue;
     const message = along === undefined ? NOT_IN_PLAN : "more would go with it than the plan says";
-    judgement.result = { outcome: "skipped", message };
+    entry.result = { outcome: "skipped", message };
   }
-  skipUnapproved(amendments, saved.changes, NOT_IN_PLAN);
-  Object.assign(plan, { limitsExceeded: limitsOn(plan, judgements) });
-  const lapsed = saved.deletions.size - due.filter(({ node }) => saved.deletions.has(node.uid)).length;
+  skipUnapproved(patches, saved.changes, NOT_IN_PLAN);
+  Object.assign(plan, { limitsExceeded: limitsOn(plan, entries) });
+  const lapsed = saved.deletions.size - due.filter(({ object }) => saved.deletions.has(object.uid)).length;
   if (lapsed === 0) return;
-  judge.survey.warnings.push(
+  planner.inventory.warnings.push(
     `${counted(lapsed, "deletion")} in ${saved.file} ${lapsed === 1 ? "is" : "are"} not due now. A plan only narrows a sweep: give it the same flags and config as the dry run.`,
   );
 }
 
 /** The new plan, cut down to what the user saw and agreed to. What they saw and is no longer due is said too. */
 export function narrowToShown(current: Plan, shown: Plan): Plan {
-  const agreed = new Map(
-    shown.judgements.filter(isPlanned).map((judgement) => [judgement.node.uid, judgement]),
-  );
-  const judgements = current.judgements.map((judgement): Judgement => {
-    const seen = agreed.get(judgement.node.uid);
-    agreed.delete(judgement.node.uid);
-    const message = differenceBetween(judgement, seen);
-    return message === undefined ? judgement : { ...judgement, result: { outcome: "skipped", message } };
+  const agreed = new Map(shown.entries.filter(isPlanned).map((entry) => [entry.object.uid, entry]));
+  const entries = current.entries.map((entry): PlanEntry => {
+    const seen = agreed.get(entry.object.uid);
+    agreed.delete(entry.object.uid);
+    const message = differenceBetween(entry, seen);
+    return message === undefined ? entry : { ...entry, result: { outcome: "skipped", message } };
   });
-  const message = current.judge.survey.job.signal.aborted
+  const message = current.planner.inventory.job.signal.aborted
     ? "the run stopped first"
     : "no longer due on the new scan";
-  for (const seen of agreed.values()) judgements.push({ ...seen, result: { outcome: "skipped", message } });
-  judgements.sort((a, b) => compareNodes(a.node, b.node));
-  const changes = shown.amendments.filter(({ outcome }) => outcome !== "skipped").map(changeOf);
-  skipUnapproved(current.amendments, changes, NOT_SHOWN);
-  return { ...current, judgements, limitsExceeded: limitsOn(current, judgements) };
+  for (const seen of agreed.values()) entries.push({ ...seen, result: { outcome: "skipped", message } });
+  entries.sort((a, b) => compareObjects(a.object, b.object));
+  const changes = shown.patches.filter(({ outcome }) => outcome !== "skipped").map(changeOf);
+  skipUnapproved(current.patches, changes, NOT_SHOWN);
+  return { ...current, entries, limitsExceeded: limitsOn(current, entries) };
 }
 
-function differenceBetween(now: Judgement, seen: Judgement | undefined): string | undefined {
+function differenceBetween(now: PlanEntry, seen: PlanEntry | undefined): string | undefined {
   if (seen === undefined) return isPlanned(now) ? NOT_SHOWN : undefined;
-  if (now.ruling.decision !== "delete") return "no longer due on the new scan";
+  if (now.decision !== "delete") return "no longer due on the new scan";
   const isSame =
-    now.node.resourceVersion === seen.node.resourceVersion &&
-    JSON.stringify(now.node.external?.item) === JSON.stringify(seen.node.external?.item);
+    now.object.resourceVersion === seen.object.resourceVersion &&
+    JSON.stringify(now.object.external?.item) === JSON.stringify(seen.object.external?.item);
   if (!isSame) return "it changed since it was shown";
   return now.cascade.length > seen.cascade.length ? "more would go with it than was shown" : undefined;
 }
 
 /** A stale grace mark still comes off, since it would cut a later period short. */
 function skipUnapproved(
-  amendments: readonly Amendment[],
+  patches: readonly PlannedPatch[],
   approved: readonly ApprovedChange[],
   message: string,
 ): void {
   const keyOf = ({ action, object, rule }: ApprovedChange): string =>
     JSON.stringify([action, object.uid, rule]);
   const keys = new Set(approved.map(keyOf));
-  for (const amendment of amendments) {
-    const needsApproval = amendment.outcome === "planned" && amendment.action !== "unmark";
-    if (needsApproval && !keys.has(keyOf(changeOf(amendment))))
-      Object.assign(amendment, { outcome: "skipped", message });
+  for (const patch of patches) {
+    const needsApproval = patch.outcome === "planned" && patch.action !== "unmark";
+    if (needsApproval && !keys.has(keyOf(changeOf(patch))))
+      Object.assign(patch, { outcome: "skipped", message });
   }
 }
 
-function limitsOn({ judge }: Plan, judgements: readonly Judgement[]): ExceededLimit[] {
-  const planned = judgements.filter(isPlanned);
-  return exceededLimits({ deletes: planned.length, cascade: cascadeSize(planned) }, judge.survey.job.policy);
+function limitsOn({ planner }: Plan, entries: readonly PlanEntry[]): ExceededLimit[] {
+  const planned = entries.filter(isPlanned);
+  return exceededLimits(
+    { deletes: planned.length, cascade: cascadeSize(planned) },
+    planner.inventory.job.policy,
+  );
 }

@@ -1,6 +1,6 @@
 import { scopeFlags } from "../decide/scope.ts";
-import type { Account } from "../decide/standing.ts";
-import { idOf, type Node } from "../model/node.ts";
+import type { OwnerGroup } from "../decide/ownership.ts";
+import { idOf, type ScannedObject } from "../model/scanned.ts";
 import { ownerKey, reportOwner } from "../model/owner.ts";
 import {
   OUTCOMES,
@@ -16,16 +16,16 @@ import {
 } from "../model/report.ts";
 import { compareText } from "../model/text.ts";
 import { NAMESPACE } from "../model/well-known.ts";
-import type { Amendment } from "./plan/amendments.ts";
-import type { Judgement } from "./plan/judge.ts";
-import { cascadeSize, compareNodes, type Plan } from "./plan/plan.ts";
-import type { Survey } from "./scan/survey.ts";
+import type { PlannedPatch } from "./plan/patches.ts";
+import type { PlanEntry } from "./plan/planner.ts";
+import { cascadeSize, compareObjects, type Plan } from "./plan/plan.ts";
+import type { Inventory } from "./scan/inventory.ts";
 
 export type RunFacts = Pick<Report, "dryRun" | "durationSeconds" | "stopped" | "backup">;
 
 export function reportOf(plan: Plan, { dryRun, durationSeconds, stopped, backup }: RunFacts): Report {
-  const { survey } = plan.judge;
-  const { complete, source, cluster, gaps, warnings } = provenanceOf(survey);
+  const { inventory } = plan.planner;
+  const { complete, source, cluster, gaps, warnings } = provenanceOf(inventory);
   return {
     schemaVersion: 1,
     dryRun,
@@ -34,13 +34,13 @@ export function reportOf(plan: Plan, { dryRun, durationSeconds, stopped, backup 
     cluster,
     startedAt: new Date(Number.isNaN(plan.startedAt) ? Date.now() : plan.startedAt).toISOString(),
     durationSeconds,
-    scope: scopeFlags(survey.job.policy.scope),
+    scope: scopeFlags(inventory.job.policy.scope),
     summary: summaryOf(plan),
     limitsExceeded: plan.limitsExceeded,
     stopped,
     backup,
-    findings: plan.judgements.map(findingOf),
-    changes: plan.amendments.toSorted((a, b) => compareNodes(a.node, b.node)).map(changeOf),
+    findings: plan.entries.map(findingOf),
+    changes: plan.patches.toSorted((a, b) => compareObjects(a.object, b.object)).map(changeOf),
     gaps,
     warnings,
   };
@@ -48,72 +48,73 @@ export function reportOf(plan: Plan, { dryRun, durationSeconds, stopped, backup 
 
 /** What every report and view says about where it came from, and what it could not see. */
 export function provenanceOf(
-  survey: Survey,
+  inventory: Inventory,
 ): Pick<Report, "complete" | "source" | "cluster" | "gaps" | "warnings"> {
-  const { source } = survey.job;
-  const gaps = survey.gaps.sort(
+  const { source } = inventory.job;
+  const gaps = inventory.gaps.sort(
     (a: Gap, b: Gap) => compareText(a.what, b.what) || compareText(a.rule ?? "", b.rule ?? ""),
   );
-  const warnings = [...source.warnings, ...survey.warnings];
-  return { complete: gaps.length === 0, source: source.type, cluster: clusterOf(survey), gaps, warnings };
+  const warnings = [...source.warnings, ...inventory.warnings];
+  return { complete: gaps.length === 0, source: source.type, cluster: clusterOf(inventory), gaps, warnings };
 }
 
-export function clusterOf({ job, catalog, graph }: Survey): ClusterId {
+export function clusterOf({ job, catalog, graph }: Inventory): ClusterId {
   const kind = catalog.get(NAMESPACE);
   return { ...job.source.cluster, uid: kind && graph.find(kind, undefined, "kube-system")?.uid };
 }
 
-export function findingOf({ node, standing, ruling, cascade, result }: Judgement): Finding {
+export function findingOf(entry: PlanEntry): Finding {
+  const { object, suspect, cascade, result } = entry;
   return {
-    object: idOf(node),
-    createdAt: Number.isNaN(node.createdAt)
+    object: idOf(object),
+    createdAt: Number.isNaN(object.createdAt)
       ? undefined
-      : new Date(node.createdAt).toISOString().replace(".000Z", "Z"),
-    rule: ruling.status.id,
-    ruleDescription: (ruling.decision === "report" && ruling.status.description) || undefined,
-    advisory: standing.advisory || undefined,
-    owners: ownersOf(standing.accounts),
-    decision: ruling.decision,
-    reason: ruling.reason,
-    message: ruling.message,
-    remedy: ruling.remedy,
+      : new Date(object.createdAt).toISOString().replace(".000Z", "Z"),
+    rule: entry.status.id,
+    ruleDescription: (entry.decision === "report" && entry.status.description) || undefined,
+    advisory: suspect.advisory || undefined,
+    owners: ownersOf(suspect.groups),
+    decision: entry.decision,
+    reason: entry.reason,
+    message: entry.message,
+    remedy: entry.remedy,
     cascade: cascade.length === 0 ? undefined : cascadeOf(cascade),
-    finalizers: node.finalizers.length === 0 ? undefined : node.finalizers,
+    finalizers: object.finalizers.length === 0 ? undefined : object.finalizers,
     outcome: result.outcome,
     outcomeMessage: result.message,
   };
 }
 
 /** A released ownerReference and the rule that releases it name one owner. */
-export function ownersOf(accounts: readonly Pick<Account, "owners">[]): OwnerReport[] {
+export function ownersOf(groups: readonly Pick<OwnerGroup, "owners">[]): OwnerReport[] {
   const distinct = new Map<string, OwnerReport>();
-  for (const owner of accounts.flatMap(({ owners }) => owners)) {
+  for (const owner of groups.flatMap(({ owners }) => owners)) {
     const key = `${owner.id.rule} ${ownerKey(owner.id)} ${owner.liveUid ?? owner.id.uid ?? ""}`;
     if (!distinct.has(key)) distinct.set(key, reportOwner(owner));
   }
   return [...distinct.values()];
 }
 
-export function cascadeOf(nodes: readonly Node[]): CascadeReport {
+export function cascadeOf(objects: readonly ScannedObject[]): CascadeReport {
   const counts = new Map<string, number>();
-  for (const { kind } of nodes) counts.set(kind.kind, (counts.get(kind.kind) ?? 0) + 1);
+  for (const { kind } of objects) counts.set(kind.kind, (counts.get(kind.kind) ?? 0) + 1);
   return {
-    count: nodes.length,
+    count: objects.length,
     kinds: Object.fromEntries([...counts].sort(([a], [b]) => compareText(a, b))),
   };
 }
 
-export function changeOf({ action, node, rule, outcome, message }: Amendment): Change {
-  return { action, object: idOf(node), rule, outcome, message };
+export function changeOf({ action, object, rule, outcome, message }: PlannedPatch): Change {
+  return { action, object: idOf(object), rule, outcome, message };
 }
 
-function summaryOf({ scanned, judgements }: Plan): Summary {
+function summaryOf({ scanned, entries }: Plan): Summary {
   const decisions = { delete: 0, report: 0, protected: 0, unknown: 0 };
   const outcomes = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as Record<Outcome, number>;
-  for (const { ruling, result } of judgements) {
-    decisions[ruling.decision]++;
+  for (const { decision, result } of entries) {
+    decisions[decision]++;
     outcomes[result.outcome]++;
   }
-  const cascade = cascadeSize(judgements.filter(({ ruling }) => ruling.decision === "delete"));
+  const cascade = cascadeSize(entries.filter(({ decision }) => decision === "delete"));
   return { scanned, ...decisions, cascade, outcomes };
 }

@@ -2,12 +2,12 @@ import pMap from "p-map";
 import { finalizerOf } from "../model/marks.ts";
 import type { Change, ClusterId, Gap } from "../model/report.ts";
 import type { ClusterWriter } from "../ports/writer.ts";
-import { amend } from "./execute/amend.ts";
+import { applyPatch } from "./execute/patch.ts";
 import { STOPPED } from "./execute/delete.ts";
 import { changeOf, provenanceOf } from "./findings.ts";
 import type { Job } from "./job.ts";
-import { asOwner, type Amendment } from "./plan/amendments.ts";
-import { compareNodes } from "./plan/plan.ts";
+import { asOwner, type PlannedPatch } from "./plan/patches.ts";
+import { compareObjects } from "./plan/plan.ts";
 import { scan } from "./scan/scan.ts";
 
 export interface Release {
@@ -23,37 +23,36 @@ export interface Release {
 
 /** Finds every object that holds one of these rules' finalizers. The rules themselves need not exist any more. */
 export async function planRelease(job: Job, rules: readonly string[]): Promise<Release> {
-  const survey = await scan(job);
+  const inventory = await scan(job);
   if (job.signal.aborted)
-    survey.addGap({ what: "the rest of the cluster", why: "a signal stopped the scan" });
-  const { cluster, gaps } = provenanceOf(survey);
-  const held = [...survey.graph.nodes()]
-    .filter((node) => node.finalizers.length > 0 && survey.scope.includesNamespaceOf(asOwner(node)))
-    .sort(compareNodes);
+    inventory.addGap({ what: "the rest of the cluster", why: "a signal stopped the scan" });
+  const { cluster, gaps } = provenanceOf(inventory);
+  const held = [...inventory.graph.objects()]
+    .filter((object) => object.finalizers.length > 0 && inventory.scope.includesNamespaceOf(asOwner(object)))
+    .sort(compareObjects);
   const prefix = finalizerOf("");
   const others = held
     .flatMap(({ finalizers }) => finalizers.filter((name) => name.startsWith(prefix)))
     .map((name) => name.slice(prefix.length))
     .filter((rule) => !rules.includes(rule));
-  const amendments = held.flatMap((node) =>
+  const patches = held.flatMap((object) =>
     rules
-      .filter((rule) => node.finalizers.includes(finalizerOf(rule)))
-      .map((rule): Amendment => ({ action: "remove-finalizer", node, rule, outcome: "planned" })),
+      .filter((rule) => object.finalizers.includes(finalizerOf(rule)))
+      .map((rule): PlannedPatch => ({ action: "remove-finalizer", object, rule, outcome: "planned" })),
   );
-  const apply = async (amendment: Amendment, writer: ClusterWriter): Promise<Change> => {
-    if (job.signal.aborted) return { ...changeOf(amendment), outcome: "skipped", message: STOPPED.message };
+  const apply = async (patch: PlannedPatch, writer: ClusterWriter): Promise<Change> => {
+    if (job.signal.aborted) return { ...changeOf(patch), outcome: "skipped", message: STOPPED.message };
     return changeOf({
-      ...amendment,
-      ...(await amend(amendment, { reader: survey.reader, writer, now: NaN })),
+      ...patch,
+      ...(await applyPatch(patch, { reader: inventory.reader, writer, now: NaN })),
     });
   };
   return {
     cluster,
     gaps,
-    planned: amendments.map(changeOf),
-    terminating: amendments.filter(({ node }) => node.terminating).length,
+    planned: patches.map(changeOf),
+    terminating: patches.filter(({ object }) => object.terminating).length,
     otherRules: [...new Set(others)].sort(),
-    apply: (writer) =>
-      pMap(amendments, (amendment) => apply(amendment, writer), { concurrency: job.concurrency }),
+    apply: (writer) => pMap(patches, (patch) => apply(patch, writer), { concurrency: job.concurrency }),
   };
 }

@@ -3,11 +3,11 @@ import type { ClusterId, Finding, Report } from "../model/report.ts";
 import type { BackupStore } from "../ports/backup.ts";
 import { narrowToSavedPlan, narrowToShown, type SavedPlan } from "./approval.ts";
 import type { Writers } from "./execute/delete.ts";
-import { runAmendments, runDeletions } from "./execute/execute.ts";
+import { runPatches, runDeletions } from "./execute/execute.ts";
 import { staleMarks } from "./execute/stale-marks.ts";
 import { clusterOf, findingOf, reportOf } from "./findings.ts";
 import type { Job } from "./job.ts";
-import { isPlanned } from "./plan/judge.ts";
+import { isPlanned } from "./plan/planner.ts";
 import { makePlan, type Plan } from "./plan/plan.ts";
 import { Stopwatch } from "./stopwatch.ts";
 
@@ -42,10 +42,9 @@ export async function sweep(job: Job, options: SweepOptions): Promise<Report> {
   const stopwatch = new Stopwatch();
   const report = reporter(job, false, stopwatch);
   let plan = await approvedPlan(job, savedPlan);
-  const backup = job.signal.aborted ? undefined : await openBackup?.(clusterOf(plan.judge.survey));
+  const backup = job.signal.aborted ? undefined : await openBackup?.(clusterOf(plan.planner.inventory));
 
-  const hasWork =
-    plan.judgements.some(isPlanned) || plan.amendments.some(({ outcome }) => outcome === "planned");
+  const hasWork = plan.entries.some(isPlanned) || plan.patches.some(({ outcome }) => outcome === "planned");
   if (confirm !== undefined && hasWork && plan.limitsExceeded.length === 0) {
     if (!(await stopwatch.pausedFor(confirm(report(plan))))) {
       skipTheRest(plan, job.signal.aborted ? "the run stopped first" : "declined");
@@ -56,9 +55,9 @@ export async function sweep(job: Job, options: SweepOptions): Promise<Report> {
   }
   if (plan.limitsExceeded.length > 0) {
     // A stale mark would cut a later grace period short, so those still come off.
-    await runAmendments(
+    await runPatches(
       plan,
-      plan.amendments.filter(({ action }) => action === "unmark"),
+      plan.patches.filter(({ action }) => action === "unmark"),
       writers,
     );
     skipTheRest(plan, "a limit refused the run");
@@ -66,9 +65,9 @@ export async function sweep(job: Job, options: SweepOptions): Promise<Report> {
   }
   if (
     backup !== undefined &&
-    plan.judgements.some((each) => isPlanned(each) && each.node.external !== undefined)
+    plan.entries.some((each) => isPlanned(each) && each.object.external !== undefined)
   ) {
-    plan.judge.survey.warnings.push(
+    plan.planner.inventory.warnings.push(
       "Items outside the cluster are not in the backup, and can't be restored.",
     );
   }
@@ -78,8 +77,8 @@ export async function sweep(job: Job, options: SweepOptions): Promise<Report> {
     backup,
     onResult: (each) => onResult?.(findingOf(each)),
   });
-  plan = { ...plan, amendments: [...plan.amendments, ...(await staleMarks(plan))] };
-  await runAmendments(plan, plan.amendments, writers);
+  plan = { ...plan, patches: [...plan.patches, ...(await staleMarks(plan))] };
+  await runPatches(plan, plan.patches, writers);
   return report(plan, { backup: backup?.location });
 }
 
@@ -106,11 +105,10 @@ async function planUnlessStopped(job: Job): Promise<Plan> {
   }
 }
 
-function skipTheRest({ judgements, amendments }: Plan, message: string): void {
+function skipTheRest({ entries, patches }: Plan, message: string): void {
   const skipped = { outcome: "skipped", message } as const;
-  for (const judgement of judgements.filter(isPlanned)) judgement.result = skipped;
-  for (const amendment of amendments.filter(({ outcome }) => outcome === "planned"))
-    Object.assign(amendment, skipped);
+  for (const entry of entries.filter(isPlanned)) entry.result = skipped;
+  for (const patch of patches.filter(({ outcome }) => outcome === "planned")) Object.assign(patch, skipped);
 }
 
 function reporter(

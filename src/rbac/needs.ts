@@ -1,6 +1,6 @@
 import type { Catalog } from "../model/catalog.ts";
 import { kindKey, type GroupKind, type Kind } from "../model/kind.ts";
-import { EXTERNAL_KIND } from "../model/node.ts";
+import { EXTERNAL_KIND } from "../model/scanned.ts";
 import type { Policy } from "../model/policy.ts";
 import { API_SERVICE, CRD, isKind, NAMESPACE, PROTECTED_KINDS } from "../model/well-known.ts";
 import { bindRules, isSweepable, type BoundRule } from "../rules/bind.ts";

@@ -1,12 +1,12 @@
 import { kindKey, type Kind } from "../model/kind.ts";
 import { isDnsLabel, isPathSegment } from "../model/names.ts";
-import { EXTERNAL_KIND } from "../model/node.ts";
+import { EXTERNAL_KIND } from "../model/scanned.ts";
 import { qualifiedName } from "../model/object.ts";
 import { cutsOf, fullLabelsRead } from "./full-label.ts";
 import { nameTestOf } from "./locate.ts";
 import { attempt, RuleError } from "./rule-error.ts";
 import type { ClaimSpec } from "./rule.ts";
-import { resourceOf } from "./subject.ts";
+import { resourceOf } from "./input.ts";
 
 export interface Claimant {
   readonly namespace: string | undefined;

@@ -1,6 +1,6 @@
 import type { Catalog } from "../model/catalog.ts";
 import type { Kind } from "../model/kind.ts";
-import type { Node, Subject } from "../model/node.ts";
+import type { ScannedObject, RuleInput } from "../model/scanned.ts";
 import type { OwnerId } from "../model/owner.ts";
 import type { Variables } from "./cel/expression.ts";
 import { fullLabelsRead } from "./full-label.ts";
@@ -10,13 +10,13 @@ import {
   refusePartialLabels,
   selectorText,
   versionProblem,
-  type Standpoint,
+  type LinkContext,
   type Target,
   type UnservedTarget,
 } from "./locate.ts";
 import { attempt, RuleError } from "./rule-error.ts";
 import type { ClaimSpec, OwnerSpec, Rule } from "./rule.ts";
-import { resourceOf } from "./subject.ts";
+import { resourceOf } from "./input.ts";
 
 /** A rule's word that a dependent has an owner, and the read that would show it. */
 export type Link = OwnerLink | ClaimLink | UnservedLink | BrokenLink;
@@ -37,7 +37,7 @@ export interface ClaimLink {
   readonly id: OwnerId;
   readonly spec: ClaimSpec;
   readonly kind: Kind;
-  readonly dependent: Pick<Node, "kind" | "namespace" | "name">;
+  readonly dependent: Pick<ScannedObject, "kind" | "namespace" | "name">;
 }
 
 export interface UnservedLink {
@@ -57,18 +57,23 @@ export interface BrokenLink {
 
 const MAX_OWNERS = 10_000;
 
-export function standpointOf(node: Node, subject: Subject, catalog: Catalog, lookups: unknown): Standpoint {
+export function contextOf(
+  object: ScannedObject,
+  input: RuleInput,
+  catalog: Catalog,
+  lookups: unknown,
+): LinkContext {
   return {
-    kind: subject.kind,
-    variables: { object: subject.body, resource: resourceOf(subject.kind), lookups },
+    kind: input.kind,
+    variables: { object: input.body, resource: resourceOf(input.kind), lookups },
     // An item only borrows its owner's namespace.
-    namespace: node.external === undefined ? node.namespace : undefined,
+    namespace: object.external === undefined ? object.namespace : undefined,
     catalog,
   };
 }
 
 /** Empty where the object is no dependent of the rule. */
-export function linksOf(rule: Rule, name: string, from: Standpoint): Link[] {
+export function linksOf(rule: Rule, name: string, from: LinkContext): Link[] {
   const applies = attempt(() => rule.where?.evaluate(from.variables) ?? true);
   if (applies instanceof RuleError) return [brokenLink(rule, applies.message)];
   if (applies === false) return [];
@@ -86,7 +91,7 @@ export function brokenLink(rule: Rule, why: string, spec = rule.owners[0]): Brok
   return { type: "broken", id: { ...splitSpelling(spelling ?? "owner"), name: "", rule: rule.id }, why };
 }
 
-function ownerLinks(rule: Rule, spec: OwnerSpec, from: Standpoint): Link[] {
+function ownerLinks(rule: Rule, spec: OwnerSpec, from: LinkContext): Link[] {
   if (spec.each === undefined) return ownerLink(rule, spec, from);
   const items = attempt(() => spec.each?.evaluate(from.variables) ?? []);
   if (!Array.isArray(items) || items.length > MAX_OWNERS) {
@@ -99,7 +104,7 @@ function ownerLinks(rule: Rule, spec: OwnerSpec, from: Standpoint): Link[] {
   );
 }
 
-function ownerLink(rule: Rule, spec: OwnerSpec, from: Standpoint, isListCut = false): Link[] {
+function ownerLink(rule: Rule, spec: OwnerSpec, from: LinkContext, isListCut = false): Link[] {
   const link = attempt((): Link[] => {
     const target = locate(spec, from);
     if (target === undefined) {
@@ -121,7 +126,7 @@ function ownerLink(rule: Rule, spec: OwnerSpec, from: Standpoint, isListCut = fa
   return link instanceof RuleError ? [brokenLink(rule, link.message, spec)] : link;
 }
 
-function claimLink(rule: Rule, spec: ClaimSpec, name: string, from: Standpoint): Link {
+function claimLink(rule: Rule, spec: ClaimSpec, name: string, from: LinkContext): Link {
   const { catalog, namespace } = from;
   const resolution = catalog.resolveSurely(spec.kind);
   const named = { ...splitSpelling(spec.kind), name: "", rule: rule.id };

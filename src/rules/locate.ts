@@ -27,7 +27,7 @@ export interface UnservedTarget {
 }
 
 /** The dependent's side of a locator. */
-export interface Standpoint {
+export interface LinkContext {
   readonly kind: Kind;
   readonly variables: Variables;
   readonly namespace: string | undefined;
@@ -37,7 +37,7 @@ export interface Standpoint {
 /** Undefined where the name, or a label that stands in for it, is unset. Throws a RuleError. */
 export function locate(
   locator: Locator & { readonly reads: Shape | undefined },
-  from: Standpoint,
+  from: LinkContext,
 ): Target | UnservedTarget | undefined {
   const { variables, catalog } = from;
   const rawName = locator.name?.evaluate(variables);
@@ -79,7 +79,7 @@ export function selectorText(labels: Labels): string {
     .join(",");
 }
 
-function namespaceOf({ namespace, anyNamespace }: Locator, from: Standpoint): string | undefined {
+function namespaceOf({ namespace, anyNamespace }: Locator, from: LinkContext): string | undefined {
   if (anyNamespace) return undefined;
   if (namespace !== undefined) {
     return checked(namespace, namespace.evaluate(from.variables), "namespace", isDnsLabel);

@@ -2,7 +2,7 @@ import type { ConfirmedOrphan, ItemAddress } from "../../model/confirmed.ts";
 import type { ExternalWriter } from "../../ports/external.ts";
 import type { ClusterReader } from "../../ports/reader.ts";
 import type { ClusterWriter } from "../../ports/writer.ts";
-import type { Judgement, Result } from "../plan/judge.ts";
+import type { PlanEntry, Result } from "../plan/planner.ts";
 import { recheck, type Checks } from "./recheck.ts";
 
 const MAX_ATTEMPTS = 4;
@@ -26,8 +26,8 @@ interface Attempt extends Result {
 }
 
 /** Every attempt has a new proof of its own. */
-export async function deleteOrphan(planned: Judgement, checks: Checks, writers: Writers): Promise<Result> {
-  const { reader, job } = checks.judge.survey;
+export async function deleteOrphan(planned: PlanEntry, checks: Checks, writers: Writers): Promise<Result> {
+  const { reader, job } = checks.planner.inventory;
   const { signal, source } = job;
   const hasStopped = (): boolean => signal.aborted;
   let last: Attempt | undefined;
@@ -44,8 +44,8 @@ export async function deleteOrphan(planned: Judgement, checks: Checks, writers: 
       last = checked;
       break;
     }
-    planned.standing = checked.judgement.standing;
-    planned.cascade = checked.judgement.cascade;
+    planned.suspect = checked.entry.suspect;
+    planned.cascade = checked.entry.cascade;
     last =
       "item" in checked
         ? await deleteItem(checked.item, writers)

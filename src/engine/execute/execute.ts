@@ -1,12 +1,12 @@
 import pMap from "p-map";
-import type { Node } from "../../model/node.ts";
+import type { ScannedObject } from "../../model/scanned.ts";
 import type { BackupStore } from "../../ports/backup.ts";
-import type { Amendment } from "../plan/amendments.ts";
-import { isPlanned, type Judge, type Judgement, type Result } from "../plan/judge.ts";
+import type { PlannedPatch } from "../plan/patches.ts";
+import { isPlanned, type Planner, type PlanEntry, type Result } from "../plan/planner.ts";
 import { waveOf } from "../plan/ordering.ts";
 import { cascadeSize, type Plan } from "../plan/plan.ts";
-import { Assessor } from "../verify/assessor.ts";
-import { amend, type Ending } from "./amend.ts";
+import { Verifier } from "../verify/verifier.ts";
+import { applyPatch, type Ending } from "./patch.ts";
 import { deleteOrphan, STOPPED, type Writers } from "./delete.ts";
 import { leftToReclaim } from "./leftovers.ts";
 import type { Checks } from "./recheck.ts";
@@ -20,65 +20,69 @@ export interface Execution {
   readonly isServerDryRun: boolean;
   readonly backup: BackupStore | undefined;
   /** Called as each deletion ends, whatever its outcome. */
-  readonly onResult: (judgement: Judgement) => void;
+  readonly onResult: (entry: PlanEntry) => void;
 }
 
-/** Runs the planned deletions in their waves, and records each outcome in its judgement. */
-export async function runDeletions({ judge, judgements }: Plan, execution: Execution): Promise<void> {
+/** Runs the planned deletions in their waves, and records each outcome in its entry. */
+export async function runDeletions({ planner, entries }: Plan, execution: Execution): Promise<void> {
   const { writers, isServerDryRun, backup, onResult } = execution;
-  const { survey } = judge;
-  const { job } = survey;
-  const planned = judgements.filter(isPlanned);
+  const { inventory } = planner;
+  const { job } = inventory;
+  const planned = entries.filter(isPlanned);
   const pretended = new Set<string>();
   const overLimit = cascadeBudget(planned, job.policy.maxCascade);
   const checks: Checks = {
-    judge,
-    refresher: new Refresher(judge),
+    planner,
+    refresher: new Refresher(planner),
     isGoing: ({ uid }) => pretended.has(uid),
-    prepare: async ({ node }, cascade) =>
+    prepare: async ({ object }, cascade) =>
       isServerDryRun
-        ? unrehearsable(node, judge.assessor)
-        : (overLimit(cascade) ?? (backup && (await saveBackup(node, cascade, survey, backup)))),
+        ? unrehearsable(object, planner.verifier)
+        : (overLimit(cascade) ?? (backup && (await saveBackup(object, cascade, inventory, backup)))),
   };
   let done = 0;
-  const run = async (judgement: Judgement): Promise<void> => {
-    const result = await deleteOrphan(judgement, checks, writers);
+  const run = async (entry: PlanEntry): Promise<void> => {
+    const result = await deleteOrphan(entry, checks, writers);
     const isPretence = isServerDryRun && ["planned", "deleted", "terminating"].includes(result.outcome);
-    if (isPretence) pretended.add(judgement.node.uid);
-    if (!isPretence || result.outcome === "planned") judgement.result = result;
-    if (result !== STOPPED) onResult(judgement);
+    if (isPretence) pretended.add(entry.object.uid);
+    if (!isPretence || result.outcome === "planned") entry.result = result;
+    if (result !== STOPPED) onResult(entry);
     job.onProgress?.({ step: "deleting", done: ++done, total: planned.length });
   };
-  const waves = new Map(planned.map((judgement) => [judgement, waveOf(judgement.standing.accounts)]));
+  const waves = new Map(planned.map((entry) => [entry, waveOf(entry.suspect.groups)]));
   for (const wave of [...new Set(waves.values())].sort((a, b) => a - b)) {
     await pMap(
-      planned.filter((judgement) => waves.get(judgement) === wave),
+      planned.filter((entry) => waves.get(entry) === wave),
       run,
       { concurrency: job.concurrency },
     );
   }
 }
 
-export async function runAmendments(
-  { judge }: Plan,
-  amendments: readonly Amendment[],
+export async function runPatches(
+  { planner }: Plan,
+  patches: readonly PlannedPatch[],
   writers: Writers,
 ): Promise<void> {
-  const { survey } = judge;
-  const { signal, source, concurrency } = survey.job;
-  const assessor = new Assessor(survey);
-  const run = async (amendment: Amendment): Promise<void> => {
-    const objection = signal.aborted ? undefined : await objectionTo(amendment, judge, assessor);
-    if (signal.aborted) Object.assign(amendment, STOPPED);
-    else if (objection !== undefined) Object.assign(amendment, objection);
+  const { inventory } = planner;
+  const { signal, source, concurrency } = inventory.job;
+  const verifier = new Verifier(inventory);
+  const run = async (patch: PlannedPatch): Promise<void> => {
+    const objection = signal.aborted ? undefined : await objectionTo(patch, planner, verifier);
+    if (signal.aborted) Object.assign(patch, STOPPED);
+    else if (objection !== undefined) Object.assign(patch, objection);
     else
       Object.assign(
-        amendment,
-        await amend(amendment, { reader: survey.reader, writer: writers.cluster, now: source.clock.now() }),
+        patch,
+        await applyPatch(patch, {
+          reader: inventory.reader,
+          writer: writers.cluster,
+          now: source.clock.now(),
+        }),
       );
   };
   await pMap(
-    amendments.filter(({ outcome }) => outcome === "planned"),
+    patches.filter(({ outcome }) => outcome === "planned"),
     run,
     { concurrency },
   );
@@ -86,29 +90,31 @@ export async function runAmendments(
 
 /** The plan is old by now, so a write that rests on more than its own object reads that again. */
 async function objectionTo(
-  amendment: Amendment,
-  judge: Judge,
-  assessor: Assessor,
+  patch: PlannedPatch,
+  planner: Planner,
+  verifier: Verifier,
 ): Promise<Ending | undefined> {
-  if (amendment.action === "remove-finalizer") {
-    const left = await leftToReclaim(amendment, judge, assessor);
+  if (patch.action === "remove-finalizer") {
+    const left = await leftToReclaim(patch, planner, verifier);
     return left === undefined ? undefined : { outcome: "waiting", message: left };
   }
-  if (amendment.action !== "mark") return undefined;
-  const judgement = await judge.judge(await new Assessor(judge.survey).assess(amendment.node));
-  if (judgement?.ruling.reason === "grace") return undefined;
+  if (patch.action !== "mark") return undefined;
+  const entry = await planner.decide(await new Verifier(planner.inventory).verify(patch.object));
+  if (entry?.reason === "grace") return undefined;
   return {
     outcome: "skipped",
-    message: `no longer due: ${judgement?.ruling.message ?? "it is no orphan now"}`,
+    message: `no longer due: ${entry?.message ?? "it is no orphan now"}`,
   };
 }
 
 /** A cascade may have grown since the plan. That is allowed for as long as the whole run stays within its limit. */
 function cascadeBudget(
-  planned: readonly Judgement[],
+  planned: readonly PlanEntry[],
   limit: number,
-): (cascade: readonly Node[]) => Result | undefined {
-  const counted = new Set(planned.flatMap(({ node, cascade }) => [node, ...cascade].map(({ uid }) => uid)));
+): (cascade: readonly ScannedObject[]) => Result | undefined {
+  const counted = new Set(
+    planned.flatMap(({ object, cascade }) => [object, ...cascade].map(({ uid }) => uid)),
+  );
   let room = limit - cascadeSize(planned);
   return (cascade) => {
     const added = cascade.filter(({ uid }) => !counted.has(uid));

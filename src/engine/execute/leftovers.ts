@@ -1,23 +1,24 @@
-import { describe } from "../../model/node.ts";
-import { delaysRelease, type Amendment } from "../plan/amendments.ts";
-import type { Judge } from "../plan/judge.ts";
-import { listHoldings } from "../scan/items.ts";
-import type { Assessor } from "../verify/assessor.ts";
+import { describe } from "../../model/scanned.ts";
+import { delaysRelease, type PlannedPatch } from "../plan/patches.ts";
+import type { Planner } from "../plan/planner.ts";
+import { listItemsByOwner } from "../scan/items.ts";
+import type { Verifier } from "../verify/verifier.ts";
 
-/** Why an owner's finalizer must stay on, by a `list` that `assessor` makes after the deletions. */
+/** Why an owner's finalizer must stay on, by a `list` that `verifier` makes after the deletions. */
 export async function leftToReclaim(
-  { node: owner, rule = "" }: Amendment,
-  judge: Judge,
-  assessor: Assessor,
+  { object: owner, rule = "" }: PlannedPatch,
+  planner: Planner,
+  verifier: Verifier,
 ): Promise<string | undefined> {
-  const adapter = judge.survey.rules.get(rule)?.rule.adapter;
-  const holdings = adapter === undefined ? "the rule has none" : await listHoldings(adapter, assessor);
-  if (typeof holdings === "string") {
-    judge.survey.addGap({ what: `the items of ${rule}`, why: holdings, rule });
-    return `the adapter did not list its items: ${holdings}`;
+  const adapter = planner.inventory.rules.get(rule)?.rule.adapter;
+  const itemsByOwner =
+    adapter === undefined ? "the rule has none" : await listItemsByOwner(adapter, verifier);
+  if (typeof itemsByOwner === "string") {
+    planner.inventory.addGap({ what: `the items of ${rule}`, why: itemsByOwner, rule });
+    return `the adapter did not list its items: ${itemsByOwner}`;
   }
-  for (const item of holdings.of(owner, rule)) {
-    if (delaysRelease(item, await judge.judge(await assessor.assess(item))))
+  for (const item of itemsByOwner.of(owner, rule)) {
+    if (delaysRelease(item, await planner.decide(await verifier.verify(item))))
       return `${describe(item)} is still there`;
   }
   return undefined;

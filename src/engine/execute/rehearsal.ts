@@ -1,17 +1,17 @@
 import { kindKey } from "../../model/kind.ts";
-import type { Node } from "../../model/node.ts";
+import type { ScannedObject } from "../../model/scanned.ts";
 import { isRecord } from "../../model/object.ts";
 import { API_SERVICE, isSurelyKubernetesGroup, PLAIN_GROUPS } from "../../model/well-known.ts";
-import type { Result } from "../plan/judge.ts";
-import type { Assessor } from "../verify/assessor.ts";
+import type { Result } from "../plan/planner.ts";
+import type { Verifier } from "../verify/verifier.ts";
 
 /** An aggregated API may ignore `dryRun` and really delete, so its DELETE is not rehearsed. */
 export async function unrehearsable(
-  { kind, external }: Node,
-  { survey, reads }: Assessor,
+  { kind, external }: ScannedObject,
+  { inventory, reads }: Verifier,
 ): Promise<Result | undefined> {
   if (external !== undefined || PLAIN_GROUPS.has(kind.group)) return undefined;
-  const registry = survey.catalog.get(API_SERVICE);
+  const registry = inventory.catalog.get(API_SERVICE);
   const name = `${kind.versions[0]}.${kind.group}`;
   const result = registry && (await reads.get({ kind: registry, name, detail: "full" }));
   const notSent = (is: string): Result => ({

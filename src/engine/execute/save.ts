@@ -1,62 +1,62 @@
 import pMap from "p-map";
 import { messageOf } from "../../model/errors.ts";
 import { apiVersionOf, joinApiVersion, resourceName } from "../../model/kind.ts";
-import { describe, type Node } from "../../model/node.ts";
+import { describe, type ScannedObject } from "../../model/scanned.ts";
 import type { KubeObject } from "../../model/object.ts";
 import type { BackupStore } from "../../ports/backup.ts";
 import type { GetResult } from "../../ports/reader.ts";
-import type { Result } from "../plan/judge.ts";
-import type { Survey } from "../scan/survey.ts";
+import type { Result } from "../plan/planner.ts";
+import type { Inventory } from "../scan/inventory.ts";
 
 /** Puts an object and its cascade on disk. A result says why its DELETE must not be sent. */
 export async function saveBackup(
-  root: Node,
-  cascade: readonly Node[],
-  survey: Survey,
+  root: ScannedObject,
+  cascade: readonly ScannedObject[],
+  inventory: Inventory,
   store: BackupStore,
 ): Promise<Result | undefined> {
   if (root.external !== undefined) return undefined;
   const objects: KubeObject[] = [];
-  const read = async (node: Node): Promise<[Node, GetResult]> => {
-    const { kind, namespace, name } = node;
-    return [node, await survey.reader.get({ kind, namespace, name, detail: "full" })];
+  const read = async (object: ScannedObject): Promise<[ScannedObject, GetResult]> => {
+    const { kind, namespace, name } = object;
+    return [object, await inventory.reader.get({ kind, namespace, name, detail: "full" })];
   };
-  for (const [node, result] of await pMap([root, ...cascade], read, {
-    concurrency: survey.job.concurrency,
+  for (const [object, result] of await pMap([root, ...cascade], read, {
+    concurrency: inventory.job.concurrency,
   })) {
-    const { kind } = node;
+    const { kind } = object;
     if (result.status === "failed") {
       return {
         outcome: "failed",
-        message: `not sent, since ${describe(node)} can't be read for the backup: ${result.why}`,
+        message: `not sent, since ${describe(object)} can't be read for the backup: ${result.why}`,
       };
     }
-    const object =
-      result.status === "found" && result.object.metadata.uid === node.uid ? result.object : undefined;
-    if (node === root && result.status === "absent") return { outcome: "gone" };
-    if (node === root && object?.metadata.resourceVersion !== root.resourceVersion) {
+    const whole =
+      result.status === "found" && result.object.metadata.uid === object.uid ? result.object : undefined;
+    if (object === root && result.status === "absent") return { outcome: "gone" };
+    if (object === root && whole?.metadata.resourceVersion !== root.resourceVersion) {
       return { outcome: "skipped", message: "it changed since it was judged" };
     }
-    if (object !== undefined) objects.push({ ...object, apiVersion: apiVersionOf(kind), kind: kind.kind });
+    if (whole !== undefined) objects.push({ ...whole, apiVersion: apiVersionOf(kind), kind: kind.kind });
   }
   const [object, ...along] = objects;
   try {
     if (object !== undefined)
-      await store.save({ object, cascade: along, missing: unseenKinds(root, survey) });
+      await store.save({ object, cascade: along, missing: unseenKinds(root, inventory) });
     return undefined;
   } catch (error) {
     return { outcome: "failed", message: `not sent: ${messageOf(error)}` };
   }
 }
 
-function unseenKinds({ namespace }: Node, survey: Survey): string[] {
-  const unlisted = survey
+function unseenKinds({ namespace }: ScannedObject, inventory: Inventory): string[] {
+  const unlisted = inventory
     .sweepableKinds()
     .filter(
-      (kind) => (kind.namespaced || namespace === undefined) && survey.coverage.failureOf(kind, namespace),
+      (kind) => (kind.namespaced || namespace === undefined) && inventory.coverage.failureOf(kind, namespace),
     )
     .map(resourceName);
-  const down = survey.catalog.unavailable.map(
+  const down = inventory.catalog.unavailable.map(
     ({ group, version }) => `objects of ${joinApiVersion(group, version)}`,
   );
   return [...unlisted, ...down].map((what) => `any ${what} that went along, which kgc could not list`);

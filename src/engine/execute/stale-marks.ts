@@ -1,24 +1,30 @@
 import pMap from "p-map";
-import { bindingAccounts } from "../../decide/standing.ts";
-import type { Amendment } from "../plan/amendments.ts";
+import { bindingGroups } from "../../decide/ownership.ts";
+import type { PlannedPatch } from "../plan/patches.ts";
 import type { Plan } from "../plan/plan.ts";
-import { Assessor } from "../verify/assessor.ts";
+import { Verifier } from "../verify/verifier.ts";
 
 /** The grace marks whose owner came back during the run. Left on, one would cut the next period short. */
-export async function staleMarks({ judge: { survey }, judgements, amendments }: Plan): Promise<Amendment[]> {
-  const { rules, concurrency, signal } = survey.job;
-  const assessor = new Assessor(survey);
-  const amended = new Set(amendments.filter(({ action }) => action === "unmark").map(({ node }) => node.uid));
-  const spared = judgements.filter(
-    ({ node, result }) =>
-      node.orphanedSince !== undefined && result.outcome === "skipped" && !amended.has(node.uid),
+export async function staleMarks({
+  planner: { inventory },
+  entries,
+  patches,
+}: Plan): Promise<PlannedPatch[]> {
+  const { rules, concurrency, signal } = inventory.job;
+  const verifier = new Verifier(inventory);
+  const patched = new Set(
+    patches.filter(({ action }) => action === "unmark").map(({ object }) => object.uid),
+  );
+  const spared = entries.filter(
+    ({ object, result }) =>
+      object.orphanedSince !== undefined && result.outcome === "skipped" && !patched.has(object.uid),
   );
   const found = await pMap(
     spared,
-    async ({ node }): Promise<Amendment[]> => {
-      const accounts = signal.aborted ? [] : bindingAccounts(await assessor.assess(node), rules);
-      const isOwned = accounts.some(({ state }) => state === "present");
-      return isOwned ? [{ action: "unmark", node, outcome: "planned" }] : [];
+    async ({ object }): Promise<PlannedPatch[]> => {
+      const groups = signal.aborted ? [] : bindingGroups(await verifier.verify(object), rules);
+      const isOwned = groups.some(({ state }) => state === "present");
+      return isOwned ? [{ action: "unmark", object, outcome: "planned" }] : [];
     },
     { concurrency },
   );

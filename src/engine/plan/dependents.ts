@@ -1,25 +1,25 @@
 import { joinApiVersion, kindKey } from "../../model/kind.ts";
-import type { Node } from "../../model/node.ts";
+import type { ScannedObject } from "../../model/scanned.ts";
 import { qualifiedName } from "../../model/object.ts";
 import type { BoundRule } from "../../rules/bind.ts";
 import { isPlaced } from "../../rules/links.ts";
-import { itemNode, listItems } from "../scan/items.ts";
-import type { Assessor } from "../verify/assessor.ts";
+import { scannedItem, listItems } from "../scan/items.ts";
+import type { Verifier } from "../verify/verifier.ts";
 import { isSighted } from "../verify/links.ts";
-import { Siblings } from "./siblings.ts";
+import { DependentsByOwner } from "./dependents-by-owner.ts";
 
 /** From a new listing that ignores the scope flags. A string says why there is none. */
-export function currentDependents(bound: BoundRule, assessor: Assessor): Promise<Siblings | string> {
-  return assessor.reads.once(Siblings, bound.rule.id, async () => {
-    const nodes = await listSubjects(bound, assessor);
-    if (typeof nodes === "string") return nodes;
-    const dependents = new Siblings();
-    for (const node of nodes) {
-      for (const subject of node.subjects) {
-        for (const link of await assessor.linksOf(node, subject)) {
-          if (!isPlaced(link)) dependents.unplaced.push(node);
-          else if (link.type === "unserved") dependents.addOfUnservedKind(node, link.id);
-          else dependents.add(node, link.id, isSighted(link, node, assessor.survey));
+export function currentDependents(bound: BoundRule, verifier: Verifier): Promise<DependentsByOwner | string> {
+  return verifier.reads.once(DependentsByOwner, bound.rule.id, async () => {
+    const objects = await listDependents(bound, verifier);
+    if (typeof objects === "string") return objects;
+    const dependents = new DependentsByOwner();
+    for (const object of objects) {
+      for (const input of object.ruleInputs) {
+        for (const link of await verifier.linksOf(object, input)) {
+          if (!isPlaced(link)) dependents.unplaced.push(object);
+          else if (link.type === "unserved") dependents.addOfUnservedKind(object, link.id);
+          else dependents.add(object, link.id, isSighted(link, object, verifier.inventory));
         }
       }
     }
@@ -27,38 +27,38 @@ export function currentDependents(bound: BoundRule, assessor: Assessor): Promise
   });
 }
 
-async function listSubjects(bound: BoundRule, { survey }: Assessor): Promise<Node[] | string> {
+async function listDependents(bound: BoundRule, { inventory }: Verifier): Promise<ScannedObject[] | string> {
   const { rule, kinds, problem, status } = bound;
   const { adapter } = rule;
   if (adapter !== undefined) {
     if (status.state !== "on") return `the rule ${rule.id} is off, so its adapter is not run`;
-    const result = await listItems(survey, adapter);
+    const result = await listItems(inventory, adapter);
     return result.status === "failed"
       ? result.message
-      : result.items.map((item) => itemNode(survey, adapter, item, bound));
+      : result.items.map((item) => scannedItem(inventory, adapter, item, bound));
   }
   if (problem !== undefined) return problem;
-  const [outage] = rule.kinds === "*" ? survey.catalog.unavailable : [];
+  const [outage] = rule.kinds === "*" ? inventory.catalog.unavailable : [];
   if (outage !== undefined)
     return `${joinApiVersion(outage.group, outage.version)} is unavailable: ${outage.why}`;
   for (const resolution of rule.kinds === "*"
     ? []
-    : rule.kinds.map((kind) => survey.catalog.resolveSurely(kind))) {
+    : rule.kinds.map((kind) => inventory.catalog.resolveSurely(kind))) {
     if (resolution.status === "unavailable") return resolution.why;
   }
-  const nodes = new Map<string, Node>();
+  const objects = new Map<string, ScannedObject>();
   const detail = rule.reads.needsFullObject ? "full" : "metadata";
   for (const kind of kinds) {
-    const result = await survey.reader.list(
+    const result = await inventory.reader.list(
       { kind, detail, labelSelector: rule.selector?.text },
-      (objects) => {
-        for (const object of objects) {
-          const node = survey.nodeMaker.make(kind, object, object.metadata.uid ?? "", [rule]);
-          if (node.subjects.length > 0) nodes.set(`${kindKey(kind)} ${qualifiedName(node)}`, node);
+      (page) => {
+        for (const manifest of page) {
+          const object = inventory.trimmer.make(kind, manifest, manifest.metadata.uid ?? "", [rule]);
+          if (object.ruleInputs.length > 0) objects.set(`${kindKey(kind)} ${qualifiedName(object)}`, object);
         }
       },
     );
     if (result.status === "failed") return result.evidence;
   }
-  return [...nodes.values()];
+  return [...objects.values()];
 }

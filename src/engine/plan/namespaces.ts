@@ -1,20 +1,20 @@
-import type { NamespaceState } from "../../decide/case.ts";
+import type { NamespaceState } from "../../decide/deletion.ts";
 import { isKept } from "../../model/marks.ts";
-import { homeNamespaces, type Node } from "../../model/node.ts";
+import { homeNamespaces, type ScannedObject } from "../../model/scanned.ts";
 import { NAMESPACE } from "../../model/well-known.ts";
-import type { Survey } from "../scan/survey.ts";
+import type { Inventory } from "../scan/inventory.ts";
 
 /** Whether each Namespace is marked `kgc/keep`: from the scan, or by GET where that didn't see it. */
 export class Namespaces {
-  readonly #survey: Survey;
+  readonly #inventory: Inventory;
   readonly #states = new Map<string, Promise<NamespaceState>>();
 
-  constructor(survey: Survey) {
-    this.#survey = survey;
+  constructor(inventory: Inventory) {
+    this.#inventory = inventory;
   }
 
-  of(node: Node): Promise<NamespaceState[]> {
-    return Promise.all(homeNamespaces(node).map((name) => this.#stateOf(name)));
+  of(object: ScannedObject): Promise<NamespaceState[]> {
+    return Promise.all(homeNamespaces(object).map((name) => this.#stateOf(name)));
   }
 
   async reread(name: string): Promise<void> {
@@ -26,7 +26,7 @@ export class Namespaces {
   #stateOf(name: string): Promise<NamespaceState> {
     let state = this.#states.get(name);
     if (state === undefined) {
-      const { catalog, graph } = this.#survey;
+      const { catalog, graph } = this.#inventory;
       const kind = catalog.get(NAMESPACE);
       const listed = kind && graph.find(kind, undefined, name);
       state = listed ? Promise.resolve({ name, state: listed.kept ? "kept" : "open" }) : this.#read(name);
@@ -36,7 +36,7 @@ export class Namespaces {
   }
 
   async #read(name: string): Promise<NamespaceState> {
-    const { catalog, reader, job } = this.#survey;
+    const { catalog, reader, job } = this.#inventory;
     const kind = catalog.get(NAMESPACE);
     if (kind === undefined) {
       // A dump deletes nothing, and its report warns of what it lacks.

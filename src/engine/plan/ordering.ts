@@ -1,23 +1,23 @@
-import type { Account } from "../../decide/standing.ts";
-import { describe, type Node } from "../../model/node.ts";
-import type { Assessor } from "../verify/assessor.ts";
+import type { OwnerGroup } from "../../decide/ownership.ts";
+import { describe, type ScannedObject } from "../../model/scanned.ts";
+import type { Verifier } from "../verify/verifier.ts";
 import { currentDependents } from "./dependents.ts";
 
 /** Why an orphan must wait under `after`, if it must. `isGoing` names what this very run removes first. */
 export async function reasonToWait(
-  node: Node,
-  accounts: readonly Account[],
-  assessor: Assessor,
-  isGoing: (node: Node) => boolean,
+  object: ScannedObject,
+  groups: readonly OwnerGroup[],
+  verifier: Verifier,
+  isGoing: (object: ScannedObject) => boolean,
 ): Promise<string | undefined> {
-  for (const { status, owners } of accounts) {
+  for (const { status, owners } of groups) {
     for (const ruleId of status.rule?.after ?? []) {
-      const earlier = assessor.survey.rules.get(ruleId);
+      const earlier = verifier.inventory.rules.get(ruleId);
       const dependents =
-        earlier === undefined ? "there is no such rule" : await currentDependents(earlier, assessor);
+        earlier === undefined ? "there is no such rule" : await currentDependents(earlier, verifier);
       if (typeof dependents === "string")
         return `it goes after the dependents of ${ruleId}, which can't be listed: ${dependents}`;
-      const remains = (other: Node): boolean => other.uid !== node.uid && !isGoing(other);
+      const remains = (other: ScannedObject): boolean => other.uid !== object.uid && !isGoing(other);
       const sibling = owners
         .map((owner) => dependents.find(owner, remains))
         .find((other) => other !== undefined);
@@ -32,6 +32,6 @@ export async function reasonToWait(
 }
 
 /** Deletions run in waves, the lowest first. */
-export function waveOf(accounts: readonly Account[]): number {
-  return Math.max(0, ...accounts.map(({ status }) => status.wave));
+export function waveOf(groups: readonly OwnerGroup[]): number {
+  return Math.max(0, ...groups.map(({ status }) => status.wave));
 }

@@ -1,8 +1,8 @@
 import pMap from "p-map";
 import { exceededLimits } from "../../decide/limits.ts";
-import { bindingAccounts, isBinding, standingOf, type Assessment } from "../../decide/standing.ts";
+import { bindingGroups, isBinding, suspectOf, type Ownership } from "../../decide/ownership.ts";
 import { kindKey } from "../../model/kind.ts";
-import type { Node } from "../../model/node.ts";
+import type { ScannedObject } from "../../model/scanned.ts";
 import type { OwnerId } from "../../model/owner.ts";
 import type { ExceededLimit } from "../../model/report.ts";
 import type { RuleSet } from "../../rules/rule-set.ts";
@@ -11,55 +11,55 @@ import { NAMESPACE, PROTECTED_KINDS } from "../../model/well-known.ts";
 import type { Job } from "../job.ts";
 import { scanItems } from "../scan/items.ts";
 import { scan } from "../scan/scan.ts";
-import type { Survey } from "../scan/survey.ts";
-import { doubtedNodes } from "../verify/screen.ts";
-import { planFinalizers, type Amendment } from "./amendments.ts";
-import { isPlanned, Judge, type Judgement } from "./judge.ts";
+import type { Inventory } from "../scan/inventory.ts";
+import { objectsToVerify } from "../verify/needs-verification.ts";
+import { planFinalizers, type PlannedPatch } from "./patches.ts";
+import { isPlanned, Planner, type PlanEntry } from "./planner.ts";
 import { reasonToWait, waveOf } from "./ordering.ts";
 
 export interface Plan {
-  readonly judge: Judge;
+  readonly planner: Planner;
   readonly scanned: number;
   /** By the API server's clock. */
   readonly startedAt: number;
   /** In the report's order. */
-  readonly judgements: readonly Judgement[];
-  readonly amendments: readonly Amendment[];
+  readonly entries: readonly PlanEntry[];
+  readonly patches: readonly PlannedPatch[];
   readonly limitsExceeded: readonly ExceededLimit[];
 }
 
 /** Scans, verifies and decides. It has no means to write. */
 export async function makePlan(job: Job): Promise<Plan> {
-  const survey = await scan(job);
+  const inventory = await scan(job);
   const startedAt = job.source.clock.now();
-  const judge = new Judge(survey);
-  const answered = await scanItems(survey, judge.assessor);
-  const scanned = survey.graph.size;
-  const { judgements, amendments } = await judgeAll(judge);
-  await holdBackSuccessors(judgements, judge);
-  amendments.push(...planFinalizers(judge, judgements, answered));
-  if (job.source.type === "dump") warnOfBlindGuards(survey);
+  const planner = new Planner(inventory);
+  const answered = await scanItems(inventory, planner.verifier);
+  const scanned = inventory.graph.size;
+  const { entries, patches } = await decideAll(planner);
+  await holdBackSuccessors(entries, planner);
+  patches.push(...planFinalizers(planner, entries, answered));
+  if (job.source.type === "dump") warnOfBlindGuards(inventory);
   if (job.signal.aborted) {
     // A read that the signal cut off would pass for an unreadable owner.
-    survey.addGap({ what: "the rest of the cluster", why: "a signal stopped the scan" });
-    return { judge, scanned, startedAt, judgements: [], amendments: [], limitsExceeded: [] };
+    inventory.addGap({ what: "the rest of the cluster", why: "a signal stopped the scan" });
+    return { planner, scanned, startedAt, entries: [], patches: [], limitsExceeded: [] };
   }
-  const planned = judgements.filter(isPlanned);
+  const planned = entries.filter(isPlanned);
   const limitsExceeded = exceededLimits(
     { deletes: planned.length, cascade: cascadeSize(planned) },
     job.policy,
   );
-  return { judge, scanned, startedAt, judgements, amendments, limitsExceeded };
+  return { planner, scanned, startedAt, entries, patches, limitsExceeded };
 }
 
 /** Two cascades can overlap, and one can hold an object that is deleted in its own right. */
-export function cascadeSize(judgements: readonly Judgement[]): number {
-  const along = new Set(judgements.flatMap(({ cascade }) => cascade.map(({ uid }) => uid)));
-  for (const { node } of judgements) along.delete(node.uid);
+export function cascadeSize(entries: readonly PlanEntry[]): number {
+  const along = new Set(entries.flatMap(({ cascade }) => cascade.map(({ uid }) => uid)));
+  for (const { object } of entries) along.delete(object.uid);
   return along.size;
 }
 
-export function compareNodes(a: Node, b: Node): number {
+export function compareObjects(a: ScannedObject, b: ScannedObject): number {
   return (
     compareText(a.namespace ?? "", b.namespace ?? "") ||
     compareText(kindKey(a.kind), kindKey(b.kind)) ||
@@ -68,51 +68,51 @@ export function compareNodes(a: Node, b: Node): number {
   );
 }
 
-async function judgeAll(judge: Judge): Promise<{ judgements: Judgement[]; amendments: Amendment[] }> {
-  const { survey, assessor } = judge;
-  const { job, scope } = survey;
-  const doubted = doubtedNodes(survey).sort(compareNodes);
+async function decideAll(planner: Planner): Promise<{ entries: PlanEntry[]; patches: PlannedPatch[] }> {
+  const { inventory, verifier } = planner;
+  const { job, scope } = inventory;
+  const doubted = objectsToVerify(inventory).sort(compareObjects);
   let done = 0;
-  const judgeOne = async (node: Node): Promise<{ judgement?: Judgement; amendment?: Amendment }> => {
+  const decideOne = async (object: ScannedObject): Promise<{ entry?: PlanEntry; patch?: PlannedPatch }> => {
     if (job.signal.aborted) return {};
-    const assessment = await assessor.assess(node);
+    const ownership = await verifier.verify(object);
     job.onProgress?.({ step: "verifying", done: ++done, total: doubted.length });
-    if (!scope.includesOwners(ownersForScope(assessment, job.rules))) return {};
-    const judgement = await judge.judge(assessment);
-    const isMarked = node.orphanedSince !== undefined;
-    const startsGrace = !isMarked && judgement?.ruling.reason === "grace" && node.external === undefined;
+    if (!scope.includesOwners(ownersForScope(ownership, job.rules))) return {};
+    const entry = await planner.decide(ownership);
+    const isMarked = object.orphanedSince !== undefined;
+    const startsGrace = !isMarked && entry?.reason === "grace" && object.external === undefined;
     const endsGrace =
-      isMarked && bindingAccounts(assessment, job.rules).some(({ state }) => state === "present");
+      isMarked && bindingGroups(ownership, job.rules).some(({ state }) => state === "present");
     const action = startsGrace ? "mark" : endsGrace ? "unmark" : undefined;
-    return { judgement, amendment: action && { action, node, outcome: "planned" } };
+    return { entry, patch: action && { action, object, outcome: "planned" } };
   };
-  const results = await pMap(doubted, judgeOne, { concurrency: job.concurrency });
+  const results = await pMap(doubted, decideOne, { concurrency: job.concurrency });
   return {
-    judgements: results.flatMap(({ judgement }) => judgement ?? []),
-    amendments: results.flatMap(({ amendment }) => amendment ?? []),
+    entries: results.flatMap(({ entry }) => entry ?? []),
+    patches: results.flatMap(({ patch }) => patch ?? []),
   };
 }
 
 /** An advisory rule's owner may bring an advisory finding into the scope, but never a deletion. */
-function ownersForScope(assessment: Assessment, rules: RuleSet): OwnerId[] {
-  const isBound = standingOf(assessment, rules)?.advisory === false;
-  const heard = isBound ? assessment.rules.filter(isBinding) : assessment.rules;
-  return [...assessment.references, ...heard.flatMap(({ owners }) => owners)].map(({ id }) => id);
+function ownersForScope(ownership: Ownership, rules: RuleSet): OwnerId[] {
+  const isBound = suspectOf(ownership, rules)?.advisory === false;
+  const heard = isBound ? ownership.rules.filter(isBinding) : ownership.rules;
+  return [...ownership.references, ...heard.flatMap(({ owners }) => owners)].map(({ id }) => id);
 }
 
 /** Marks what waits under `after` for something that this run won't remove. */
-async function holdBackSuccessors(judgements: readonly Judgement[], { assessor }: Judge): Promise<void> {
-  const wave = ({ standing }: Judgement): number => waveOf(standing.accounts);
+async function holdBackSuccessors(entries: readonly PlanEntry[], { verifier }: Planner): Promise<void> {
+  const wave = ({ suspect }: PlanEntry): number => waveOf(suspect.groups);
   const going = new Set<string>();
-  for (const judgement of judgements.filter(isPlanned).sort((a, b) => wave(a) - wave(b))) {
-    const { node, standing } = judgement;
-    const message = await reasonToWait(node, standing.accounts, assessor, ({ uid }) => going.has(uid));
-    if (message !== undefined) judgement.result = { outcome: "waiting", message };
-    else if (node.finalizers.length === 0) going.add(node.uid);
+  for (const entry of entries.filter(isPlanned).sort((a, b) => wave(a) - wave(b))) {
+    const { object, suspect } = entry;
+    const message = await reasonToWait(object, suspect.groups, verifier, ({ uid }) => going.has(uid));
+    if (message !== undefined) entry.result = { outcome: "waiting", message };
+    else if (object.finalizers.length === 0) going.add(object.uid);
   }
 }
 
-function warnOfBlindGuards({ catalog, warnings }: Survey): void {
+function warnOfBlindGuards({ catalog, warnings }: Inventory): void {
   const missing = PROTECTED_KINDS.filter((kind) => kind.namespaced || kind.kind === NAMESPACE.kind)
     .filter((kind) => catalog.get(kind) === undefined)
     .map(({ spellings }) => spellings[0]);

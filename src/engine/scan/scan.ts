@@ -1,64 +1,64 @@
 import pMap from "p-map";
 import { RunError } from "../../model/errors.ts";
 import { joinApiVersion, resourceName, type Kind } from "../../model/kind.ts";
-import { EXTERNAL_KIND } from "../../model/node.ts";
+import { EXTERNAL_KIND } from "../../model/scanned.ts";
 import type { Gap } from "../../model/report.ts";
 import { counted } from "../../model/text.ts";
 import { isKind, NAMESPACE } from "../../model/well-known.ts";
 import type { ReadFailure } from "../../ports/reader.ts";
 import type { Job } from "../job.ts";
 import { isExclusion } from "./exclusion.ts";
-import { Survey } from "./survey.ts";
+import { Inventory } from "./inventory.ts";
 
 /** Discovers every kind and lists it. Throws a RunError if nothing at all can be read. */
-export async function scan(job: Job): Promise<Survey> {
-  const survey = new Survey(job, await job.source.reader.discover());
-  for (const { group, version, why } of survey.catalog.unavailable) {
-    survey.addGap({ what: joinApiVersion(group, version), why });
+export async function scan(job: Job): Promise<Inventory> {
+  const inventory = new Inventory(job, await job.source.reader.discover());
+  for (const { group, version, why } of inventory.catalog.unavailable) {
+    inventory.addGap({ what: joinApiVersion(group, version), why });
   }
-  const kinds = survey.sweepableKinds();
-  await pMap(kinds, (kind) => listKind(survey, kind), { concurrency: job.concurrency });
-  if (job.signal.aborted) return survey;
+  const kinds = inventory.sweepableKinds();
+  await pMap(kinds, (kind) => listKind(inventory, kind), { concurrency: job.concurrency });
+  if (job.signal.aborted) return inventory;
 
   const failure = kinds
-    .flatMap((kind) => survey.coverage.failureOf(kind) ?? [])
+    .flatMap((kind) => inventory.coverage.failureOf(kind) ?? [])
     .find((each) => !isExclusion(each));
-  if (!survey.coverage.hasAnySuccess && failure !== undefined) {
+  if (!inventory.coverage.hasAnySuccess && failure !== undefined) {
     const narrow =
       job.policy.scope.namespaces.length === 0 ? " With a role in one namespace, name it with -n." : "";
-    const hint = failure.forbidden ? `${narrow} ${remedyOf(survey)}.` : "";
+    const hint = failure.forbidden ? `${narrow} ${remedyOf(inventory)}.` : "";
     throw new RunError(`cannot list any kind: ${failure.why}.${hint}`);
   }
-  noteGaps(survey, kinds);
-  warnOfMissingNamespaces(survey);
-  warnOfUnlistedKinds(survey);
-  survey.scope.checkOwnerKinds(() =>
-    [...survey.graph.nodes()]
+  noteGaps(inventory, kinds);
+  warnOfMissingNamespaces(inventory);
+  warnOfUnlistedKinds(inventory);
+  inventory.scope.checkOwnerKinds(() =>
+    [...inventory.graph.objects()]
       .flatMap(({ references }) => references)
       .map(({ apiVersion, kind }) => ({
         group: apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/"))),
         kind,
       })),
   );
-  return survey;
+  return inventory;
 }
 
 /** Cluster-wide even under `-n`: a reference's UID may be alive in another namespace. */
-async function listKind(survey: Survey, kind: Kind): Promise<void> {
-  const { policy, source } = survey.job;
-  const result = await survey.list(kind, undefined);
-  survey.coverage.record(kind, undefined, result);
+async function listKind(inventory: Inventory, kind: Kind): Promise<void> {
+  const { policy, source } = inventory.job;
+  const result = await inventory.list(kind, undefined);
+  inventory.coverage.record(kind, undefined, result);
   if (result.status === "complete" || !kind.namespaced || isExclusion(result)) return;
   const named = policy.scope.namespaces;
   const home = result.forbidden ? [source.homeNamespace ?? []].flat() : [];
   for (const namespace of named.length > 0 ? named : home) {
-    survey.coverage.record(kind, namespace, await survey.list(kind, namespace));
+    inventory.coverage.record(kind, namespace, await inventory.list(kind, namespace));
   }
 }
 
-function noteGaps(survey: Survey, kinds: readonly Kind[]): void {
-  const { coverage } = survey;
-  const isNarrowed = survey.job.policy.scope.namespaces.length > 0;
+function noteGaps(inventory: Inventory, kinds: readonly Kind[]): void {
+  const { coverage } = inventory;
+  const isNarrowed = inventory.job.policy.scope.namespaces.length > 0;
   let unseenElsewhere = 0;
   for (const kind of kinds) {
     const failure = coverage.failureOf(kind);
@@ -66,49 +66,49 @@ function noteGaps(survey: Survey, kinds: readonly Kind[]): void {
     const tried = coverage.namespacesOf(kind);
     const listed = tried.filter((namespace) => coverage.failureOf(kind, namespace) === undefined);
     if (!isNarrowed || (!kind.namespaced && !failure.forbidden)) {
-      survey.addGap(
-        listingGap(survey, kind, failure, listed.length === 0 ? "" : ` outside ${listed.join(", ")}`),
+      inventory.addGap(
+        listingGap(inventory, kind, failure, listed.length === 0 ? "" : ` outside ${listed.join(", ")}`),
       );
       continue;
     }
     unseenElsewhere++;
     for (const namespace of tried) {
       const inScope = coverage.failureOf(kind, namespace);
-      if (inScope !== undefined) survey.addGap(listingGap(survey, kind, inScope, ` in ${namespace}`));
+      if (inScope !== undefined) inventory.addGap(listingGap(inventory, kind, inScope, ` in ${namespace}`));
     }
   }
   if (unseenElsewhere === 0) return;
-  survey.warnings.push(
+  inventory.warnings.push(
     `${counted(unseenElsewhere, "kind")} could not be listed outside the namespaces named. Owners there were asked for one by one.`,
   );
 }
 
-export function listingGap(survey: Survey, kind: Kind, failure: ReadFailure, where: string): Gap {
-  const blinded = survey
+export function listingGap(inventory: Inventory, kind: Kind, failure: ReadFailure, where: string): Gap {
+  const blinded = inventory
     .activeRules()
     .find(({ rule, status, kinds }) => rule.origin === "config" && status.selected && kinds.includes(kind));
-  const remedy = failure.forbidden ? remedyOf(survey) : undefined;
+  const remedy = failure.forbidden ? remedyOf(inventory) : undefined;
   return { what: resourceName(kind) + where, why: failure.why, rule: blinded?.rule.id, remedy };
 }
 
-function remedyOf({ job }: Survey): string {
+function remedyOf({ job }: Inventory): string {
   const flags = job.policy.scope.namespaces.map((name) => ` -n ${name}`).join("");
   return `"kgc rbac${flags}" prints the roles that this needs, and --exclude-kinds does without a kind`;
 }
 
 /** A mistyped `-n` would look like a clean namespace, and a mistyped exclusion would protect nothing. */
-function warnOfMissingNamespaces(survey: Survey): void {
-  const { namespaces, excludedNamespaces } = survey.job.policy.scope;
-  const kind = survey.catalog.kinds.find((each) => isKind(each, NAMESPACE));
-  if (kind === undefined || survey.coverage.resultFor(kind)?.status !== "complete") return;
+function warnOfMissingNamespaces(inventory: Inventory): void {
+  const { namespaces, excludedNamespaces } = inventory.job.policy.scope;
+  const kind = inventory.catalog.kinds.find((each) => isKind(each, NAMESPACE));
+  if (kind === undefined || inventory.coverage.resultFor(kind)?.status !== "complete") return;
   for (const name of [...namespaces, ...excludedNamespaces]) {
-    if (survey.graph.find(kind, undefined, name) === undefined)
-      survey.warnings.push(`There is no namespace "${name}".`);
+    if (inventory.graph.find(kind, undefined, name) === undefined)
+      inventory.warnings.push(`There is no namespace "${name}".`);
   }
 }
 
 /** Such a kind would look clean. */
-function warnOfUnlistedKinds({ scope, coverage, warnings }: Survey): void {
+function warnOfUnlistedKinds({ scope, coverage, warnings }: Inventory): void {
   for (const kind of scope.kinds.filter((each) => each !== EXTERNAL_KIND)) {
     const result = coverage.resultFor(kind);
     if (result === undefined) warnings.push(`--kinds names ${resourceName(kind)}, which kgc never sweeps.`);

@@ -2,7 +2,7 @@ import { kindKey } from "../../model/kind.ts";
 import { qualifiedName } from "../../model/object.ts";
 import type { ClusterReader, GetQuery, GetResult, ListQuery, ReadFailure } from "../../ports/reader.ts";
 import type { Shape } from "../../rules/shape.ts";
-import { bodyOf } from "../../rules/subject.ts";
+import { bodyOf } from "../../rules/input.ts";
 
 export interface Listed {
   readonly namespace: string | undefined;

@@ -1,14 +1,14 @@
 import { isNamedByFullLabel, MAY_BE_CUT_SHORT } from "../../rules/full-label.ts";
-import { locate, selectorText, type Standpoint } from "../../rules/locate.ts";
+import { locate, selectorText, type LinkContext } from "../../rules/locate.ts";
 import { attempt, RuleError } from "../../rules/rule-error.ts";
 import type { LookupSpec } from "../../rules/rule.ts";
-import { bodyOf } from "../../rules/subject.ts";
+import { bodyOf } from "../../rules/input.ts";
 import type { DirectReads } from "./direct-reads.ts";
 
 /** What CEL sees as `lookups`. One that fails leaves the rule with no answer. */
 export async function lookUp(
   specs: readonly LookupSpec[],
-  from: Standpoint,
+  from: LinkContext,
   reads: DirectReads,
 ): Promise<Record<string, unknown> | RuleError> {
   const entries = await Promise.all(
@@ -20,7 +20,7 @@ export async function lookUp(
   return Object.fromEntries(entries);
 }
 
-async function lookUpOne(spec: LookupSpec, from: Standpoint, reads: DirectReads): Promise<unknown> {
+async function lookUpOne(spec: LookupSpec, from: LinkContext, reads: DirectReads): Promise<unknown> {
   const target = attempt(() => locate(spec, from));
   if (target === undefined || target instanceof RuleError) return target ?? null;
   if (target.status === "unserved") return new RuleError(target.resolution.why);

@@ -1,12 +1,12 @@
 import { finalizerOf, isKept } from "../../model/marks.ts";
-import type { Node } from "../../model/node.ts";
+import type { ScannedObject } from "../../model/scanned.ts";
 import { unknown, type Owner, type Verdict } from "../../model/owner.ts";
 import { REPLACED_OWNERS } from "../../rules/built-in.ts";
 import { isNamedByFullLabel, MAY_BE_CUT_SHORT, stemOf } from "../../rules/full-label.ts";
 import type { OwnerLink } from "../../rules/links.ts";
 import { attempt, RuleError } from "../../rules/rule-error.ts";
-import { bodyOf } from "../../rules/subject.ts";
-import type { Survey } from "../scan/survey.ts";
+import { bodyOf } from "../../rules/input.ts";
+import type { Inventory } from "../scan/inventory.ts";
 import type { DirectReads } from "./direct-reads.ts";
 import { aliveElsewhere, replaced, underRule, unreadable } from "./verdicts.ts";
 
@@ -16,21 +16,21 @@ export type OwnerInHand = Owner & { readonly bodies?: readonly unknown[] };
 /** The listed owner, if the listing leaves no doubt that it still owns the dependent. */
 export function sightedRuleOwner(
   link: OwnerLink,
-  dependent: Node,
-  { sightings }: Survey,
-): { node: Node; body: unknown } | undefined {
-  const sighted = sightings.ownerOf(link);
-  if (sighted === undefined) return undefined;
-  const { node, body } = sighted;
-  if (link.id.uid !== undefined && link.id.uid !== node.uid) return undefined;
-  if (node.terminating) return awaits(link, dependent, node.finalizers) ? undefined : sighted;
-  return isReleased(link, body) === false ? sighted : undefined;
+  dependent: ScannedObject,
+  { listedOwners }: Inventory,
+): { object: ScannedObject; body: unknown } | undefined {
+  const listed = listedOwners.ownerOf(link);
+  if (listed === undefined) return undefined;
+  const { object, body } = listed;
+  if (link.id.uid !== undefined && link.id.uid !== object.uid) return undefined;
+  if (object.terminating) return awaits(link, dependent, object.finalizers) ? undefined : listed;
+  return isReleased(link, body) === false ? listed : undefined;
 }
 
 export async function verifyNamed(
   link: OwnerLink,
-  dependent: Node,
-  survey: Survey,
+  dependent: ScannedObject,
+  inventory: Inventory,
   reads: DirectReads,
 ): Promise<OwnerInHand> {
   const { id, spec, target } = link;
@@ -38,12 +38,12 @@ export async function verifyNamed(
   const result = await reads.get({ kind: target.kind, namespace: target.namespace, name: id.name, detail });
   if (result.status === "failed") return { id, verdict: unreadable(result) };
   const { evidence } = result;
-  if (result.status === "absent") return { id, verdict: absence(link, evidence, survey) };
+  if (result.status === "absent") return { id, verdict: absence(link, evidence, inventory) };
 
   const { metadata } = result.object;
   if (id.uid !== undefined && id.uid !== metadata.uid) {
     const verdict =
-      aliveElsewhere(id.uid, survey) ?? underRule(replaced(result), REPLACED_OWNERS, survey, true);
+      aliveElsewhere(id.uid, inventory) ?? underRule(replaced(result), REPLACED_OWNERS, inventory, true);
     return { id, verdict };
   }
   const body = spec.reads && bodyOf(spec.reads, target.kind, result.object);
@@ -91,7 +91,7 @@ function mayBeCutShort({ id, spec, variables, isListCut }: OwnerLink): boolean {
 
 export async function verifySought(
   link: OwnerLink,
-  survey: Survey,
+  inventory: Inventory,
   reads: DirectReads,
 ): Promise<OwnerInHand> {
   const { id, spec, target } = link;
@@ -101,7 +101,7 @@ export async function verifySought(
   const { evidence } = listing;
   const found = [...listing.objects.values()];
   const [owner] = found;
-  if (owner === undefined) return { id, verdict: absence(link, evidence, survey) };
+  if (owner === undefined) return { id, verdict: absence(link, evidence, inventory) };
   return {
     id,
     verdict: { state: "present", evidence },
@@ -110,11 +110,11 @@ export async function verifySought(
   };
 }
 
-function absence(link: OwnerLink, evidence: string, survey: Survey): Verdict {
+function absence(link: OwnerLink, evidence: string, inventory: Inventory): Verdict {
   const { id } = link;
   if (mayBeCutShort(link)) return unknown("owner-unresolvable", evidence, MAY_BE_CUT_SHORT);
   return (
-    (id.uid === undefined ? undefined : aliveElsewhere(id.uid, survey)) ?? {
+    (id.uid === undefined ? undefined : aliveElsewhere(id.uid, inventory)) ?? {
       state: "absent",
       proof: "owner-absent",
       evidence,
@@ -123,7 +123,7 @@ function absence(link: OwnerLink, evidence: string, survey: Survey): Verdict {
 }
 
 /** The one case in which a terminating owner's dependents go. */
-function awaits({ id }: OwnerLink, dependent: Node, finalizers: readonly string[]): boolean {
+function awaits({ id }: OwnerLink, dependent: ScannedObject, finalizers: readonly string[]): boolean {
   return dependent.external !== undefined && finalizers.includes(finalizerOf(id.rule));
 }
 

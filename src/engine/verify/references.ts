@@ -1,12 +1,12 @@
 import { kindKey, splitApiVersion, type GroupKind, type Kind } from "../../model/kind.ts";
-import { describe, kindsOf, type Node } from "../../model/node.ts";
+import { describe, kindsOf, type ScannedObject } from "../../model/scanned.ts";
 import type { OwnerReference } from "../../model/object.ts";
 import { unknown, type Owner, type Proof, type Verdict } from "../../model/owner.ts";
 import { currentHome } from "../../model/well-known.ts";
 import { notInDump } from "../../rules/bind.ts";
 import { MISSCOPED_OWNERS, OWNER_REFS, REMOVED_KINDS, REPLACED_OWNERS } from "../../rules/built-in.ts";
 import { listingGap } from "../scan/scan.ts";
-import type { Survey } from "../scan/survey.ts";
+import type { Inventory } from "../scan/inventory.ts";
 import type { DirectReads } from "./direct-reads.ts";
 import { verifyRemovedKind } from "./removed-kind.ts";
 import {
@@ -27,7 +27,7 @@ const WEAKER_RULES: Partial<Record<Proof, string>> = {
 /** What an ownerReference means in this cluster. The server validates neither its kind nor its apiVersion. */
 export function resolveReference(
   { apiVersion, kind }: OwnerReference,
-  { catalog }: Survey,
+  { catalog }: Inventory,
 ): { home: GroupKind; served: Kind | undefined; ownVersion: string | undefined } | undefined {
   const api = splitApiVersion(apiVersion);
   if (api === undefined) return undefined;
@@ -38,11 +38,11 @@ export function resolveReference(
 }
 
 /** The listed object that a reference rightly names. */
-export function sightedOwner(
-  dependent: Node,
+export function listedOwnerOf(
+  dependent: ScannedObject,
   reference: OwnerReference,
-  { graph }: Survey,
-): Node | undefined {
+  { graph }: Inventory,
+): ScannedObject | undefined {
   const owner = graph.get(reference.uid, reference.name);
   if (owner?.name !== reference.name) return undefined;
   const isInReach =
@@ -54,41 +54,41 @@ export function sightedOwner(
 }
 
 export async function verifyReference(
-  dependent: Node,
+  dependent: ScannedObject,
   reference: OwnerReference,
-  survey: Survey,
+  inventory: Inventory,
   reads: DirectReads,
 ): Promise<Owner> {
   const { kind, name, uid } = reference;
-  const sighted = sightedOwner(dependent, reference, survey);
-  const resolved = resolveReference(reference, survey);
+  const listed = listedOwnerOf(dependent, reference, inventory);
+  const resolved = resolveReference(reference, inventory);
   const found: Verdict =
-    sighted === undefined
-      ? (aliveElsewhere(uid, survey) ?? (await ask(dependent, reference, survey, reads)))
-      : { state: "present", evidence: listedEvidence(sighted, survey) };
+    listed === undefined
+      ? (aliveElsewhere(uid, inventory) ?? (await ask(dependent, reference, inventory, reads)))
+      : { state: "present", evidence: listedEvidence(listed, inventory) };
   const rule = (found.state === "absent" && WEAKER_RULES[found.proof]) || OWNER_REFS;
   const namespace = resolved?.served?.namespaced === false ? undefined : dependent.namespace;
   return {
     id: {
       kind,
       group: resolved?.home.group,
-      namespace: sighted ? sighted.namespace : namespace,
+      namespace: listed ? listed.namespace : namespace,
       name,
       uid,
       rule,
     },
-    verdict: underRule(found, rule, survey, rule !== OWNER_REFS),
+    verdict: underRule(found, rule, inventory, rule !== OWNER_REFS),
     liveUid: found.state === "present" ? uid : undefined,
   };
 }
 
 async function ask(
-  dependent: Node,
+  dependent: ScannedObject,
   reference: OwnerReference,
-  survey: Survey,
+  inventory: Inventory,
   reads: DirectReads,
 ): Promise<Verdict> {
-  const resolved = resolveReference(reference, survey);
+  const resolved = resolveReference(reference, inventory);
   const isKind = resolved?.served !== undefined || /^[A-Z][A-Za-z0-9]*$/.test(reference.kind);
   if (resolved === undefined || !isKind || !reference.uid) {
     return unknown(
@@ -97,7 +97,7 @@ async function ask(
     );
   }
   const { home, served: kind, ownVersion } = resolved;
-  if (kind === undefined) return askUnserved(home, survey, reads);
+  if (kind === undefined) return askUnserved(home, inventory, reads);
   if (kind.namespaced && dependent.namespace === undefined) return askMisscoped(reference, kind, reads);
 
   const namespace = kind.namespaced ? dependent.namespace : undefined;
@@ -114,19 +114,21 @@ async function ask(
     return { state: "present", evidence };
 
   // Kubernetes leaves this reference alone, so kgc must see that its UID is alive nowhere.
-  if (ownVersion === undefined && survey.coverage.resultFor(kind)?.status !== "complete") {
-    const failure = survey.coverage.failureOf(kind);
-    const where = survey.coverage.namespacesOf(kind);
+  if (ownVersion === undefined && inventory.coverage.resultFor(kind)?.status !== "complete") {
+    const failure = inventory.coverage.failureOf(kind);
+    const where = inventory.coverage.namespacesOf(kind);
     if (failure)
-      survey.addGap(listingGap(survey, kind, failure, where.length ? ` outside ${where.join(", ")}` : ""));
+      inventory.addGap(
+        listingGap(inventory, kind, failure, where.length ? ` outside ${where.join(", ")}` : ""),
+      );
     const why = `${reference.apiVersion} is no longer served, and without a cluster-wide listing of ${kindKey(kind)} the UID may be alive elsewhere`;
     return unknown("owner-unreadable", evidence, why);
   }
   return result.status === "found" ? replaced(result) : { state: "absent", proof: "owner-absent", evidence };
 }
 
-function askUnserved(home: GroupKind, survey: Survey, reads: DirectReads): Verdict | Promise<Verdict> {
-  const { catalog, job } = survey;
+function askUnserved(home: GroupKind, inventory: Inventory, reads: DirectReads): Verdict | Promise<Verdict> {
+  const { catalog, job } = inventory;
   const key = kindKey(home);
   if (job.source.type === "dump") return unknown("owner-unreadable", notInDump(key));
   const outage = catalog.outage(home.group);
@@ -135,7 +137,7 @@ function askUnserved(home: GroupKind, survey: Survey, reads: DirectReads): Verdi
   const alike = catalog.alike(home);
   if (alike !== undefined)
     return unknown("owner-unresolvable", `the reference misspells the kind ${kindKey(alike)}`);
-  return unlistedNamesake(home, survey) ?? verifyRemovedKind(home, reads);
+  return unlistedNamesake(home, inventory) ?? verifyRemovedKind(home, reads);
 }
 
 /** Such a reference has no namespace to GET the owner in. */

@@ -1,8 +1,8 @@
 import { kindKey, type GroupKind } from "../../model/kind.ts";
-import { describe, type Node } from "../../model/node.ts";
+import { describe, type ScannedObject } from "../../model/scanned.ts";
 import { unknown, type Verdict } from "../../model/owner.ts";
 import type { GetResult, ReadFailure } from "../../ports/reader.ts";
-import type { Survey } from "../scan/survey.ts";
+import type { Inventory } from "../scan/inventory.ts";
 
 export function unreadable({ evidence, why }: ReadFailure): Verdict {
   return unknown("owner-unreadable", evidence, why);
@@ -15,14 +15,18 @@ export function replaced({ object, evidence }: Extract<GetResult, { status: "fou
 }
 
 /** A link whose UID is alive under another name, kind or namespace is wrong, not dangling. */
-export function aliveElsewhere(uid: string, survey: Survey): Verdict | undefined {
-  const bearer = survey.graph.get(uid);
+export function aliveElsewhere(uid: string, inventory: Inventory): Verdict | undefined {
+  const bearer = inventory.graph.get(uid);
   if (bearer === undefined) return undefined;
-  return unknown("owner-elsewhere", listedEvidence(bearer, survey), `its UID is that of ${describe(bearer)}`);
+  return unknown(
+    "owner-elsewhere",
+    listedEvidence(bearer, inventory),
+    `its UID is that of ${describe(bearer)}`,
+  );
 }
 
 /** A link to an unserved kind may only have the wrong group, and then its UID is alive in a kind of that name. */
-export function unlistedNamesake(home: GroupKind, { catalog, coverage }: Survey): Verdict | undefined {
+export function unlistedNamesake(home: GroupKind, { catalog, coverage }: Inventory): Verdict | undefined {
   const namesake = catalog.candidates(home.kind).find((kind) => coverage.failureOf(kind));
   const unseen = namesake === undefined ? catalog.rivalOutage(home.group)?.group : kindKey(namesake);
   if (unseen === undefined) return undefined;
@@ -31,15 +35,20 @@ export function unlistedNamesake(home: GroupKind, { catalog, coverage }: Survey)
 }
 
 export function listedEvidence(
-  { kind, namespace }: Pick<Node, "kind" | "namespace">,
-  { coverage }: Survey,
+  { kind, namespace }: Pick<ScannedObject, "kind" | "namespace">,
+  { coverage }: Inventory,
 ): string {
   const listing = coverage.resultFor(kind, namespace);
   return listing?.status === "complete" ? `listed by ${listing.evidence}` : "seen in the scan";
 }
 
 /** An absence that rests on a built-in rule. Disabling that rule leaves the owner unknown. */
-export function underRule(verdict: Verdict, rule: string, { job }: Survey, mustBeEnforced: boolean): Verdict {
+export function underRule(
+  verdict: Verdict,
+  rule: string,
+  { job }: Inventory,
+  mustBeEnforced: boolean,
+): Verdict {
   if (verdict.state !== "absent") return verdict;
   if (job.rules.get(rule)?.state === "on") return mustBeEnforced ? { ...verdict, needs: rule } : verdict;
   return unknown(

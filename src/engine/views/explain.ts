@@ -1,13 +1,13 @@
-import type { Case } from "../../decide/case.ts";
+import type { Deletion } from "../../decide/deletion.ts";
 import { GUARDS } from "../../decide/decide.ts";
-import { bindingAccounts, standingOf } from "../../decide/standing.ts";
-import { idOf, nodeKey } from "../../model/node.ts";
+import { bindingGroups, suspectOf } from "../../decide/ownership.ts";
+import { idOf, objectKey } from "../../model/scanned.ts";
 import type { Explanation, GuardReport } from "../../model/views.ts";
 import { OWNER_REFS } from "../../rules/built-in.ts";
 import { cascadeOf, findingOf, ownersOf, provenanceOf } from "../findings.ts";
 import type { Job } from "../job.ts";
-import { countedCascade } from "../plan/judge.ts";
-import { compareNodes, makePlan } from "../plan/plan.ts";
+import { countedCascade } from "../plan/planner.ts";
+import { compareObjects, makePlan } from "../plan/plan.ts";
 import { findFocus, type Focus } from "./focus.ts";
 import { changesNeeded, verdictOf, type Situation } from "./reasoning.ts";
 import { unlessStopped } from "./stop.ts";
@@ -18,33 +18,29 @@ export function explain(job: Job, focus: Focus): Promise<Explanation> {
 }
 
 async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
-  const { judge, judgements, limitsExceeded } = await makePlan(job);
-  const node = findFocus(focus, judge.survey);
-  const judgement = judgements.find((each) => nodeKey(each.node) === nodeKey(node));
-  const assessment = await judge.assessor.assess(node, true);
-  const accounts = judgement?.standing.advisory
-    ? judgement.standing.accounts
-    : bindingAccounts(assessment, job.rules);
-  const status = judgement?.ruling.status ?? accounts[0]?.status ?? job.rules.get(OWNER_REFS);
+  const { planner, entries, limitsExceeded } = await makePlan(job);
+  const object = findFocus(focus, planner.inventory);
+  const entry = entries.find((each) => objectKey(each.object) === objectKey(object));
+  const ownership = await planner.verifier.verify(object, true);
+  const groups = entry?.suspect.advisory ? entry.suspect.groups : bindingGroups(ownership, job.rules);
+  const status = entry?.status ?? groups[0]?.status ?? job.rules.get(OWNER_REFS);
   if (status === undefined) throw new Error(`no rule has the id ${OWNER_REFS}`);
-  const deletion: Case = { ...(await judge.factsAbout(node, accounts)), node, status, accounts };
+  const deletion: Deletion = { ...(await planner.factsAbout(object, groups)), object, status, groups };
   const guards = Object.entries(GUARDS).map(([guard, ask]): GuardReport => {
     const hold = ask(deletion);
     return { guard, holds: hold !== undefined, message: hold?.message, remedy: hold?.remedy };
   });
-  const advisories = assessment.rules.filter(
-    (rule) => !accounts.some((account) => account.status === rule.status),
-  );
-  const cascade = countedCascade(deletion.surroundings).sort(compareNodes);
-  const isOutOfScope = judgement === undefined && standingOf(assessment, job.rules) !== undefined;
-  const situation: Situation = { job, judgement, accounts, advisories, guards, limitsExceeded, isOutOfScope };
+  const advisories = ownership.rules.filter((rule) => !groups.some((group) => group.status === rule.status));
+  const cascade = countedCascade(deletion.surroundings).sort(compareObjects);
+  const isOutOfScope = entry === undefined && suspectOf(ownership, job.rules) !== undefined;
+  const situation: Situation = { job, entry, groups, advisories, guards, limitsExceeded, isOutOfScope };
   return {
     schemaVersion: 1,
-    ...provenanceOf(judge.survey),
-    object: idOf(node),
-    finding: judgement && findingOf(judgement),
+    ...provenanceOf(planner.inventory),
+    object: idOf(object),
+    finding: entry && findingOf(entry),
     verdict: verdictOf(situation),
-    owners: ownersOf([...accounts, ...advisories]),
+    owners: ownersOf([...groups, ...advisories]),
     guards,
     cascade: { ...cascadeOf(cascade), objects: cascade.map(idOf) },
     wouldChange: changesNeeded(situation),

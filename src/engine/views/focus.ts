@@ -1,8 +1,8 @@
 import { RunError, UsageError } from "../../model/errors.ts";
 import { kindKey, type Kind } from "../../model/kind.ts";
-import { EXTERNAL_KIND, type Node } from "../../model/node.ts";
+import { EXTERNAL_KIND, type ScannedObject } from "../../model/scanned.ts";
 import { unlistedItems } from "../scan/items.ts";
-import type { Survey } from "../scan/survey.ts";
+import type { Inventory } from "../scan/inventory.ts";
 
 /** An object as the user typed it. */
 export interface Focus {
@@ -11,9 +11,9 @@ export interface Focus {
 }
 
 /** In the namespaces named, or else in any: a name that several hold is taken from the context's. */
-export function findFocus({ kind: spelling, name }: Focus, survey: Survey): Node {
-  const { graph, coverage, job } = survey;
-  const kind = kindOf(spelling, survey);
+export function findFocus({ kind: spelling, name }: Focus, inventory: Inventory): ScannedObject {
+  const { graph, coverage, job } = inventory;
+  const kind = kindOf(spelling, inventory);
   const { namespaces } = job.policy.scope;
   const named = [...new Set(graph.named(kind, name))].filter(
     ({ namespace }) => namespaces.length === 0 || namespace === undefined || namespaces.includes(namespace),
@@ -24,7 +24,7 @@ export function findFocus({ kind: spelling, name }: Focus, survey: Survey): Node
     const searched = namespaces.length > 0 ? namespaces : [undefined];
     const failure =
       kind === EXTERNAL_KIND
-        ? unlistedItems(survey)
+        ? unlistedItems(inventory)
         : searched.map((namespace) => coverage.failureOf(kind, namespace)).find(Boolean);
     const what = kind === EXTERNAL_KIND ? "external item" : kindKey(kind);
     const sought = `${what} named ${JSON.stringify(name)}${where}`;
@@ -42,7 +42,7 @@ export function findFocus({ kind: spelling, name }: Focus, survey: Survey): Node
   );
 }
 
-function kindOf(spelling: string, { catalog, job }: Survey): Kind {
+function kindOf(spelling: string, { catalog, job }: Inventory): Kind {
   if (spelling.toLowerCase() === EXTERNAL_KIND.plural) return EXTERNAL_KIND;
   const resolution = catalog.resolve(spelling);
   if (resolution.status === "served") return resolution.kind;

@@ -1,12 +1,12 @@
 import pMap from "p-map";
-import { bindingAccounts, isBinding } from "../../decide/standing.ts";
-import { nodeKey, type Node } from "../../model/node.ts";
+import { bindingGroups, isBinding } from "../../decide/ownership.ts";
+import { objectKey, type ScannedObject } from "../../model/scanned.ts";
 import { isNameless, ownerKey, type Owner } from "../../model/owner.ts";
 import type { GraphEdge, GraphNode, OwnershipGraph } from "../../model/views.ts";
 import { provenanceOf } from "../findings.ts";
 import type { Job } from "../job.ts";
-import type { Judge } from "../plan/judge.ts";
-import { compareNodes, makePlan } from "../plan/plan.ts";
+import type { Planner } from "../plan/planner.ts";
+import { compareObjects, makePlan } from "../plan/plan.ts";
 import { findFocus, type Focus } from "./focus.ts";
 import { unlessStopped } from "./stop.ts";
 
@@ -16,35 +16,40 @@ export function ownershipGraph(job: Job, focus: Focus | undefined): Promise<Owne
 }
 
 async function graphOf(job: Job, focus: Focus | undefined): Promise<OwnershipGraph> {
-  const { judge, judgements } = await makePlan(job);
-  const { survey } = judge;
-  const centre = focus && findFocus(focus, survey);
-  const keyOf = (node: Node): string => (survey.graph.sharerOf(node) ? nodeKey(node) : node.uid);
-  const decisions = new Map(judgements.map(({ node, ruling }) => [keyOf(node), ruling.decision]));
+  const { planner, entries } = await makePlan(job);
+  const { inventory } = planner;
+  const centre = focus && findFocus(focus, inventory);
+  const keyOf = (object: ScannedObject): string =>
+    inventory.graph.sharerOf(object) ? objectKey(object) : object.uid;
+  const decisions = new Map(entries.map(({ object, decision }) => [keyOf(object), decision]));
   const nodes = new Map<string, GraphNode>();
-  const add = (node: Node): void => {
-    const { kind, namespace, name } = node;
-    const id = keyOf(node);
+  const add = (object: ScannedObject): void => {
+    const { kind, namespace, name } = object;
+    const id = keyOf(object);
     nodes.set(id, { id, kind: kind.kind, namespace, name, state: "present", decision: decisions.get(id) });
   };
-  const dependents = [...survey.graph.nodes()]
+  const dependents = [...inventory.graph.objects()]
     .filter(
-      (node) =>
-        node.references.length + node.subjects.length > 0 &&
-        (centre !== undefined || survey.scope.includes(node)),
+      (object) =>
+        object.references.length + object.ruleInputs.length > 0 &&
+        (centre !== undefined || inventory.scope.includes(object)),
     )
-    .sort(compareNodes);
-  const owned = await pMap(dependents, async (node) => ({ node, owners: await ownersOf(node, judge) }), {
-    concurrency: job.concurrency,
-  });
+    .sort(compareObjects);
+  const owned = await pMap(
+    dependents,
+    async (object) => ({ object, owners: await ownersOf(object, planner) }),
+    {
+      concurrency: job.concurrency,
+    },
+  );
 
   const edges = new Map<string, GraphEdge>();
-  for (const { node, owners } of owned) {
-    if (centre === undefined && !survey.scope.includesOwners(owners.map(({ id }) => id))) continue;
-    const dependent = keyOf(node);
+  for (const { object, owners } of owned) {
+    if (centre === undefined && !inventory.scope.includesOwners(owners.map(({ id }) => id))) continue;
+    const dependent = keyOf(object);
     for (const { id, verdict, liveUid } of owners) {
       const { state } = verdict;
-      const live = liveUid === undefined ? undefined : survey.graph.get(liveUid, id.name);
+      const live = liveUid === undefined ? undefined : inventory.graph.get(liveUid, id.name);
       const owner =
         (live && keyOf(live)) ?? liveUid ?? `${state} ${ownerKey(id)}${isNameless(id) ? dependent : ""}`;
       if (live !== undefined) add(live);
@@ -58,7 +63,7 @@ async function graphOf(job: Job, focus: Focus | undefined): Promise<OwnershipGra
           state: liveUid ? "present" : state,
         });
       }
-      add(node);
+      add(object);
       edges.set(`${owner} ${dependent} ${id.rule}`, { owner, dependent, rule: id.rule, state });
     }
   }
@@ -66,7 +71,7 @@ async function graphOf(job: Job, focus: Focus | undefined): Promise<OwnershipGra
   const shown = centre && relativesOf(keyOf(centre), [...edges.values()]);
   return {
     schemaVersion: 1,
-    ...provenanceOf(survey),
+    ...provenanceOf(inventory),
     focus: centre && keyOf(centre),
     nodes: [...nodes.values()].filter(({ id }) => shown?.has(id) ?? true),
     edges: [...edges.values()].filter(
@@ -75,12 +80,12 @@ async function graphOf(job: Job, focus: Focus | undefined): Promise<OwnershipGra
   };
 }
 
-async function ownersOf(node: Node, { assessor, survey }: Judge): Promise<Owner[]> {
-  const assessment = await assessor.assess(node);
-  const binding = bindingAccounts(assessment, survey.job.rules);
+async function ownersOf(object: ScannedObject, { verifier, inventory }: Planner): Promise<Owner[]> {
+  const ownership = await verifier.verify(object);
+  const binding = bindingGroups(ownership, inventory.job.rules);
   // Controllers copy labels to what they own, so an advisory rule's link from there would be noise.
   const isReferenced = binding.some(({ isReferences, state }) => isReferences && state === "present");
-  const advisory = isReferenced ? [] : assessment.rules.filter((rule) => !isBinding(rule));
+  const advisory = isReferenced ? [] : ownership.rules.filter((rule) => !isBinding(rule));
   return [...binding, ...advisory].flatMap(({ owners }) => owners);
 }
 

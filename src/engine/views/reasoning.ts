@@ -1,36 +1,36 @@
-import { isBinding, type Account, type RuleAssessment } from "../../decide/standing.ts";
+import { isBinding, type OwnerGroup, type RuleOwners } from "../../decide/ownership.ts";
 import { KEEP } from "../../model/marks.ts";
 import { describeOwner, type Owner } from "../../model/owner.ts";
 import type { ExceededLimit } from "../../model/report.ts";
 import type { GuardReport } from "../../model/views.ts";
 import { isEnforced } from "../../rules/rule-set.ts";
 import type { Job } from "../job.ts";
-import type { Judgement } from "../plan/judge.ts";
+import type { PlanEntry } from "../plan/planner.ts";
 
 /** What a plan knows of one object. */
 export interface Situation {
   readonly job: Job;
   /** Undefined where a sweep has no finding for it. */
-  readonly judgement: Judgement | undefined;
-  /** The accounts that decide. */
-  readonly accounts: readonly Account[];
+  readonly entry: PlanEntry | undefined;
+  /** The groups that decide. */
+  readonly groups: readonly OwnerGroup[];
   /** The other rules that name an owner for it. */
-  readonly advisories: readonly RuleAssessment[];
+  readonly advisories: readonly RuleOwners[];
   readonly guards: readonly GuardReport[];
   readonly limitsExceeded: readonly ExceededLimit[];
   readonly isOutOfScope: boolean;
 }
 
 export function verdictOf(situation: Situation): string {
-  const { job, judgement, limitsExceeded } = situation;
-  if (judgement === undefined) return verdictWithoutFinding(situation);
-  const { ruling, result } = judgement;
-  if (ruling.decision === "unknown") return `It stays, since it can't be judged. ${sentence(ruling.message)}`;
-  if (ruling.decision === "protected") return `It stays: ${ruling.message}.`;
-  if (ruling.reason === "advisory")
+  const { job, entry, limitsExceeded } = situation;
+  if (entry === undefined) return verdictWithoutFinding(situation);
+  const { decision, reason, message, result } = entry;
+  if (decision === "unknown") return `It stays, since it can't be judged. ${sentence(message)}`;
+  if (decision === "protected") return `It stays: ${message}.`;
+  if (reason === "advisory")
     return "It looks orphaned, and is only reported: the evidence is too weak to delete on.";
-  const why = job.source.type === "dump" ? "the dump shows no owner of it" : ruling.message;
-  if (ruling.decision === "report") return `It is an orphan, and is only reported: ${why}.`;
+  const why = job.source.type === "dump" ? "the dump shows no owner of it" : message;
+  if (decision === "report") return `It is an orphan, and is only reported: ${why}.`;
   if (result.outcome === "waiting") return `It is due, but waits: ${result.message ?? ""}.`;
   const limit = limitsExceeded[0]?.limit;
   return limit
@@ -50,14 +50,14 @@ function verdictWithoutFinding(situation: Situation): string {
 
 /** For an object that goes, each alone would keep it. For one that stays, all are needed. */
 export function changesNeeded(situation: Situation): string[] {
-  const { judgement, guards, isOutOfScope } = situation;
-  if (judgement?.ruling.decision === "delete")
+  const { entry, guards, isOutOfScope } = situation;
+  if (entry?.decision === "delete")
     return ["An owner would have to come back.", `It would have to be marked ${KEEP}.`];
-  const accounts = decisive(situation);
-  if (accounts.length === 0) return ["An ownerReference or a rule would have to name an owner for it."];
+  const groups = decisive(situation);
+  if (groups.length === 0) return ["An ownerReference or a rule would have to name an owner for it."];
   const changes = [
     ...(isOutOfScope ? ["The scope flags would have to include it."] : []),
-    ...ownersIn(accounts).flatMap(({ id, verdict }) => {
+    ...ownersIn(groups).flatMap(({ id, verdict }) => {
       if (verdict.state === "absent") return [];
       if (verdict.state === "present") return `${describeOwner(id)} would have to be gone.`;
       if (verdict.doubt === "rule-error") return `The rule ${id.rule} would have to give an answer.`;
@@ -65,32 +65,31 @@ export function changesNeeded(situation: Situation): string[] {
         ? `A direct read would have to show that ${describeOwner(id)} is gone.`
         : `Its link to ${describeOwner(id)} would have to be put right, and that owner be gone.`;
     }),
-    ...accounts
+    ...groups
       .filter(({ keepIf }) => keepIf?.state === "failed")
       .map(({ status }) => `The rule ${status.id} would have to give an answer.`),
     ...guards
       .filter(({ holds }) => holds)
       .map(({ guard, remedy }) => `The guard ${guard} would have to pass${remedy ? `: ${remedy}` : ""}.`),
-    ...rulesNeeded(accounts, situation),
+    ...rulesNeeded(groups, situation),
   ];
   return [...new Set(changes)];
 }
 
-function rulesNeeded(accounts: readonly RuleAssessment[], { job, judgement }: Situation): string[] {
-  const advisory = accounts.find((account) => !isBinding(account))?.status.id;
+function rulesNeeded(groups: readonly RuleOwners[], { job, entry }: Situation): string[] {
+  const advisory = groups.find((group) => !isBinding(group))?.status.id;
   if (advisory !== undefined) {
     return [
       `The advisory rule would have to be your own: copy "kgc rules show ${advisory}" into a config, with action: delete.`,
     ];
   }
-  if (judgement?.ruling.reason === "not-enforced")
-    return [`The sweep would need ${judgement.ruling.remedy ?? ""}.`];
-  const statuses = accounts.map(({ status }) => status);
+  if (entry?.reason === "not-enforced") return [`The sweep would need ${entry.remedy ?? ""}.`];
+  const statuses = groups.map(({ status }) => status);
   const selected = statuses.filter((status) => status.selected);
   const [first] = selected.length > 0 ? selected : statuses;
   if (first === undefined) return [];
   // A weaker proof counts only under its own rule, whichever other is enforced.
-  const proofs = ownersIn(accounts).flatMap(({ verdict }) =>
+  const proofs = ownersIn(groups).flatMap(({ verdict }) =>
     verdict.state === "absent" && verdict.needs !== undefined ? (job.rules.get(verdict.needs) ?? []) : [],
   );
   const unarmed = [...(selected.some(isEnforced) ? [] : [first]), ...proofs]
@@ -103,12 +102,12 @@ function rulesNeeded(accounts: readonly RuleAssessment[], { job, judgement }: Si
 }
 
 /** Advisory rules speak only where no other does. */
-function decisive({ accounts, advisories }: Situation): readonly RuleAssessment[] {
-  return accounts.length > 0 ? accounts : advisories;
+function decisive({ groups, advisories }: Situation): readonly RuleOwners[] {
+  return groups.length > 0 ? groups : advisories;
 }
 
-function ownersIn(accounts: readonly RuleAssessment[]): Owner[] {
-  return accounts.flatMap(({ owners }) => owners);
+function ownersIn(groups: readonly RuleOwners[]): Owner[] {
+  return groups.flatMap(({ owners }) => owners);
 }
 
 function sentence(text: string): string {

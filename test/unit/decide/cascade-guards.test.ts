@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { cascadeProtected, cascadeUnreadable } from "../../../src/decide/cascade-guards.ts";
-import type { Surroundings } from "../../../src/decide/case.ts";
+import type { Surroundings } from "../../../src/decide/deletion.ts";
 import { CLAIM, deletion, member, policy, rule, scope, surroundings } from "./fixtures.ts";
 
 const around = (facts: Partial<Surroundings>, more: object = {}) =>

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import type { Facts } from "../../../src/decide/case.ts";
-import { GUARDS, ruleOnOrphan } from "../../../src/decide/decide.ts";
-import { type RuleAssessment, standingOf, stateOf } from "../../../src/decide/standing.ts";
-import type { Node } from "../../../src/model/node.ts";
+import type { Facts } from "../../../src/decide/deletion.ts";
+import { GUARDS, decideOnOrphan } from "../../../src/decide/decide.ts";
+import { type RuleOwners, suspectOf, stateOf } from "../../../src/decide/ownership.ts";
+import type { ScannedObject } from "../../../src/model/scanned.ts";
 import type { Owner } from "../../../src/model/owner.ts";
 import type { RuleStatus } from "../../../src/rules/rule-set.ts";
 import {
@@ -12,7 +12,7 @@ import {
   deletion,
   member,
   MINUTE,
-  node,
+  object,
   NOW,
   policy,
   present,
@@ -22,19 +22,19 @@ import {
   unknown,
 } from "./fixtures.ts";
 
-type Setting = Partial<Facts> & { node?: Node; others?: RuleStatus[] };
+type Setting = Partial<Facts> & { object?: ScannedObject; others?: RuleStatus[] };
 
 /** The ruling, with the id of the rule that answers for it. Undefined for a healthy object. */
-function judge(references: Owner[], rules: RuleAssessment[] = [], { others = [], ...setting }: Setting = {}) {
+function judge(references: Owner[], rules: RuleOwners[] = [], { others = [], ...setting }: Setting = {}) {
   const all = ruleSet(...rules.map(({ status }) => status), ...others);
   const facts = deletion(setting);
-  const standing = standingOf({ node: facts.node, references, rules }, all);
-  if (standing === undefined) return undefined;
-  const { status, ...ruling } = ruleOnOrphan(standing, facts, all);
+  const suspect = suspectOf({ object: facts.object, references, rules }, all);
+  if (suspect === undefined) return undefined;
+  const { status, ...ruling } = decideOnOrphan(suspect, facts, all);
   return { ...ruling, rule: status.id, brief: `${ruling.decision} ${ruling.reason} ${status.id}` };
 }
 const brief = (...args: Parameters<typeof judge>) => judge(...args)?.brief;
-const by = (status: RuleStatus, owner = absent, more: object = {}): RuleAssessment => ({
+const by = (status: RuleStatus, owner = absent, more: object = {}): RuleOwners => ({
   status,
   owners: [owner(undefined, status.id)],
   ...more,
@@ -102,7 +102,7 @@ describe("who is an orphan", () => {
   test("a rule that --only leaves out finds nothing, and lends no guard key", () => {
     const lenient = rule("lenient", { allowedKinds: [CLAIM.kind] }, { selected: false });
     expect(judge([], [by(unselected)])).toBeUndefined();
-    expect(brief([absent()], [by(lenient)], { node: node({ kind: CLAIM }) })).toBe(
+    expect(brief([absent()], [by(lenient)], { object: object({ kind: CLAIM }) })).toBe(
       "protected protected-kind owner-refs",
     );
   });
@@ -115,7 +115,7 @@ describe("an advisory rule", () => {
   });
 
   test("offers no remedy for a guard, as a binding rule does", () => {
-    const young = { node: node({ createdAt: NOW }) };
+    const young = { object: object({ createdAt: NOW }) };
     expect(judge([], [by(advising)], young)).toMatchObject({ reason: "too-young", remedy: undefined });
     expect(judge([], [by(mine)], young)?.remedy).toContain("--min-age");
   });
@@ -125,7 +125,7 @@ describe("an advisory rule", () => {
     expect(brief([], [by(advising)], { surroundings: surroundings({ cascade }) })).toBe(
       "report advisory advising",
     );
-    expect(brief([], [by(advising)], { node: node({ kept: true }) })).toBe("protected kept advising");
+    expect(brief([], [by(advising)], { object: object({ kept: true }) })).toBe("protected kept advising");
     expect(brief([], [by(mine, present), by(advising)])).toBe("protected owned-elsewhere advising");
   });
 });
@@ -186,18 +186,18 @@ describe("a weaker proof", () => {
 
 describe("the guards", () => {
   const settings: Record<string, Setting> = {
-    kept: { node: node({ kept: true }) },
+    kept: { object: object({ kept: true }) },
     "keep-if": {},
-    terminating: { node: node({ terminating: true }) },
-    "orphan-finalizer": { node: node({ finalizers: ["orphan"] }) },
-    "foreground-finalizer": { node: node({ finalizers: ["foregroundDeletion"] }) },
-    "protected-kind": { node: node({ kind: CLAIM }) },
-    "protected-namespace": { node: node({ namespace: "kube-system" }) },
-    "too-young": { node: node({ createdAt: NOW }) },
+    terminating: { object: object({ terminating: true }) },
+    "orphan-finalizer": { object: object({ finalizers: ["orphan"] }) },
+    "foreground-finalizer": { object: object({ finalizers: ["foregroundDeletion"] }) },
+    "protected-kind": { object: object({ kind: CLAIM }) },
+    "protected-namespace": { object: object({ namespace: "kube-system" }) },
+    "too-young": { object: object({ createdAt: NOW }) },
     "no-owner-present": { ownerless: new Map([["mine", { absent: 3, unreadable: 0 }]]) },
     "cascade-protected": { surroundings: surroundings({ cascade: [member({ kept: true })] }) },
     "cascade-unreadable": { surroundings: surroundings({ unreadable: [{ kind: CLAIM, why: "403" }] }) },
-    "shared-uid": { surroundings: surroundings({ sharer: node() }) },
+    "shared-uid": { surroundings: surroundings({ sharer: object() }) },
     grace: { policy: policy({ graceMs: MINUTE }) },
   };
 
@@ -211,7 +211,7 @@ describe("the guards", () => {
   });
 
   test("of several rules, the first that gets furthest answers, and an enforced one before any other", () => {
-    const claim = { node: node({ kind: CLAIM }) };
+    const claim = { object: object({ kind: CLAIM }) };
     const lenient = (id: string, more = {}) => by(rule(id, { allowedKinds: [CLAIM.kind] }, more));
     expect(brief([], [by(mine), by(other)])).toBe("delete owner-absent mine");
     expect(brief([absent()], [lenient("a"), by(mine)], claim)).toBe("delete owner-absent a");

@@ -1,7 +1,7 @@
-import type { Case, Member, Surroundings } from "../../../src/decide/case.ts";
-import { type Account, stateOf } from "../../../src/decide/standing.ts";
+import type { Deletion, Member, Surroundings } from "../../../src/decide/deletion.ts";
+import { type OwnerGroup, stateOf } from "../../../src/decide/ownership.ts";
 import type { Kind } from "../../../src/model/kind.ts";
-import type { Node } from "../../../src/model/node.ts";
+import type { ScannedObject } from "../../../src/model/scanned.ts";
 import type { Owner, Verdict } from "../../../src/model/owner.ts";
 import { DEFAULT_POLICY, type Policy, type Scope } from "../../../src/model/policy.ts";
 import type { Rule } from "../../../src/rules/rule.ts";
@@ -26,7 +26,7 @@ export const CLAIM = kind("PersistentVolumeClaim");
 export const NAMESPACE = kind("Namespace", "", false);
 
 /** An hour-old Secret `shop/db`. */
-export const node = (more: Partial<Node> = {}): Node => ({
+export const object = (more: Partial<ScannedObject> = {}): ScannedObject => ({
   kind: SECRET,
   namespace: "shop",
   name: "db",
@@ -34,7 +34,7 @@ export const node = (more: Partial<Node> = {}): Node => ({
   resourceVersion: "1",
   createdAt: NOW - 60 * MINUTE,
   references: [],
-  subjects: [],
+  ruleInputs: [],
   finalizers: [],
   terminating: false,
   kept: false,
@@ -43,10 +43,11 @@ export const node = (more: Partial<Node> = {}): Node => ({
   ...more,
 });
 
-export const namespaceNode = (name: string): Node => node({ kind: NAMESPACE, namespace: undefined, name });
+export const namespaceObject = (name: string): ScannedObject =>
+  object({ kind: NAMESPACE, namespace: undefined, name });
 
-export const item = (namespaces: string[], more: Partial<Node> = {}): Node =>
-  node({ namespace: namespaces[0], external: { namespaces } as Node["external"], ...more });
+export const item = (namespaces: string[], more: Partial<ScannedObject> = {}): ScannedObject =>
+  object({ namespace: namespaces[0], external: { namespaces } as ScannedObject["external"], ...more });
 
 export const builtIn = (id: string, more: Partial<RuleStatus> = {}): RuleStatus => ({
   id,
@@ -85,11 +86,11 @@ export const present = (name = "live", by = "owner-refs"): Owner =>
 export const unknown = (name = "unsure", by = "owner-refs", more: object = {}): Owner =>
   owner(name, by, { state: "unknown", doubt: "owner-unreadable", evidence: "503", ...more });
 
-export const account = (
+export const group = (
   status: RuleStatus,
   owners = [absent("gone", status.id)],
-  more: Partial<Account> = {},
-): Account => ({
+  more: Partial<OwnerGroup> = {},
+): OwnerGroup => ({
   status,
   owners,
   state: stateOf(owners),
@@ -108,17 +109,17 @@ export const surroundings = (more: Partial<Surroundings> = {}): Surroundings => 
   ...more,
 });
 
-export const member = (own: Partial<Node> = {}, more: Partial<Member> = {}): Member => ({
-  node: node({ name: "child", ...own }),
+export const member = (own: Partial<ScannedObject> = {}, more: Partial<Member> = {}): Member => ({
+  object: object({ name: "child", ...own }),
   namespaces: [{ name: "shop", state: "open" }],
   ...more,
 });
 
 /** A deletion that no guard holds. */
-export const deletion = (more: Partial<Case> = {}): Case => ({
-  node: node(),
+export const deletion = (more: Partial<Deletion> = {}): Deletion => ({
+  object: object(),
   status: OWNER_REFS,
-  accounts: [account(more.status ?? OWNER_REFS)],
+  groups: [group(more.status ?? OWNER_REFS)],
   policy: policy(),
   now: NOW,
   surroundings: surroundings(),

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { noOwnerPresent } from "../../../src/decide/no-owner-guard.ts";
-import { absent, account, deletion, OWNER_REFS, policy, rule } from "./fixtures.ts";
+import { absent, group, deletion, OWNER_REFS, policy, rule } from "./fixtures.ts";
 
 const status = rule("mine");
 const ask = (count: number, more: object = {}) =>
@@ -39,18 +39,16 @@ test("is lifted by the flag or the rule's key, and never applies to ownerReferen
 test("holds another rule's deletion too, unless the doubtful rule only repeats the ownerReferences", () => {
   const beside = (...names: string[]) => ({
     status: OWNER_REFS,
-    accounts: [
-      account(
+    groups: [
+      group(
         status,
         names.map((name) => absent(name)),
       ),
-      account(OWNER_REFS, [absent("a")]),
+      group(OWNER_REFS, [absent("a")]),
     ],
   });
   expect(ask(3, beside("a", "b"))).toBeDefined();
   expect(ask(3, beside("a"))).toBeUndefined();
   expect(ask(3, { ...beside("a"), status })).toBeDefined();
-  expect(
-    ask(3, { status: rule("other"), accounts: [account(rule("other")), account(status)] }),
-  ).toBeDefined();
+  expect(ask(3, { status: rule("other"), groups: [group(rule("other")), group(status)] })).toBeDefined();
 });

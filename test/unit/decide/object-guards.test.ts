@@ -2,14 +2,14 @@ import { describe, expect, test } from "vitest";
 import * as guards from "../../../src/decide/object-guards.ts";
 import {
   absent,
-  account,
+  group,
   CLAIM,
   deletion,
   item,
   kind,
   MINUTE,
-  namespaceNode,
-  node,
+  namespaceObject,
+  object,
   NOW,
   OWNER_REFS,
   policy,
@@ -34,26 +34,26 @@ describe("kept", () => {
       { name: "open", state: "open" },
       { name: "shop", state: "kept" },
     ] as const;
-    const accounts = [account(rule("exports"), [absent(), finalizing({ kept: true })])];
-    expect(guards.kept(deletion({ node: node({ kept: true }) }))).toEqual(hold("it"));
+    const groups = [group(rule("exports"), [absent(), finalizing({ kept: true })])];
+    expect(guards.kept(deletion({ object: object({ kept: true }) }))).toEqual(hold("it"));
     expect(guards.kept(deletion({ surroundings: surroundings({ namespaces }) }))).toEqual(
       hold("its Namespace shop"),
     );
-    expect(guards.kept(deletion({ accounts }))).toEqual(hold("its owner ConfigMap shop/tenant"));
+    expect(guards.kept(deletion({ groups }))).toEqual(hold("its owner ConfigMap shop/tenant"));
   });
 
   test("passes without a mark", () => {
     expect(
-      guards.kept(deletion({ accounts: [account(rule("exports"), [finalizing({ kept: false })])] })),
+      guards.kept(deletion({ groups: [group(rule("exports"), [finalizing({ kept: false })])] })),
     ).toBeUndefined();
   });
 });
 
 test("keptByRule holds for any rule's true keepIf, and only for that", () => {
-  const failed = account(rule("broken"), undefined, { keepIf: { state: "failed", why: "" } });
-  const holds = account(rule("gold"), undefined, { keepIf: { state: "holds" } });
-  expect(guards.keptByRule(deletion({ accounts: [account(OWNER_REFS), failed] }))).toBeUndefined();
-  expect(guards.keptByRule(deletion({ accounts: [failed, holds] }))).toEqual({
+  const failed = group(rule("broken"), undefined, { keepIf: { state: "failed", why: "" } });
+  const holds = group(rule("gold"), undefined, { keepIf: { state: "holds" } });
+  expect(guards.keptByRule(deletion({ groups: [group(OWNER_REFS), failed] }))).toBeUndefined();
+  expect(guards.keptByRule(deletion({ groups: [failed, holds] }))).toEqual({
     reason: "keep-if",
     message: "the keepIf of the rule gold is true",
   });
@@ -61,7 +61,7 @@ test("keptByRule holds for any rule's true keepIf, and only for that", () => {
 
 test("terminating holds what is already being deleted", () => {
   expect(guards.terminating(deletion())).toBeUndefined();
-  expect(guards.terminating(deletion({ node: node({ terminating: true }) }))).toEqual({
+  expect(guards.terminating(deletion({ object: object({ terminating: true }) }))).toEqual({
     reason: "terminating",
     message: "it is already being deleted",
   });
@@ -75,7 +75,7 @@ test.each([
     { reason: "foreground-finalizer", remedy: expect.stringContaining("kubectl") },
   ],
 ])("the %s finalizer holds an object, and others don't", (finalizer, guard, hold) => {
-  const holding = (...finalizers: string[]) => guard(deletion({ node: node({ finalizers }) }));
+  const holding = (...finalizers: string[]) => guard(deletion({ object: object({ finalizers }) }));
   expect(holding("example.com/orphan")).toBeUndefined();
   expect(holding("example.com/hold", finalizer)).toEqual({
     ...hold,
@@ -94,7 +94,7 @@ describe("protectedKind", () => {
     kind("PersistentVolume"),
     CLAIM,
   ])("holds a $kind", (each) => {
-    expect(guards.protectedKind(deletion({ node: node({ kind: each }) }))).toEqual({
+    expect(guards.protectedKind(deletion({ object: object({ kind: each }) }))).toEqual({
       reason: "protected-kind",
       message: `${each.kind} is a protected kind`,
       remedy: `--allow-kinds ${each.kind}`,
@@ -103,12 +103,13 @@ describe("protectedKind", () => {
 
   test("passes a namesake in another group", () => {
     expect(
-      guards.protectedKind(deletion({ node: node({ kind: kind("Node", "longhorn.io") }) })),
+      guards.protectedKind(deletion({ object: object({ kind: kind("Node", "longhorn.io") }) })),
     ).toBeUndefined();
   });
 
   test("is lifted by the flag or by the deleting rule's key, for the kind named alone", () => {
-    const claim = (more: object) => guards.protectedKind(deletion({ node: node({ kind: CLAIM }), ...more }));
+    const claim = (more: object) =>
+      guards.protectedKind(deletion({ object: object({ kind: CLAIM }), ...more }));
     const allowing = rule("claims", { allowedKinds: [CLAIM.kind] });
     expect(claim({ policy: policy({ allowedKinds: [CLAIM.kind] }) })).toBeUndefined();
     expect(claim({ status: allowing })).toBeUndefined();
@@ -118,45 +119,45 @@ describe("protectedKind", () => {
         status: rule("nodes", { allowedKinds: ["Node"] }),
       }),
     ).toBeDefined();
-    expect(claim({ accounts: [account(OWNER_REFS), account(allowing)] })).toBeDefined();
+    expect(claim({ groups: [group(OWNER_REFS), group(allowing)] })).toBeDefined();
   });
 
   test("needs both kinds of an object that is served as two to be allowed", () => {
-    const twin = { ...namespaceNode("shop"), twins: [project] };
+    const twin = { ...namespaceObject("shop"), twins: [project] };
     const hold = guards.protectedKind(
-      deletion({ node: twin, policy: policy({ allowedKinds: ["Namespace"] }) }),
+      deletion({ object: twin, policy: policy({ allowedKinds: ["Namespace"] }) }),
     );
     expect(hold?.remedy).toBe("--allow-kinds Project");
   });
 });
 
 describe("protectedNamespace", () => {
-  const ask = (subject = node(), flags = {}) =>
-    guards.protectedNamespace(deletion({ node: subject, policy: policy({ scope: scope(flags) }) }));
+  const ask = (input = object(), flags = {}) =>
+    guards.protectedNamespace(deletion({ object: input, policy: policy({ scope: scope(flags) }) }));
 
   test.each(["kube-system", "kube-public", "kube-node-lease"])(
     "holds what is in %s unless -n names it",
     (namespace) => {
       const hold = { reason: "protected-namespace", message: `${namespace} is a protected namespace` };
-      expect(ask(node({ namespace }), { namespaces: ["shop"] })).toEqual({
+      expect(ask(object({ namespace }), { namespaces: ["shop"] })).toEqual({
         ...hold,
         remedy: `-n ${namespace}`,
       });
-      expect(ask(node({ namespace }), { namespaces: [namespace] })).toBeUndefined();
-      expect(ask(namespaceNode(namespace))).toEqual(hold);
+      expect(ask(object({ namespace }), { namespaces: [namespace] })).toBeUndefined();
+      expect(ask(namespaceObject(namespace))).toEqual(hold);
     },
   );
 
   test("holds what is in an excluded namespace, even one that -n names, and an item with an owner there", () => {
     expect(ask()).toBeUndefined();
-    expect(ask(node(), { namespaces: ["shop"], excludedNamespaces: ["shop"] })).toBeDefined();
+    expect(ask(object(), { namespaces: ["shop"], excludedNamespaces: ["shop"] })).toBeDefined();
     expect(ask(item(["shop", "kube-system"]))).toBeDefined();
   });
 });
 
 describe("tooYoung", () => {
   const aged = (age: number, more: object = {}) =>
-    guards.tooYoung(deletion({ node: node({ createdAt: NOW - age }), ...more }));
+    guards.tooYoung(deletion({ object: object({ createdAt: NOW - age }), ...more }));
 
   test("holds until the very moment that the age is reached", () => {
     expect(aged(5 * MINUTE - 1)).toEqual({
@@ -181,7 +182,7 @@ describe("tooYoung", () => {
 
   test("lets another rule's minAge lengthen the wait, but never shorten it", () => {
     const beside = (minAgeMs: number) => ({
-      accounts: [account(OWNER_REFS), account(rule("other", { minAgeMs }))],
+      groups: [group(OWNER_REFS), group(rule("other", { minAgeMs }))],
     });
     expect(aged(9 * MINUTE, beside(10 * MINUTE))).toMatchObject({
       message: "it is younger than 10m",
@@ -192,7 +193,7 @@ describe("tooYoung", () => {
 
   test("holds what has no known age", () => {
     const hold = { reason: "too-young", message: "its age is not known" };
-    const ageless = { node: item(["shop"], { createdAt: NaN }), status: rule("exports") };
+    const ageless = { object: item(["shop"], { createdAt: NaN }), status: rule("exports") };
     expect(aged(NaN)).toEqual(hold);
     expect(aged(0, ageless)).toEqual({ ...hold, remedy: "minAge: 0s in the rule exports" });
     expect(aged(0, { ...ageless, policy: policy({ minAgeMs: 0 }) })).toMatchObject(hold);
@@ -201,7 +202,7 @@ describe("tooYoung", () => {
 
   test("passes only if every owner is finalizing", () => {
     const under = (...owners: ReturnType<typeof absent>[]) =>
-      aged(0, { accounts: [account(rule("exports"), owners)] });
+      aged(0, { groups: [group(rule("exports"), owners)] });
     expect(under(finalizing())).toBeUndefined();
     for (const other of [absent(), present(), unknown()]) expect(under(finalizing(), other)).toBeDefined();
     expect(under()).toBeDefined();

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { ScopeFilter, scopeFlags } from "../../../src/decide/scope.ts";
 import { Catalog } from "../../../src/model/catalog.ts";
-import { EXTERNAL_KIND } from "../../../src/model/node.ts";
+import { EXTERNAL_KIND } from "../../../src/model/scanned.ts";
 import type { Scope } from "../../../src/model/policy.ts";
 import { parseSelector } from "../../../src/model/selector.ts";
-import { CLAIM, item, kind, NAMESPACE, namespaceNode, node, scope, SECRET } from "./fixtures.ts";
+import { CLAIM, item, kind, NAMESPACE, namespaceObject, object, scope, SECRET } from "./fixtures.ts";
 
 const kinds = [
   SECRET,
@@ -16,23 +16,21 @@ const kinds = [
 ];
 const filter = (flags: Partial<Scope> = {}) =>
   new ScopeFilter(scope(flags), new Catalog({ kinds, unavailable: [] }));
-const clusterScoped = node({ namespace: undefined });
+const clusterScoped = object({ namespace: undefined });
 
 test("with no flag everything is in scope, and -l leaves out what it doesn't select", () => {
-  expect([node(), clusterScoped, node({ selected: false })].map((each) => filter().includes(each))).toEqual([
-    true,
-    true,
-    false,
-  ]);
+  expect(
+    [object(), clusterScoped, object({ selected: false })].map((each) => filter().includes(each)),
+  ).toEqual([true, true, false]);
 });
 
 test("-n leaves out other namespaces, all that is cluster-scoped, and an item that also has an owner elsewhere", () => {
   const inShop = filter({ namespaces: ["shop"] });
-  expect(inShop.includes(node())).toBe(true);
+  expect(inShop.includes(object())).toBe(true);
   for (const other of [
-    node({ namespace: "bar" }),
+    object({ namespace: "bar" }),
     clusterScoped,
-    namespaceNode("shop"),
+    namespaceObject("shop"),
     item(["shop", "bar"]),
   ])
     expect(inShop.includes(other)).toBe(false);
@@ -40,21 +38,21 @@ test("-n leaves out other namespaces, all that is cluster-scoped, and an item th
 
 test("--exclude-namespace leaves out a Namespace and its contents, even against -n", () => {
   const without = filter({ excludedNamespaces: ["shop"] });
-  for (const each of [node(), namespaceNode("shop"), item(["bar", "shop"])])
+  for (const each of [object(), namespaceObject("shop"), item(["bar", "shop"])])
     expect(without.includes(each)).toBe(false);
-  for (const each of [node({ namespace: "bar" }), clusterScoped]) expect(without.includes(each)).toBe(true);
-  expect(filter({ namespaces: ["shop"], excludedNamespaces: ["shop"] }).includes(node())).toBe(false);
+  for (const each of [object({ namespace: "bar" }), clusterScoped]) expect(without.includes(each)).toBe(true);
+  expect(filter({ namespaces: ["shop"], excludedNamespaces: ["shop"] }).includes(object())).toBe(false);
 });
 
 test("--kinds takes any kind that serves the object, and External", () => {
   const chosen = filter({ kinds: ["secrets", "External"] });
-  const nodes = [
-    node(),
-    node({ kind: CLAIM, twins: [SECRET] }),
-    node({ kind: EXTERNAL_KIND }),
-    node({ kind: CLAIM }),
+  const objects = [
+    object(),
+    object({ kind: CLAIM, twins: [SECRET] }),
+    object({ kind: EXTERNAL_KIND }),
+    object({ kind: CLAIM }),
   ];
-  expect(nodes.map((each) => chosen.includes(each))).toEqual([true, true, true, false]);
+  expect(objects.map((each) => chosen.includes(each))).toEqual([true, true, true, false]);
   expect(() => filter({ kinds: ["secrest"] })).toThrow(/^--kinds: .*secrest/);
 });
 

@@ -1,12 +1,12 @@
 import { apiVersionOf, type Kind } from "../model/kind.ts";
-import type { Subject } from "../model/node.ts";
+import type { RuleInput } from "../model/scanned.ts";
 import { valueAt, type KubeObject } from "../model/object.ts";
 import { selects } from "../model/selector.ts";
 import type { Rule } from "./rule.ts";
 import type { Shape } from "./shape.ts";
 
 /** Undefined for an object that is plainly no dependent of the rule. This runs for every object scanned. */
-export function subjectOf(rule: Rule, kind: Kind, object: KubeObject): Subject | undefined {
+export function ruleInputOf(rule: Rule, kind: Kind, object: KubeObject): RuleInput | undefined {
   const { metadata } = object;
   if (rule.selector !== undefined && !selects(rule.selector, metadata.labels)) return undefined;
   if (rule.hasAnnotation !== undefined && valueAt(metadata.annotations, rule.hasAnnotation) === undefined) {

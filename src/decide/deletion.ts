@@ -1,9 +1,9 @@
 import type { GroupKind } from "../model/kind.ts";
-import type { Node } from "../model/node.ts";
+import type { ScannedObject } from "../model/scanned.ts";
 import type { Policy } from "../model/policy.ts";
 import type { Reason } from "../model/reasons.ts";
 import type { RuleStatus } from "../rules/rule-set.ts";
-import type { Account, KeepIf } from "./standing.ts";
+import type { OwnerGroup, KeepIf } from "./ownership.ts";
 
 export type NamespaceState =
   | { readonly name: string; readonly state: "open" | "kept" }
@@ -11,10 +11,10 @@ export type NamespaceState =
 
 /** An object that a deletion could take along. */
 export interface Member {
-  readonly node: Node;
+  readonly object: ScannedObject;
   readonly namespaces: readonly NamespaceState[];
   readonly keepIf?: (KeepIf & { readonly rule: string }) | undefined;
-  readonly sharer?: Node | undefined;
+  readonly sharer?: ScannedObject | undefined;
 }
 
 /** An object with an owner that could not be read, which may thus descend from anything near it. */
@@ -32,7 +32,7 @@ export interface Surroundings {
   readonly unreadable: readonly { readonly kind: GroupKind; readonly why: string }[];
   readonly brokenChains: readonly BrokenChain[];
   /** An object of another name that has the same UID. */
-  readonly sharer?: Node | undefined;
+  readonly sharer?: ScannedObject | undefined;
 }
 
 export interface MissingOwners {
@@ -50,10 +50,10 @@ export interface Facts {
 }
 
 /** One rule's bid to delete one object. */
-export interface Case extends Facts {
-  readonly node: Node;
+export interface Deletion extends Facts {
+  readonly object: ScannedObject;
   readonly status: RuleStatus;
-  readonly accounts: readonly Account[];
+  readonly groups: readonly OwnerGroup[];
 }
 
 export interface Hold {
@@ -62,4 +62,4 @@ export interface Hold {
   readonly remedy?: string | undefined;
 }
 
-export type Guard = (deletion: Case) => Hold | undefined;
+export type Guard = (deletion: Deletion) => Hold | undefined;

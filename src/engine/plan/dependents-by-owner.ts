@@ -1,12 +1,12 @@
 import { kindKey } from "../../model/kind.ts";
-import type { Node } from "../../model/node.ts";
+import type { ScannedObject } from "../../model/scanned.ts";
 import { ownerKey, type Owner, type OwnerId } from "../../model/owner.ts";
 import { stemOf } from "../../rules/full-label.ts";
 
 const ANY_KIND = "";
 
 interface Placed {
-  readonly node: Node;
+  readonly object: ScannedObject;
   readonly owner: OwnerId;
   /** The scan saw its owner alive. */
   readonly isOwned: boolean;
@@ -16,24 +16,24 @@ interface Placed {
 type Traits = readonly (string | null)[];
 
 /** A rule's dependents by their owners, which another rule may name in another way. */
-export class Siblings {
+export class DependentsByOwner {
   /** Those whose link could not be worked out. */
-  readonly unplaced: Node[] = [];
+  readonly unplaced: ScannedObject[] = [];
   readonly #placed: Placed[] = [];
   /** One for each way of naming an owner that was asked about. */
   readonly #indexes = new Map<string, Map<string, Placed[]>>();
 
-  add(node: Node, owner: OwnerId, isOwned: boolean): void {
-    this.#placed.push({ node, owner, isOwned });
+  add(object: ScannedObject, owner: OwnerId, isOwned: boolean): void {
+    this.#placed.push({ object, owner, isOwned });
   }
 
   /** A kind that is not served may be another one misspelt, and nothing tells its scope. */
-  addOfUnservedKind(node: Node, owner: OwnerId): void {
-    this.add(node, { ...owner, kind: ANY_KIND, namespace: undefined }, false);
+  addOfUnservedKind(object: ScannedObject, owner: OwnerId): void {
+    this.add(object, { ...owner, kind: ANY_KIND, namespace: undefined }, false);
   }
 
   /** The first that passes, of those that are or may be this owner's. */
-  find({ id, liveUid }: Owner, passes: (node: Node) => boolean): Node | undefined {
+  find({ id, liveUid }: Owner, passes: (object: ScannedObject) => boolean): ScannedObject | undefined {
     const index = this.#indexFor(id);
     const own = ownerKey(id);
     const patterns = traitsOf(id, id).reduce<Traits[]>(
@@ -47,8 +47,8 @@ export class Siblings {
       ...(liveUid === undefined ? [] : [keyOf(traits, true)]),
     ]);
     for (const key of [own, ...keys]) {
-      const sibling = index.get(key)?.find(({ node }) => passes(node));
-      if (sibling !== undefined) return sibling.node;
+      const sibling = index.get(key)?.find(({ object }) => passes(object));
+      if (sibling !== undefined) return sibling.object;
     }
     return undefined;
   }

@@ -1,13 +1,13 @@
 import type { Catalog } from "../../model/catalog.ts";
 import type { Graph } from "../../model/graph.ts";
 import type { Kind } from "../../model/kind.ts";
-import { nodeKey, type Node } from "../../model/node.ts";
+import { objectKey, type ScannedObject } from "../../model/scanned.ts";
 import { valueAt, type KubeObject } from "../../model/object.ts";
 import { ClaimIndex } from "../../rules/claims.ts";
 import type { ClaimLink, OwnerLink } from "../../rules/links.ts";
 import type { ClaimSpec, OwnerSpec, Rule } from "../../rules/rule.ts";
 import { Shape } from "../../rules/shape.ts";
-import { bodyOf } from "../../rules/subject.ts";
+import { bodyOf } from "../../rules/input.ts";
 
 /** What the rules want remembered of one kind of owner. */
 interface Interest {
@@ -17,11 +17,11 @@ interface Interest {
 }
 
 /** The owners that the scan saw, indexed as the rules look for them. It can only show that one is present. */
-export class Sightings {
+export class ListedOwners {
   readonly #graph: Graph;
   readonly #interests = new Map<Kind, Interest>();
   readonly #bodies = new Map<string, unknown>();
-  readonly #byLabels = new Map<OwnerSpec, Map<string, Node>>();
+  readonly #byLabels = new Map<OwnerSpec, Map<string, ScannedObject>>();
   readonly #claims = new Map<ClaimSpec, ClaimIndex>();
 
   constructor(rules: readonly Rule[], catalog: Catalog, graph: Graph) {
@@ -48,33 +48,34 @@ export class Sightings {
     return [interest, ...(interest?.claims ?? [])].flatMap((each) => each?.reads ?? []);
   }
 
-  note(node: Node, object: KubeObject): void {
-    const { kind } = node;
+  note(object: ScannedObject, manifest: KubeObject): void {
+    const { kind } = object;
     const interest = this.#interests.get(kind);
     if (interest === undefined) return;
-    if (interest.reads !== undefined) this.#bodies.set(nodeKey(node), bodyOf(interest.reads, kind, object));
+    if (interest.reads !== undefined)
+      this.#bodies.set(objectKey(object), bodyOf(interest.reads, kind, manifest));
     for (const claim of interest.claims)
-      this.#claims.get(claim)?.add(node, bodyOf(claim.reads, kind, object));
+      this.#claims.get(claim)?.add(object, bodyOf(claim.reads, kind, manifest));
     for (const spec of interest.labelled) {
-      const values = labelValues(spec, object.metadata.labels);
+      const values = labelValues(spec, manifest.metadata.labels);
       if (values === undefined) continue;
       this.#byLabels
         .get(spec)
-        ?.set(`${node.namespace ?? ""}/${values}`, node)
-        .set(`/${values}`, node);
+        ?.set(`${object.namespace ?? ""}/${values}`, object)
+        .set(`/${values}`, object);
     }
   }
 
   /** Undefined also where the rule reads more of the owner than the scan kept. */
-  ownerOf({ spec, target }: OwnerLink): { node: Node; body: unknown } | undefined {
+  ownerOf({ spec, target }: OwnerLink): { object: ScannedObject; body: unknown } | undefined {
     const { kind, namespace, name = "", labels } = target;
-    const node =
+    const object =
       labels === undefined
         ? this.#graph.find(kind, namespace, name)
         : this.#byLabels.get(spec)?.get(`${namespace ?? ""}/${labelValues(spec, labels) ?? ""}`);
-    if (node === undefined || spec.reads === undefined) return node && { node, body: undefined };
-    const body = spec.kind.literal === undefined ? undefined : this.#bodies.get(nodeKey(node));
-    return body === undefined ? undefined : { node, body };
+    if (object === undefined || spec.reads === undefined) return object && { object, body: undefined };
+    const body = spec.kind.literal === undefined ? undefined : this.#bodies.get(objectKey(object));
+    return body === undefined ? undefined : { object, body };
   }
 
   claimantOf({ spec, dependent }: ClaimLink): ReturnType<ClaimIndex["claimantOf"]> {

@@ -1,4 +1,4 @@
-import type { Node } from "../model/node.ts";
+import type { ScannedObject } from "../model/scanned.ts";
 import type { Owner } from "../model/owner.ts";
 import type { OwnerState } from "../model/report.ts";
 import { OWNER_REFS } from "../rules/built-in.ts";
@@ -8,45 +8,45 @@ import type { RuleSet, RuleStatus } from "../rules/rule-set.ts";
 export type KeepIf = { readonly state: "holds" } | { readonly state: "failed"; readonly why: string };
 
 /** What one rule says of one of its dependents. */
-export interface RuleAssessment {
+export interface RuleOwners {
   readonly status: RuleStatus;
   readonly owners: readonly Owner[];
   readonly keepIf?: KeepIf | undefined;
 }
 
-export interface Assessment {
-  readonly node: Node;
+export interface Ownership {
+  readonly object: ScannedObject;
   readonly references: readonly Owner[];
-  readonly rules: readonly RuleAssessment[];
+  readonly rules: readonly RuleOwners[];
 }
 
-/** An object's owners by one account: its ownerReferences, or one rule. */
-export interface Account extends RuleAssessment {
+/** An object's owners by one group: its ownerReferences, or one rule. */
+export interface OwnerGroup extends RuleOwners {
   /** Present if any owner is, and absent only if all are. */
   readonly state: OwnerState;
   readonly isReferences: boolean;
 }
 
 /** An object that is a finding, before any guard has spoken. */
-export interface Standing {
-  readonly node: Node;
+export interface Suspect {
+  readonly object: ScannedObject;
   readonly state: "orphaned" | "unknown" | "owned-elsewhere";
   readonly advisory: boolean;
-  readonly accounts: readonly Account[];
-  /** The accounts that make it a finding. */
-  readonly finders: readonly [Account, ...Account[]];
+  readonly groups: readonly OwnerGroup[];
+  /** The groups that make it a finding. */
+  readonly finders: readonly [OwnerGroup, ...OwnerGroup[]];
 }
 
 /** Undefined for a healthy object. Advisory rules are heard only once the others have found nothing. */
-export function standingOf(assessment: Assessment, rules: RuleSet): Standing | undefined {
-  const { node } = assessment;
-  const binding = standing(node, bindingAccounts(assessment, rules), false);
-  if (binding !== undefined || assessment.rules.every(isBinding)) return binding;
-  return standing(node, accountsOf(assessment.references, assessment.rules, rules), true);
+export function suspectOf(ownership: Ownership, rules: RuleSet): Suspect | undefined {
+  const { object } = ownership;
+  const binding = suspect(object, bindingGroups(ownership, rules), false);
+  if (binding !== undefined || ownership.rules.every(isBinding)) return binding;
+  return suspect(object, groupsOf(ownership.references, ownership.rules, rules), true);
 }
 
-export function bindingAccounts({ references, rules }: Assessment, ruleSet: RuleSet): Account[] {
-  return accountsOf(references, rules.filter(isBinding), ruleSet);
+export function bindingGroups({ references, rules }: Ownership, ruleSet: RuleSet): OwnerGroup[] {
+  return groupsOf(references, rules.filter(isBinding), ruleSet);
 }
 
 export function isBinding({ status }: { readonly status: RuleStatus }): boolean {
@@ -60,28 +60,32 @@ export function stateOf(owners: readonly Owner[]): OwnerState {
     : "unknown";
 }
 
-function standing(node: Node, accounts: readonly Account[], advisory: boolean): Standing | undefined {
-  if (accounts.some(({ isReferences, state }) => isReferences && state === "present")) return undefined;
-  const [first, ...others] = accounts.filter(
-    (account) => account.state !== "present" && account.status.selected && isBinding(account) !== advisory,
+function suspect(
+  object: ScannedObject,
+  groups: readonly OwnerGroup[],
+  advisory: boolean,
+): Suspect | undefined {
+  if (groups.some(({ isReferences, state }) => isReferences && state === "present")) return undefined;
+  const [first, ...others] = groups.filter(
+    (group) => group.state !== "present" && group.status.selected && isBinding(group) !== advisory,
   );
   if (first === undefined) return undefined;
   const finders = [first, ...others] as const;
-  const isOwned = accounts.some(({ state }) => state === "present");
-  const isDoubted = accounts.some(({ state, keepIf }) => state === "unknown" || keepIf?.state === "failed");
+  const isOwned = groups.some(({ state }) => state === "present");
+  const isDoubted = groups.some(({ state, keepIf }) => state === "unknown" || keepIf?.state === "failed");
   const isDisputed = isOwned && finders.some(({ state }) => state === "absent");
   const state = isDisputed ? "owned-elsewhere" : isDoubted ? "unknown" : "orphaned";
-  return { node, state, advisory, accounts, finders };
+  return { object, state, advisory, groups, finders };
 }
 
-function accountsOf(
+function groupsOf(
   references: readonly Owner[],
-  rules: readonly RuleAssessment[],
+  rules: readonly RuleOwners[],
   ruleSet: RuleSet,
-): Account[] {
-  const accounts = rules.map((rule) => ({ ...rule, state: stateOf(rule.owners), isReferences: false }));
-  if (references.length === 0) return accounts;
-  const released = accounts
+): OwnerGroup[] {
+  const groups = rules.map((rule) => ({ ...rule, state: stateOf(rule.owners), isReferences: false }));
+  if (references.length === 0) return groups;
+  const released = groups
     .filter(({ state }) => state !== "present")
     .flatMap(({ owners }) => owners)
     .filter(({ verdict }) => verdict.state === "absent" && verdict.proof === "owner-released");
@@ -97,5 +101,5 @@ function accountsOf(
   const weakest = owners.find(({ id }) => id.rule !== OWNER_REFS)?.id.rule ?? OWNER_REFS;
   const status = ruleSet.get(weakest);
   if (status === undefined) throw new Error(`no rule has the id ${weakest}`);
-  return [{ status, owners, state: stateOf(owners), isReferences: true }, ...accounts];
+  return [{ status, owners, state: stateOf(owners), isReferences: true }, ...groups];
 }

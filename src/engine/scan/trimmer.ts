@@ -1,15 +1,15 @@
 import type { Kind } from "../../model/kind.ts";
 import { isKept, ORPHANED_SINCE, ORPHANED_UID } from "../../model/marks.ts";
-import type { Node, Subject } from "../../model/node.ts";
+import type { ScannedObject, RuleInput } from "../../model/scanned.ts";
 import { valueAt, type KubeObject, type ObjectMeta, type OwnerReference } from "../../model/object.ts";
 import { selects, type Selector } from "../../model/selector.ts";
 import type { Rule } from "../../rules/rule.ts";
-import { subjectOf } from "../../rules/subject.ts";
+import { ruleInputOf } from "../../rules/input.ts";
 
 const NONE: readonly never[] = [];
 
-/** Cuts objects down to nodes. Siblings share one namespace string and one list of references. */
-export class NodeMaker {
+/** Cuts objects down to objects. DependentsByOwner share one namespace string and one list of references. */
+export class Trimmer {
   readonly #selector: Selector | undefined;
   readonly #namespaces = new Map<string, string>();
   readonly #soleReferences = new Map<string, readonly [OwnerReference]>();
@@ -18,7 +18,7 @@ export class NodeMaker {
     this.#selector = selector;
   }
 
-  make(kind: Kind, object: KubeObject, uid: string, rules: readonly Rule[]): Node {
+  make(kind: Kind, object: KubeObject, uid: string, rules: readonly Rule[]): ScannedObject {
     const { metadata } = object;
     return {
       kind,
@@ -28,7 +28,7 @@ export class NodeMaker {
       resourceVersion: metadata.resourceVersion ?? "",
       createdAt: Date.parse(metadata.creationTimestamp ?? ""),
       references: this.#references(metadata.ownerReferences ?? NONE),
-      subjects: subjectsOf(rules, kind, object),
+      ruleInputs: ruleInputsOf(rules, kind, object),
       finalizers: metadata.finalizers ?? NONE,
       terminating: metadata.deletionTimestamp != null,
       kept: isKept(metadata),
@@ -55,13 +55,13 @@ export class NodeMaker {
   }
 }
 
-function subjectsOf(rules: readonly Rule[], kind: Kind, object: KubeObject): readonly Subject[] {
-  let subjects: readonly Subject[] = NONE;
+function ruleInputsOf(rules: readonly Rule[], kind: Kind, object: KubeObject): readonly RuleInput[] {
+  let ruleInputs: readonly RuleInput[] = NONE;
   for (const rule of rules) {
-    const subject = subjectOf(rule, kind, object);
-    if (subject !== undefined) subjects = subjects.concat(subject);
+    const input = ruleInputOf(rule, kind, object);
+    if (input !== undefined) ruleInputs = ruleInputs.concat(input);
   }
-  return subjects;
+  return ruleInputs;
 }
 
 function essentials({ apiVersion, kind, name, uid }: OwnerReference): OwnerReference {

@@ -1,81 +1,89 @@
 import { protectedNamespaceOf } from "../../decide/protection.ts";
 import type { Kind } from "../../model/kind.ts";
 import { finalizerOf, KEEP } from "../../model/marks.ts";
-import { describe, EXTERNAL_KIND, homeNamespaces, type Node } from "../../model/node.ts";
+import { describe, EXTERNAL_KIND, homeNamespaces, type ScannedObject } from "../../model/scanned.ts";
 import type { Change } from "../../model/report.ts";
 import { counted } from "../../model/text.ts";
 import type { BoundRule } from "../../rules/bind.ts";
 import { canFinalize } from "../../rules/compile.ts";
 import { isEnforced } from "../../rules/rule-set.ts";
 import type { Rule } from "../../rules/rule.ts";
-import type { Holdings } from "../scan/holdings.ts";
-import type { Survey } from "../scan/survey.ts";
-import { isPlanned, type Judge, type Judgement } from "./judge.ts";
+import type { ItemsByOwner } from "../scan/items-by-owner.ts";
+import type { Inventory } from "../scan/inventory.ts";
+import { isPlanned, type Planner, type PlanEntry } from "./planner.ts";
 
 /** A write other than a deletion, and what has become of it so far. */
-export interface Amendment extends Pick<Change, "action" | "rule"> {
-  readonly node: Node;
+export interface PlannedPatch extends Pick<Change, "action" | "rule"> {
+  readonly object: ScannedObject;
   outcome: Change["outcome"];
   message?: string | undefined;
 }
 
 /** `listings` has the rules whose adapter listed its items in this run. */
 export function planFinalizers(
-  { survey }: Judge,
-  judgements: readonly Judgement[],
-  listings: ReadonlyMap<string, Holdings>,
-): Amendment[] {
+  { inventory }: Planner,
+  entries: readonly PlanEntry[],
+  listings: ReadonlyMap<string, ItemsByOwner>,
+): PlannedPatch[] {
   const tended = new Set<string>();
-  const judged = new Map(judgements.filter(({ node }) => node.external).map((each) => [each.node.uid, each]));
-  const amendments = survey.activeRules().flatMap((bound) => {
+  const judged = new Map(
+    entries.filter(({ object }) => object.external).map((each) => [each.object.uid, each]),
+  );
+  const patches = inventory.activeRules().flatMap((bound) => {
     const { status, rule } = bound;
     if (status.finalizes && status.selected && !isEnforced(status)) {
-      survey.warnings.push(`The rule ${rule.id} is not enforced, so no owner gets its finalizer.`);
+      inventory.warnings.push(`The rule ${rule.id} is not enforced, so no owner gets its finalizer.`);
     }
-    const kind = isEnforced(status) ? ownerKindOf(rule, survey) : undefined;
+    const kind = isEnforced(status) ? ownerKindOf(rule, inventory) : undefined;
     if (kind === undefined) return [];
     tended.add(finalizerOf(rule.id));
-    const holdings = listings.get(rule.id);
-    return ownersInScope(kind, survey).flatMap((owner): Amendment | [] => {
+    const itemsByOwner = listings.get(rule.id);
+    return ownersInScope(kind, inventory).flatMap((owner): PlannedPatch | [] => {
       const isHeld = owner.finalizers.includes(finalizerOf(rule.id));
-      const change = { node: owner, rule: rule.id };
+      const change = { object: owner, rule: rule.id };
       if (isHeld && owner.terminating) {
-        const message = reasonToHold(owner, holdings?.of(owner, rule.id), judged, survey);
+        const message = reasonToHold(owner, itemsByOwner?.of(owner, rule.id), judged, inventory);
         const outcome = message === undefined ? "planned" : "waiting";
         return { ...change, action: "remove-finalizer", outcome, message };
       }
       // A finalizer that no sweep could lift would block the owner's deletion for good.
-      return !isHeld && holdings !== undefined && wantsFinalizer(owner, bound, survey)
+      return !isHeld && itemsByOwner !== undefined && wantsFinalizer(owner, bound, inventory)
         ? { ...change, action: "add-finalizer", outcome: "planned" }
         : [];
     });
   });
-  warnOfUntendedFinalizers(survey, tended);
-  return amendments;
+  warnOfUntendedFinalizers(inventory, tended);
+  return patches;
 }
 
 /** An item that is kept, or that something else still owns, is not this owner's to reclaim. */
-export function delaysRelease(item: Node, judgement: Judgement | undefined): boolean {
-  return !item.kept && !["kept", "keep-if", "owned-elsewhere"].includes(judgement?.ruling.reason ?? "");
+export function delaysRelease(item: ScannedObject, entry: PlanEntry | undefined): boolean {
+  return !item.kept && !["kept", "keep-if", "owned-elsewhere"].includes(entry?.reason ?? "");
 }
 
-function ownerKindOf(rule: Rule, { catalog }: Survey): Kind | undefined {
+function ownerKindOf(rule: Rule, { catalog }: Inventory): Kind | undefined {
   const spelling = canFinalize(rule) ? rule.owners[0]?.kind.literal : undefined;
   const resolution = spelling === undefined ? undefined : catalog.resolve(spelling);
   return resolution?.status === "served" ? resolution.kind : undefined;
 }
 
 /** For the scope flags an owner is where its items are, so `-n` takes in the Namespace that it names. */
-export function asOwner(node: Node): Node {
-  return { ...node, namespace: homeNamespaces(node)[0] };
+export function asOwner(object: ScannedObject): ScannedObject {
+  return { ...object, namespace: homeNamespaces(object)[0] };
 }
 
-function ownersInScope(kind: Kind, { scope, graph }: Survey): Node[] {
+function ownersInScope(kind: Kind, { scope, graph }: Inventory): ScannedObject[] {
   if (!scope.includesKind(EXTERNAL_KIND) || !scope.includesOwners([kind])) return [];
-  return [...graph.nodes()].filter((node) => node.kind === kind && scope.includesNamespaceOf(asOwner(node)));
+  return [...graph.objects()].filter(
+    (object) => object.kind === kind && scope.includesNamespaceOf(asOwner(object)),
+  );
 }
 
-function wantsFinalizer(owner: Node, { status, rule, problem }: BoundRule, { job }: Survey): boolean {
+function wantsFinalizer(
+  owner: ScannedObject,
+  { status, rule, problem }: BoundRule,
+  { job }: Inventory,
+): boolean {
   if (!status.finalizes || owner.terminating || problem !== undefined) return false;
   const { name, namespace } = rule.owners[0] ?? {};
   const canOwn =
@@ -86,43 +94,43 @@ function wantsFinalizer(owner: Node, { status, rule, problem }: BoundRule, { job
 
 /** Undefined if this run's deletions should leave nothing of the owner's to reclaim. */
 function reasonToHold(
-  owner: Node,
-  items: readonly Node[] | undefined,
-  judged: ReadonlyMap<string, Judgement>,
-  survey: Survey,
+  owner: ScannedObject,
+  items: readonly ScannedObject[] | undefined,
+  judged: ReadonlyMap<string, PlanEntry>,
+  inventory: Inventory,
 ): string | undefined {
   if (items === undefined) return "the adapter did not list its items";
-  if (items.some(({ uid, kept }) => !kept && judged.get(uid)?.ruling.reason === "kept")) {
-    survey.warnings.push(passingKeepWarning(owner));
+  if (items.some(({ uid, kept }) => !kept && judged.get(uid)?.reason === "kept")) {
+    inventory.warnings.push(passingKeepWarning(owner));
   }
   for (const item of items) {
-    const judgement = judged.get(item.uid);
-    if (!delaysRelease(item, judgement) || (judgement !== undefined && isPlanned(judgement))) continue;
-    const unjudged = survey.scope.includes(item) ? "it is no orphan" : "it is outside this sweep's scope";
-    return `${describe(item)} stays: ${judgement?.result.message ?? judgement?.ruling.message ?? unjudged}`;
+    const entry = judged.get(item.uid);
+    if (!delaysRelease(item, entry) || (entry !== undefined && isPlanned(entry))) continue;
+    const unjudged = inventory.scope.includes(item) ? "it is no orphan" : "it is outside this sweep's scope";
+    return `${describe(item)} stays: ${entry?.result.message ?? entry?.message ?? unjudged}`;
   }
   return undefined;
 }
 
-function passingKeepWarning(owner: Node): string {
+function passingKeepWarning(owner: ScannedObject): string {
   const limit = owner.kept
     ? `${describe(owner)} keeps its items only until that owner is gone`
     : `its Namespace keeps the items of ${describe(owner)} only until that Namespace is gone`;
   return `${KEEP} on ${limit}. To keep them for good, label the items ${KEEP} or name them in a keepIf before the next sweep.`;
 }
 
-function warnOfUntendedFinalizers(survey: Survey, tended: ReadonlySet<string>): void {
+function warnOfUntendedFinalizers(inventory: Inventory, tended: ReadonlySet<string>): void {
   const prefix = finalizerOf("");
   const waiting = new Map<string, number>();
-  for (const node of survey.graph.nodes()) {
-    if (!node.terminating) continue;
-    for (const name of node.finalizers.filter((each) => each.startsWith(prefix) && !tended.has(each))) {
+  for (const object of inventory.graph.objects()) {
+    if (!object.terminating) continue;
+    for (const name of object.finalizers.filter((each) => each.startsWith(prefix) && !tended.has(each))) {
       waiting.set(name, (waiting.get(name) ?? 0) + 1);
     }
   }
   for (const [name, count] of waiting) {
     const rule = name.slice(prefix.length);
-    survey.warnings.push(
+    inventory.warnings.push(
       `The finalizer ${name} holds ${counted(count, "terminating object")}, and this sweep doesn't enforce that rule. Enforce it, or run "kgc release ${rule}".`,
     );
   }

@@ -5,14 +5,14 @@ import type { ObjectId } from "./report.ts";
 import { isNamespaceKind } from "./well-known.ts";
 
 /** An object that a rule may apply to, cut down to the fields that the rule reads. */
-export interface Subject {
+export interface RuleInput {
   readonly ruleId: string;
   readonly kind: Kind;
   readonly body: unknown;
 }
 
 /** All that is remembered of an object. A sweep may hold a million of them. */
-export interface Node {
+export interface ScannedObject {
   readonly kind: Kind;
   readonly namespace: string | undefined;
   readonly name: string;
@@ -21,7 +21,7 @@ export interface Node {
   /** Milliseconds since the epoch, or NaN. */
   readonly createdAt: number;
   readonly references: readonly OwnerReference[];
-  readonly subjects: readonly Subject[];
+  readonly ruleInputs: readonly RuleInput[];
   readonly finalizers: readonly string[];
   readonly terminating: boolean;
   readonly kept: boolean;
@@ -49,29 +49,31 @@ export const EXTERNAL_KIND: Kind = {
   verbs: [],
 };
 
-export type Identity = Pick<Node, "uid" | "namespace" | "name">;
+export type Identity = Pick<ScannedObject, "uid" | "namespace" | "name">;
 
 /** A UID alone is not enough: OpenShift gives each tag of an ImageStream the stream's. */
-export function nodeKey(node: Identity): string {
-  return `${node.uid} ${qualifiedName(node)}`;
+export function objectKey(object: Identity): string {
+  return `${object.uid} ${qualifiedName(object)}`;
 }
 
-export function kindsOf(node: Node): readonly Kind[] {
-  return node.twins === undefined ? [node.kind] : [node.kind, ...node.twins];
+export function kindsOf(object: ScannedObject): readonly Kind[] {
+  return object.twins === undefined ? [object.kind] : [object.kind, ...object.twins];
 }
 
 /** The namespaces whose protection covers the object: its own, the one that it is, or its owners'. */
-export function homeNamespaces(node: Node): readonly string[] {
-  if (node.external !== undefined) return node.external.namespaces;
-  const home = isNamespaceKind(node.kind) ? node.name : node.namespace;
+export function homeNamespaces(object: ScannedObject): readonly string[] {
+  if (object.external !== undefined) return object.external.namespaces;
+  const home = isNamespaceKind(object.kind) ? object.name : object.namespace;
   return home === undefined ? [] : [home];
 }
 
-export function idOf({ kind, namespace, name, uid }: Node): ObjectId {
+export function idOf({ kind, namespace, name, uid }: ScannedObject): ObjectId {
   return { apiVersion: apiVersionOf(kind), kind: kind.kind, namespace, name, uid };
 }
 
 /** `Secret shop/db`, for messages. */
-export function describe(node: Pick<Node, "kind" | "namespace" | "name">): string {
-  return node.kind === EXTERNAL_KIND ? `item ${node.name}` : `${kindKey(node.kind)} ${qualifiedName(node)}`;
+export function describe(object: Pick<ScannedObject, "kind" | "namespace" | "name">): string {
+  return object.kind === EXTERNAL_KIND
+    ? `item ${object.name}`
+    : `${kindKey(object.kind)} ${qualifiedName(object)}`;
 }

@@ -2,7 +2,7 @@ import { ScopeFilter } from "../../decide/scope.ts";
 import { Catalog } from "../../model/catalog.ts";
 import { Graph } from "../../model/graph.ts";
 import type { Discovery, Kind } from "../../model/kind.ts";
-import type { Node } from "../../model/node.ts";
+import type { ScannedObject } from "../../model/scanned.ts";
 import type { KubeObject } from "../../model/object.ts";
 import type { Gap } from "../../model/report.ts";
 import type { ClusterReader, Detail, ListResult } from "../../ports/reader.ts";
@@ -12,11 +12,11 @@ import type { Shape } from "../../rules/shape.ts";
 import type { Job } from "../job.ts";
 import { Coverage } from "./coverage.ts";
 import { excludedKinds, withoutKinds } from "./exclusion.ts";
-import { NodeMaker } from "./node-maker.ts";
-import { Sightings } from "./sightings.ts";
+import { Trimmer } from "./trimmer.ts";
+import { ListedOwners } from "./listed-owners.ts";
 
 /** All that one scan knows of a cluster. */
-export class Survey {
+export class Inventory {
   readonly job: Job;
   readonly catalog: Catalog;
   readonly scope: ScopeFilter;
@@ -25,8 +25,8 @@ export class Survey {
   readonly reader: ClusterReader;
   readonly graph = new Graph();
   readonly coverage = new Coverage();
-  readonly sightings: Sightings;
-  readonly nodeMaker: NodeMaker;
+  readonly listedOwners: ListedOwners;
+  readonly trimmer: Trimmer;
   readonly warnings: string[] = [];
   readonly #gaps = new Map<string, Gap>();
   readonly #rulesByKind = new Map<Kind, Rule[]>();
@@ -40,9 +40,9 @@ export class Survey {
     this.scope = new ScopeFilter(policy.scope, catalog);
     this.rules = bindRules(job.rules, catalog, isDump);
     this.reader = withoutKinds(source.reader, excludedKinds(policy.excludedKinds, catalog, isDump));
-    this.nodeMaker = new NodeMaker(policy.scope.selector);
+    this.trimmer = new Trimmer(policy.scope.selector);
     const active = this.activeRules();
-    this.sightings = new Sightings(
+    this.listedOwners = new ListedOwners(
       active.map(({ rule }) => rule),
       catalog,
       this.graph,
@@ -79,35 +79,39 @@ export class Survey {
   }
 
   /** Adds an object, read in its kind's `detailOf`, to the graph. Undefined if that is no news. */
-  record(kind: Kind, object: KubeObject, rules = this.rulesOf(kind)): Node | undefined {
-    const { uid, namespace, name, resourceVersion } = object.metadata;
+  record(kind: Kind, manifest: KubeObject, rules = this.rulesOf(kind)): ScannedObject | undefined {
+    const { uid, namespace, name, resourceVersion } = manifest.metadata;
     // Some aggregated APIs make up objects, which nothing can own.
     if (!uid) return undefined;
     const known = this.graph.known({ uid, name, namespace: kind.namespaced ? namespace : undefined });
     if (known?.kind === kind && known.resourceVersion === resourceVersion) return undefined;
-    const node = this.nodeMaker.make(kind, object, uid, rules);
-    this.graph.put(node);
-    this.sightings.note(node, object);
-    return node;
+    const object = this.trimmer.make(kind, manifest, uid, rules);
+    this.graph.put(object);
+    this.listedOwners.note(object, manifest);
+    return object;
   }
 
   /** Lists a kind into the graph, and hands over what is new there. */
-  list(kind: Kind, namespace: string | undefined, onNode?: (node: Node) => void): Promise<ListResult> {
+  list(
+    kind: Kind,
+    namespace: string | undefined,
+    onObject?: (object: ScannedObject) => void,
+  ): Promise<ListResult> {
     const rules = this.rulesOf(kind);
     const ignoresManagedFields = !this.#readsOf(kind).some((shape) =>
       shape.reads("metadata", "managedFields"),
     );
     const query = { kind, namespace, detail: this.detailOf(kind), ignoresManagedFields };
-    return this.reader.list(query, (objects) => {
-      for (const object of objects) {
-        const node = this.record(kind, object, rules);
-        if (node !== undefined) onNode?.(node);
+    return this.reader.list(query, (page) => {
+      for (const manifest of page) {
+        const object = this.record(kind, manifest, rules);
+        if (object !== undefined) onObject?.(object);
       }
-      if (onNode === undefined) this.job.onProgress?.({ step: "scanning", done: this.graph.size });
+      if (onObject === undefined) this.job.onProgress?.({ step: "scanning", done: this.graph.size });
     });
   }
 
   #readsOf(kind: Kind): Shape[] {
-    return [...this.rulesOf(kind).map(({ reads }) => reads), ...this.sightings.readsOf(kind)];
+    return [...this.rulesOf(kind).map(({ reads }) => reads), ...this.listedOwners.readsOf(kind)];
   }
 }

@@ -1,20 +1,20 @@
-import type { Node } from "../../model/node.ts";
+import type { ScannedObject } from "../../model/scanned.ts";
 import { ownerKey } from "../../model/owner.ts";
 import { cutsOf } from "../../rules/full-label.ts";
 import { isPlaced, type Link } from "../../rules/links.ts";
 
 interface Holding {
-  readonly item: Node;
+  readonly item: ScannedObject;
   /** The owner's UID, where the link records one. */
   readonly uid: string | undefined;
 }
 
 /** The items of one adapter's listing, by the owners that each rule gives them. */
-export class Holdings {
-  readonly items: Node[] = [];
+export class ItemsByOwner {
+  readonly items: ScannedObject[] = [];
   readonly #byOwner = new Map<string, Holding[]>();
 
-  add(item: Node, links: readonly Link[]): void {
+  add(item: ScannedObject, links: readonly Link[]): void {
     this.items.push(item);
     for (const link of links) {
       const { id } = link;
@@ -31,7 +31,7 @@ export class Holdings {
   }
 
   /** What is, or may be, this very owner's. The items of an earlier one of its name are not. */
-  of({ kind: { kind, group }, namespace, name, uid }: Node, rule: string): Node[] {
+  of({ kind: { kind, group }, namespace, name, uid }: ScannedObject, rule: string): ScannedObject[] {
     return [name, ...cutsOf(name)]
       .flatMap((spelt) => [ownerKey({ kind, group, namespace, name: spelt, rule }), spelt])
       .flatMap((key) => this.#byOwner.get(`${rule} ${key}`) ?? [])

@@ -1,43 +1,43 @@
 import { finalizerOf, ORPHANED_SINCE, ORPHANED_UID } from "../../model/marks.ts";
-import type { Node } from "../../model/node.ts";
+import type { ScannedObject } from "../../model/scanned.ts";
 import { valueAt, type ObjectMeta } from "../../model/object.ts";
 import type { ClusterReader } from "../../ports/reader.ts";
 import type { ClusterWriter, PatchOperation } from "../../ports/writer.ts";
-import type { Amendment } from "../plan/amendments.ts";
+import type { PlannedPatch } from "../plan/patches.ts";
 
 const MAX_ATTEMPTS = 5;
 const FINALIZERS = "/metadata/finalizers";
 const ANNOTATIONS = "/metadata/annotations";
 
-export type Ending = Pick<Amendment, "outcome" | "message">;
+export type Ending = Pick<PlannedPatch, "outcome" | "message">;
 /** An empty list means that it is already so, and a string why it must not be. */
 type Edit = (metadata: ObjectMeta) => PatchOperation[] | string;
 
-/** Applies an amendment to the object as it is now. Each patch tests what it relies on, so others' writes survive. */
-export async function amend(
-  { action, node, rule = "" }: Amendment,
+/** Applies an patch to the object as it is now. Each patch tests what it relies on, so others' writes survive. */
+export async function applyPatch(
+  { action, object, rule = "" }: PlannedPatch,
   { reader, writer, now }: { reader: ClusterReader; writer: ClusterWriter; now: number },
 ): Promise<Ending> {
   const edit = {
-    mark: mark(node, now),
+    mark: mark(object, now),
     unmark,
     "add-finalizer": addFinalizer(finalizerOf(rule)),
     "remove-finalizer": removeFinalizer(finalizerOf(rule)),
   }[action];
-  const address = { kind: node.kind, namespace: node.namespace, name: node.name };
+  const address = { kind: object.kind, namespace: object.namespace, name: object.name };
   let failure: Ending | undefined;
   for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     const current = await reader.get({ ...address, detail: "metadata" });
     if (current.status === "failed")
       return failure ?? { outcome: current.forbidden ? "blocked" : "failed", message: current.why };
-    if (current.status === "absent" || current.object.metadata.uid !== node.uid)
+    if (current.status === "absent" || current.object.metadata.uid !== object.uid)
       return { outcome: "skipped", message: "it is gone" };
     const operations = edit(current.object.metadata);
     if (typeof operations === "string") return { outcome: "skipped", message: operations };
     if (operations.length === 0) return { outcome: "done" };
     if (failure !== undefined) return failure;
     const result = await writer.patch(address, [
-      { op: "test", path: "/metadata/uid", value: node.uid },
+      { op: "test", path: "/metadata/uid", value: object.uid },
       ...operations,
     ]);
     if (result.status === "patched") return { outcome: "done" };
@@ -49,7 +49,7 @@ export async function amend(
   return failure ?? { outcome: "skipped", message: "it keeps changing" };
 }
 
-function mark({ uid, resourceVersion }: Node, now: number): Edit {
+function mark({ uid, resourceVersion }: ScannedObject, now: number): Edit {
   return (metadata) => {
     if (Number.isNaN(now)) return "the API server did not tell the time";
     const marks = {
