@@ -14,6 +14,7 @@ import { getObject } from "./get.ts";
 import { Route } from "./http/route.ts";
 import { Transport } from "./http/transport.ts";
 import { listObjects } from "./list.ts";
+import { OpenApi } from "./openapi.ts";
 import { type WriteMode, Writer } from "./writer.ts";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
@@ -72,6 +73,7 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
     signal,
   });
 
+  const openApi = new OpenApi(sender);
   const server = serverOf(target.cluster);
   const proxy = target.cluster.proxy === undefined ? "" : `, through the proxy ${target.cluster.proxy.host}`;
   const label = printable(`the cluster at ${server} (context "${target.context}"${proxy})`);
@@ -83,6 +85,7 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
       discover: () => discover(sender, label),
       get: (query) => getObject(sender, query),
       list: (query, onPage) => listObjects(sender, query, onPage),
+      schema: (kind) => openApi.schemaOf(kind),
     },
     clock,
     writer: (mode) => new Writer(sender, mode),

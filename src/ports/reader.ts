@@ -1,3 +1,4 @@
+import type { FieldSchema } from "../model/field-schema.ts";
 import type { Discovery, Kind } from "../model/kind.ts";
 import type { Address, KubeObject } from "../model/object.ts";
 
@@ -39,7 +40,7 @@ export type GetResult =
 
 export type ListResult = { readonly status: "complete"; readonly evidence: string } | ReadFailure;
 
-/** Every call is a new, uncached read. */
+/** Every call but `schema` is a new, uncached read. */
 export interface ClusterReader {
   /** Throws a RunError if the cluster can't be read at all. */
   discover(): Promise<Discovery>;
@@ -50,4 +51,9 @@ export interface ClusterReader {
    * and one that fails may have handed over some. It rejects only if `onPage` throws.
    */
   list(query: ListQuery, onPage: (objects: readonly KubeObject[]) => void): Promise<ListResult>;
+  /**
+   * The kind's schema in its preferred version, which is where rules read whole objects.
+   * Undefined if it can't be read, for any cause. Never rejects, and may answer from a cache.
+   */
+  schema?(kind: Kind): Promise<FieldSchema | undefined>;
 }
