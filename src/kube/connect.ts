@@ -15,6 +15,7 @@ import { Route } from "./http/route.ts";
 import { Transport } from "./http/transport.ts";
 import { listObjects } from "./list.ts";
 import { OpenApi } from "./openapi.ts";
+import { Versions } from "./versions.ts";
 import { type WriteMode, Writer } from "./writer.ts";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
@@ -73,6 +74,7 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
     signal,
   });
 
+  const versions = new Versions();
   const openApi = new OpenApi(sender);
   const server = serverOf(target.cluster);
   const proxy = target.cluster.proxy === undefined ? "" : `, through the proxy ${target.cluster.proxy.host}`;
@@ -83,12 +85,12 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
     namespace: target.namespace,
     reader: {
       discover: () => discover(sender, label),
-      get: (query) => getObject(sender, query),
-      list: (query, onPage) => listObjects(sender, query, onPage),
+      get: (query) => getObject(sender, query, versions),
+      list: (query, onPage) => listObjects(sender, query, onPage, versions),
       schema: (kind) => openApi.schemaOf(kind),
     },
     clock,
-    writer: (mode) => new Writer(sender, mode),
+    writer: (mode) => new Writer(sender, mode, versions),
     exportKubeconfig: () => exportKubeconfig(target),
     close: () => {
       closing.abort();

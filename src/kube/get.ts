@@ -1,34 +1,55 @@
+import { joinApiVersion } from "../model/kind.ts";
 import type { GetQuery, GetResult } from "../ports/reader.ts";
 import { JSON_TYPE, METADATA_ONLY, type Outcome, type Sender } from "./http/messages.ts";
-import { sendWithRetries } from "./http/retry.ts";
+import { isTransient, sendWithRetries } from "./http/retry.ts";
 import { parseJson } from "./json.ts";
 import { objectPath } from "./paths.ts";
 import { describe, isObjectAt, notAsked, provesAbsence, readFailure } from "./status.ts";
+import { failedToConvert, isWorthRepeating, timedOut, Versions } from "./versions.ts";
 
-export async function getObject(sender: Sender, query: GetQuery): Promise<GetResult> {
-  const version = query.version ?? query.kind.versions[0];
-  const { result, code } = await ask(sender, query, version);
-  if (code !== 500 || query.detail === "full") return result;
-  // A broken conversion webhook spares the stored version. A missing object needs no conversion, so
-  // after a 500 only presence is believed.
-  for (const other of query.kind.versions.filter((served) => served !== version)) {
-    const fallback = await ask(sender, query, other);
-    if (fallback.result.status === "found") return fallback.result;
-    if (fallback.code !== 500) break;
+export async function getObject(
+  sender: Sender,
+  query: GetQuery,
+  versions = new Versions(),
+): Promise<GetResult> {
+  const { kind, detail, anyVersion = false } = query;
+  const wanted = query.version ?? kind.versions[0];
+  if (detail === "full" && !anyVersion) return (await ask(sender, query, wanted, isTransient)).result;
+
+  const order = detail === "full" ? versions.toKeepFields(kind, wanted) : versions.toRead(kind, wanted);
+  let answer: GetResult | undefined;
+  for (const version of order) {
+    const shouldRetry = version === order.at(-1) ? isTransient : isWorthRepeating;
+    const { result, outcome } = await ask(sender, query, version, shouldRetry);
+    if (outcome !== undefined) versions.observe(kind, outcome);
+    if (result.status === "found") {
+      if (version !== order[0]) versions.answered(kind, version);
+      if (detail === "metadata") return result;
+      return { ...result, object: { ...result.object, apiVersion: joinApiVersion(kind.group, version) } };
+    }
+    // A missing object needs no conversion, so another version is believed only about presence.
+    if (version === wanted) answer = result;
+    if (answer !== undefined && !mayBeThisVersion(outcome, query)) break;
   }
-  return result;
+  return answer ?? notAsked("no version serves it");
+}
+
+function mayBeThisVersion(outcome: Outcome | undefined, { detail }: GetQuery): boolean {
+  if (outcome === undefined) return false;
+  return detail === "full" ? failedToConvert(outcome) : outcome.code === 500 || timedOut(outcome);
 }
 
 async function ask(
   sender: Sender,
   query: GetQuery,
   version: string,
-): Promise<{ result: GetResult; code?: number | undefined }> {
+  shouldRetry: (outcome: Outcome) => boolean,
+): Promise<{ result: GetResult; outcome?: Outcome }> {
   const path = objectPath(query, version);
   if (typeof path !== "string") return { result: notAsked(path.illegal) };
   const accept = query.detail === "full" ? JSON_TYPE : METADATA_ONLY;
-  const outcome = await sendWithRetries(sender, { method: "GET", path, accept });
-  return { result: judge(outcome, query, path), code: outcome.code };
+  const outcome = await sendWithRetries(sender, { method: "GET", path, accept }, shouldRetry);
+  return { result: judge(outcome, query, path), outcome };
 }
 
 function judge(outcome: Outcome, query: GetQuery, path: string): GetResult {

@@ -2,12 +2,13 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { KubeObject } from "../model/object.ts";
 import { counted } from "../model/text.ts";
 import type { ListQuery, ListResult } from "../ports/reader.ts";
-import type { Outcome, Sender } from "./http/messages.ts";
-import { sendWithRetries } from "./http/retry.ts";
+import type { Outcome, Request, Sender } from "./http/messages.ts";
+import { isTransient, sendWithRetries } from "./http/retry.ts";
 import { decodePage, PAGE_TYPES, peekToken } from "./page.ts";
 import { FIRST_LIMIT, maxPageBytes, nextLimit, smallerLimit } from "./page-size.ts";
 import { pagePath, selectionPath } from "./paths.ts";
 import { notAsked, readFailure } from "./status.ts";
+import { isWorthRepeating, timedOut, type Versions } from "./versions.ts";
 
 const MAX_RESTARTS = 2;
 /** Ends a listing that a faulty server would continue for ever with ever new tokens. */
@@ -15,51 +16,69 @@ const MAX_PAGES = 100_000;
 
 type OnPage = (objects: readonly KubeObject[]) => void;
 
+/** One version to list, and the failures after which a page of it is asked for again. */
+interface Via {
+  readonly version: string;
+  readonly shouldRetry: (outcome: Outcome) => boolean;
+}
+
 interface Attempt {
   readonly result: ListResult;
-  readonly code?: number | undefined;
+  /** Set where a request failed. */
+  readonly outcome?: Outcome;
 }
 
-export async function listObjects(sender: Sender, query: ListQuery, onPage: OnPage): Promise<ListResult> {
-  const [preferred, ...others] = query.kind.versions;
-  const { result, code } = await listVersion(sender, query, preferred, onPage);
-  if (code !== 500 || query.detail === "full") return result;
-  // A broken conversion webhook spares the stored version, and metadata is the same in all of them.
-  for (const version of others) {
-    const fallback = await listVersion(sender, query, version, onPage);
-    if (fallback.result.status === "complete") return fallback.result;
-    if (fallback.code !== 500) break;
-  }
-  return result;
-}
-
-async function listVersion(
+/** Metadata is the same in every version, so any may give it. A failure is the preferred version's. */
+export async function listObjects(
   sender: Sender,
   query: ListQuery,
-  version: string,
   onPage: OnPage,
-): Promise<Attempt> {
+  versions: Versions,
+): Promise<ListResult> {
+  const { kind, detail } = query;
+  const [preferred] = kind.versions;
+  const order = detail === "full" ? [preferred] : versions.toRead(kind);
+  let failure: ListResult | undefined;
+  let wasThrottled = false;
+  for (const version of order) {
+    const shouldRetry = version === order.at(-1) ? isTransient : isWorthRepeating;
+    const { result, outcome } = await listVersion(sender, query, { version, shouldRetry }, onPage);
+    if (result.status === "complete") {
+      if (version !== order[0] && !wasThrottled) versions.answered(kind, version);
+      return result;
+    }
+    if (outcome !== undefined) versions.observe(kind, outcome);
+    // A busy server is no reason to avoid this version next time.
+    wasThrottled ||= outcome?.code === 429 && isWorthRepeating(outcome);
+    if (version !== preferred) continue;
+    failure = result;
+    if (outcome === undefined || !(isTransient(outcome) || timedOut(outcome))) break;
+  }
+  return failure ?? notAsked("no version serves it");
+}
+
+async function listVersion(sender: Sender, query: ListQuery, via: Via, onPage: OnPage): Promise<Attempt> {
   for (let restarts = 0; ; restarts++) {
-    const attempt = await walkPages(sender, query, version, onPage);
+    const attempt = await walkPages(sender, query, via, onPage);
     // The token that comes with a 410 would skip objects, so the listing starts again.
-    if (attempt.code !== 410 || restarts === MAX_RESTARTS) return attempt;
+    if (attempt.outcome?.code !== 410 || restarts === MAX_RESTARTS) return attempt;
   }
 }
 
 async function walkPages(
   sender: Sender,
   query: ListQuery,
-  version: string,
+  { version, shouldRetry }: Via,
   onPage: OnPage,
 ): Promise<Attempt> {
   const path = selectionPath(query, version);
   if (typeof path !== "string") return { result: notAsked(path.illegal) };
-  const fetch = pageFetcher(sender, path, query);
+  const fetch = pageFetcher(sender, path, query, shouldRetry);
   const tokens = new Set<string>();
   let count = 0;
   for (let pending = fetch(undefined); ;) {
     const outcome = await pending;
-    if (outcome.code !== 200) return { result: readFailure(path, outcome), code: outcome.code };
+    if (outcome.code !== 200) return { result: readFailure(path, outcome), outcome };
     const failure = (why: string): Attempt => ({ result: readFailure(path, outcome, why) });
 
     const peeked = peekToken(outcome.body);
@@ -87,16 +106,18 @@ function pageFetcher(
   sender: Sender,
   path: string,
   { detail }: ListQuery,
+  shouldRetry: Via["shouldRetry"],
 ): (token?: string) => Promise<Outcome> {
   let limit = FIRST_LIMIT[detail];
   return async (token) => {
     for (;;) {
-      const outcome = await sendWithRetries(sender, {
+      const request: Request = {
         method: "GET",
         path: pagePath(path, limit, token),
         accept: PAGE_TYPES[detail],
         maxBytes: maxPageBytes(limit),
-      });
+      };
+      const outcome = await sendWithRetries(sender, request, shouldRetry);
       if (outcome.code === 200) limit = nextLimit(limit, outcome.body.length);
       if (outcome.code !== undefined || outcome.cause !== "too-large" || limit === 1) return outcome;
       limit = smallerLimit(limit);

@@ -11,6 +11,7 @@ import type {
 import { JSON_TYPE, METADATA_ONLY, type Request, type Sender } from "./http/messages.ts";
 import { isTransient, sendWithRetries } from "./http/retry.ts";
 import { collectionPath, objectPath } from "./paths.ts";
+import { failedToConvert, isWorthRepeating, Versions } from "./versions.ts";
 import { createResult, deleteResult, isDenied, patchResult } from "./write-results.ts";
 
 export type WriteMode = "real" | "server-dry-run";
@@ -21,12 +22,13 @@ export class Writer implements ClusterWriter {
   constructor(
     private readonly sender: Sender,
     mode: WriteMode,
+    private readonly versions = new Versions(),
   ) {
     this.isDryRun = mode !== "real";
   }
 
   async delete(orphan: ConfirmedOrphan): Promise<DeleteResult> {
-    const path = objectPath(orphan, orphan.kind.versions[0]);
+    const path = objectPath(orphan, this.versions.toDelete(orphan.kind));
     if (typeof path !== "string") return { status: "failed", message: path.illegal };
     const { uid, resourceVersion } = orphan;
     if (!uid || !resourceVersion) {
@@ -41,19 +43,29 @@ export class Writer implements ClusterWriter {
       // A DELETE with a body ignores ?dryRun=All, and really deletes.
       dryRun: this.isDryRun ? ["All"] : undefined,
     };
-    return deleteResult(await this.sender.send(this.request("DELETE", path, options)), orphan);
+    const outcome = await this.sender.send(this.request("DELETE", path, options));
+    this.versions.observeDelete(orphan.kind, outcome);
+    return deleteResult(outcome, orphan);
   }
 
   async patch(address: Address, operations: readonly PatchOperation[]): Promise<PatchResult> {
-    const path = objectPath(address, address.kind.versions[0]);
-    if (typeof path !== "string") return { status: "failed", message: path.illegal };
-    const request = this.request("PATCH", path, operations);
-    const outcome = await sendWithRetries(
-      this.sender,
-      request,
-      (last) => isTransient(last) && !isDenied(last),
-    );
-    return patchResult(outcome, address);
+    const { kind } = address;
+    // Any other field may mean something else in another version.
+    const isMetadata = operations.every(({ path }) => path.startsWith("/metadata/"));
+    const order = isMetadata ? this.versions.toKeepFields(kind) : [kind.versions[0]];
+    let result: PatchResult = { status: "failed", message: "no version serves it" };
+    for (const version of order) {
+      const path = objectPath(address, version);
+      if (typeof path !== "string") return { status: "failed", message: path.illegal };
+      const mayPass = version === order.at(-1) ? isTransient : isWorthRepeating;
+      const request = this.request("PATCH", path, operations);
+      const outcome = await sendWithRetries(this.sender, request, (last) => mayPass(last) && !isDenied(last));
+      this.versions.observe(kind, outcome);
+      result = patchResult(outcome, address);
+      if (result.status === "patched" && version !== order[0]) this.versions.answered(kind, version);
+      if (!failedToConvert(outcome) || isDenied(outcome)) break;
+    }
+    return result;
   }
 
   async create(address: Address, object: KubeObject): Promise<CreateResult> {

@@ -2,7 +2,10 @@ import type { FieldSchema } from "../model/field-schema.ts";
 import type { Discovery, Kind } from "../model/kind.ts";
 import type { Address, KubeObject } from "../model/object.ts";
 
-/** `metadata` must not fetch an object's data. `full` is read in the kind's preferred version only. */
+/**
+ * `metadata` must not fetch an object's data, and may come from any served version.
+ * `full` is read in the kind's preferred version only, unless a GetQuery says otherwise.
+ */
 export type Detail = "metadata" | "full";
 
 export interface ListQuery {
@@ -21,6 +24,8 @@ export interface GetQuery extends Address {
   readonly detail: Detail;
   /** A served version to ask, in place of the preferred one. */
   readonly version?: string | undefined;
+  /** While conversion fails, the whole object may come in its stored version, which `apiVersion` names. For backups. */
+  readonly anyVersion?: boolean;
 }
 
 /** A read that proves nothing. */
