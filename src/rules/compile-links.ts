@@ -1,6 +1,7 @@
 import { isDnsLabel } from "../model/names.ts";
 import { parseSelector } from "../model/selector.ts";
 import type { Expression } from "./cel/expression.ts";
+import type { ObjectType } from "./cel/traps.ts";
 import { CompileScope, parseLabelKey } from "./compile-scope.ts";
 import type { Place } from "./config/place.ts";
 import type { LookupSource, OwnerSource, RuleSource } from "./config/schema.ts";
@@ -38,7 +39,12 @@ function compileLocator(source: OwnerSource | LookupSource, place: Place, scope:
 export function compileOwner(
   source: OwnerSource,
   place: Place,
-  rule: { lookups: readonly string[]; linking: Shape; keepIf: Expression | undefined },
+  rule: {
+    lookups: readonly string[];
+    objectType: ObjectType;
+    linking: Shape;
+    keepIf: Expression | undefined;
+  },
 ): OwnerSpec {
   if ((source.name === undefined) === (source.labels === undefined))
     place.refuse("it needs either name or labels.");
@@ -52,9 +58,9 @@ export function compileOwner(
   }
   const seen = ["object", "resource", "lookups"] as const;
   const item = source.each === undefined ? [] : (["item"] as const);
-  const listing = new CompileScope(seen, rule.lookups);
-  const naming = new CompileScope([...seen, ...item], rule.lookups);
-  const releasing = new CompileScope([...seen, ...item, "owner"], rule.lookups);
+  const listing = new CompileScope(seen, rule.lookups, rule.objectType);
+  const naming = new CompileScope([...seen, ...item], rule.lookups, rule.objectType);
+  const releasing = new CompileScope([...seen, ...item, "owner"], rule.lookups, rule.objectType);
   const spec = {
     ...compileLocator(source, place, naming),
     uid: naming.optionalValue(place.at("uid"), source.uid),

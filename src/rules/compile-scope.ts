@@ -2,6 +2,7 @@ import { UsageError } from "../model/errors.ts";
 import { isLabelKey } from "../model/names.ts";
 import { didYouMean } from "../model/nearest.ts";
 import { compileExpression, VARIABLES, type Expression, type Variable } from "./cel/expression.ts";
+import type { ObjectType } from "./cel/traps.ts";
 import type { Place } from "./config/place.ts";
 import type { ValueSource } from "./config/schema.ts";
 import { Shape } from "./shape.ts";
@@ -24,15 +25,17 @@ export class CompileScope {
   readonly reads = new Shape();
   readonly #variables: readonly Variable[];
   readonly #lookups: readonly string[];
+  readonly #objectType: ObjectType | undefined;
 
-  constructor(variables: readonly Variable[], lookups: readonly string[] = []) {
+  constructor(variables: readonly Variable[], lookups: readonly string[] = [], objectType?: ObjectType) {
     this.#variables = variables;
     this.#lookups = lookups;
+    this.#objectType = objectType;
   }
 
   value(place: Place, source: ValueSource): Value {
     return place.check(() => {
-      const value = compileValue(source);
+      const value = compileValue(source, this.#objectType);
       if (value.entry !== undefined) parseLabelKey(value.entry.key);
       return this.#admit(value);
     });
@@ -45,7 +48,7 @@ export class CompileScope {
   condition(place: Place, source: string | undefined): Expression | undefined {
     return source === undefined
       ? undefined
-      : place.check(() => this.#admit(compileExpression(source, "bool")));
+      : place.check(() => this.#admit(compileExpression(source, "bool", this.#objectType)));
   }
 
   /** A misspelt name under `has()` or `?.` would read as "unset" for every object, so those that can be known are checked. */

@@ -18,9 +18,10 @@ export function compileRule(source: RuleSource, place: Place, origin: Rule["orig
   const { dependents } = source;
   const atDependents = place.at("dependents");
   const lookups = Object.keys(source.lookups ?? {});
-  const selecting = new CompileScope(["object", "resource", "lookups"], lookups);
-  const keeping = new CompileScope(["object", "resource", "lookups", "owner"], lookups);
-  const looking = new CompileScope(["object", "resource"]);
+  const objectType = dependents.external === undefined ? "kubernetes" : "external";
+  const selecting = new CompileScope(["object", "resource", "lookups"], lookups, objectType);
+  const keeping = new CompileScope(["object", "resource", "lookups", "owner"], lookups, objectType);
+  const looking = new CompileScope(["object", "resource"], [], objectType);
 
   const where = selecting.condition(atDependents.at("where"), dependents.where);
   const keepIf = keeping.condition(place.at("keepIf"), source.keepIf);
@@ -28,6 +29,7 @@ export function compileRule(source: RuleSource, place: Place, origin: Rule["orig
   const owners = listOf(source.owner).map((owner, index) =>
     compileOwner(owner, place.at("owner", ...(Array.isArray(source.owner) ? [index] : [])), {
       lookups,
+      objectType,
       linking,
       keepIf,
     }),

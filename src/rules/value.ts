@@ -1,5 +1,6 @@
 import { isRecord, valueAt, type Labels } from "../model/object.ts";
 import { compileExpression, type Variables } from "./cel/expression.ts";
+import type { ObjectType } from "./cel/traps.ts";
 import type { ValueSource } from "./config/schema.ts";
 import { markRead, parseFieldPath, readField } from "./field-path.ts";
 import { Shape } from "./shape.ts";
@@ -17,13 +18,13 @@ export interface Value {
   evaluate(variables: Variables): unknown;
 }
 
-export function compileValue(source: ValueSource): Value {
+export function compileValue(source: ValueSource, objectType?: ObjectType): Value {
   const reads = new Shape();
   if (typeof source === "string") {
     return { origin: JSON.stringify(source), literal: source, reads, evaluate: () => source };
   }
   if (source.cel !== undefined)
-    return { ...compileExpression(source.cel, "value"), origin: "the CEL result" };
+    return { ...compileExpression(source.cel, "value", objectType), origin: "the CEL result" };
   if (source.field !== undefined) {
     const path = parseFieldPath(source.field);
     markRead(path, reads.field("object"));

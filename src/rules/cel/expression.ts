@@ -5,7 +5,7 @@ import { isRecord } from "../../model/object.ts";
 import { RuleError } from "../rule-error.ts";
 import type { Shape } from "../shape.ts";
 import { childrenOf, readsOf } from "./reads.ts";
-import { refuseTraps } from "./traps.ts";
+import { refuseTraps, type ObjectType } from "./traps.ts";
 
 export const VARIABLES = ["object", "resource", "lookups", "owner", "item"] as const;
 export type Variable = (typeof VARIABLES)[number];
@@ -37,8 +37,12 @@ function createEnvironment(): Environment {
 }
 
 /** Throws a UsageError for anything that can be known to be wrong without an object. */
-export function compileExpression(source: string, expected: "bool" | "value"): Expression {
-  const program = parseAndCheck(source, expected);
+export function compileExpression(
+  source: string,
+  expected: "bool" | "value",
+  objectType: ObjectType = "kubernetes",
+): Expression {
+  const program = parseAndCheck(source, expected, objectType);
   const reads = readsOf(program.ast);
   const used = VARIABLES.filter((variable) => reads.fields.has(variable));
   return {
@@ -61,12 +65,12 @@ export function compileExpression(source: string, expected: "bool" | "value"): E
   };
 }
 
-function parseAndCheck(source: string, expected: "bool" | "value"): ParseResult {
+function parseAndCheck(source: string, expected: "bool" | "value", objectType: ObjectType): ParseResult {
   try {
     if (source.length > MAX_LENGTH) throw new Error(`it is longer than ${MAX_LENGTH} characters`);
     const program = (environment ??= createEnvironment()).parse(source);
     useLinearMatching(program.ast);
-    refuseTraps(program.ast);
+    refuseTraps(program.ast, objectType);
     const { error, type = "dyn" } = program.check();
     if (error !== undefined) throw error;
     if (expected === "bool" && type !== "bool" && type !== "dyn")

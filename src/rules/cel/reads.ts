@@ -4,7 +4,7 @@ import { Shape } from "../shape.ts";
 /** What each name in scope stands for: a place in a variable, or nothing that needs tracking. */
 type Bindings = ReadonlyMap<string, Shape | undefined>;
 
-const COMPREHENSIONS = new Set(["all", "exists", "exists_one", "filter", "map"]);
+export const COMPREHENSIONS = new Set(["all", "exists", "exists_one", "filter", "map"]);
 
 /** The parts of each variable that an expression can read, as the fields of one shape. It errs towards more. */
 export function readsOf(ast: ASTNode): Shape {
