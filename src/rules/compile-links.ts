@@ -4,7 +4,7 @@ import type { Expression } from "./cel/expression.ts";
 import type { ObjectType } from "./cel/traps.ts";
 import { CompileScope, parseLabelKey } from "./compile-scope.ts";
 import type { Place } from "./config/place.ts";
-import type { LookupSource, OwnerSource, RuleSource } from "./config/schema.ts";
+import type { LookupSource, OwnerSource, RuleSource, ValueSource } from "./config/schema.ts";
 import { parseKindSpelling } from "./config/settings.ts";
 import type { ClaimSpec, Locator, LookupSpec, OwnerSpec } from "./rule.ts";
 import { Shape } from "./shape.ts";
@@ -19,6 +19,7 @@ function compileLocator(source: OwnerSource | LookupSource, place: Place, scope:
     place.at("anyNamespace").refuse("it can't stand beside namespace.");
   const labels = source.labels && Object.entries(source.labels);
   if (labels?.length === 0) place.at("labels").refuse("it needs at least one label.");
+  if (labels !== undefined) refuseValueAsLabels(labels, place.at("labels"));
   return {
     kind: scope.value(place.at("kind"), kind),
     name: scope.optionalValue(place.at("name"), source.name),
@@ -33,6 +34,18 @@ function compileLocator(source: OwnerSource | LookupSource, place: Place, scope:
         }),
       ),
   };
+}
+
+/** `labels: { field: spec.selector }` would seek the label `field=spec.selector`, and find nothing. */
+function refuseValueAsLabels(labels: readonly [string, ValueSource][], place: Place): void {
+  const [key = "", value] = labels[0] ?? [];
+  if (labels.length > 1 || typeof value !== "string") return;
+  if (!["field", "cel", "label", "annotation"].includes(key)) return;
+  place.refuse(
+    `it maps each label's key to a value, so this would seek a label called "${key}". ` +
+      `To read a label's value from the dependent, write { KEY: { ${key}: ${JSON.stringify(value)} } }. ` +
+      `For a label that is really called "${key}", write { ${key}: { cel: "'VALUE'" } }.`,
+  );
 }
 
 /** `linking` gathers what must be read to tell who a dependent's owners are. */

@@ -1,0 +1,32 @@
+import { describe, expect, test } from "vitest";
+import { OWNER, ruleOf } from "./fixtures.ts";
+
+const ownedBy = (labels: object) => ruleOf({ owner: { kind: "Pod", labels } });
+
+describe.each(["field", "cel", "label", "annotation"])("labels with the key %s", (key) => {
+  const labels = { [key]: "spec.selector" };
+
+  test("are refused where they look like one value, with both ways to mend them", () => {
+    expect(() => ownedBy(labels)).toThrow(
+      `owner.labels: it maps each label's key to a value, so this would seek a label called "${key}". ` +
+        `To read a label's value from the dependent, write { KEY: { ${key}: "spec.selector" } }. ` +
+        `For a label that is really called "${key}", write { ${key}: { cel: "'VALUE'" } }.`,
+    );
+  });
+
+  test("are refused in a list of owners, and in a lookup", () => {
+    const pods = { kind: "Pod", labels };
+    expect(() => ruleOf({ owner: [OWNER, pods] })).toThrow("owner[1].labels: it maps");
+    expect(() => ruleOf({ lookups: { pods } })).toThrow("lookups.pods.labels: it maps");
+  });
+
+  test("give that label when written as the refusal says", () => {
+    const [owner] = ownedBy({ [key]: { cel: "'physics'" } }).owners;
+    expect(owner?.labels?.get(key)?.evaluate({})).toBe("physics");
+  });
+
+  test("are accepted beside another label, or with a prefix", () => {
+    expect(() => ownedBy({ [key]: "physics", team: { label: "team" } })).not.toThrow();
+    expect(() => ownedBy({ [`example.com/${key}`]: "physics" })).not.toThrow();
+  });
+});
