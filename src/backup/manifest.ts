@@ -1,12 +1,8 @@
 import { finalizerOf, KEEP, ORPHANED_SINCE, ORPHANED_UID } from "../model/marks.ts";
 import type { KubeObject } from "../model/object.ts";
+import { RESTORED_FROM, UNLINKED } from "./annotations.ts";
 import type { Links } from "./owners.ts";
 import { removeFields, type Saved } from "./saved.ts";
-
-/** The UID that a restored object had before, by which its dependents know it on a later run. */
-export const RESTORED_FROM = "kgc/restored-from";
-/** Holds that same UID while the object still waits to be linked to an owner. */
-export const UNLINKED = "kgc/unlinked";
 
 const SERVER_FIELDS = [
   "uid",

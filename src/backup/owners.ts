@@ -2,7 +2,7 @@ import { splitApiVersion } from "../model/kind.ts";
 import { isPathSegment } from "../model/names.ts";
 import { valueAt, type ObjectMeta, type OwnerReference } from "../model/object.ts";
 import { currentHome } from "../model/well-known.ts";
-import { RESTORED_FROM } from "./manifest.ts";
+import { RESTORED_FROM } from "./annotations.ts";
 import type { Saved } from "./saved.ts";
 import type { Target } from "./target.ts";
 

@@ -1,6 +1,6 @@
 import { valueAt, type Address, type ObjectMeta } from "../model/object.ts";
 import type { ClusterWriter, PatchOperation } from "../ports/writer.ts";
-import { UNLINKED } from "./manifest.ts";
+import { UNLINKED } from "./annotations.ts";
 import type { Owners } from "./owners.ts";
 import type { Saved } from "./saved.ts";
 import type { Target } from "./target.ts";

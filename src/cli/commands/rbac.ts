@@ -2,13 +2,8 @@ import { Command } from "commander";
 import { withOptions } from "../flags/groups.ts";
 import { output, single } from "../flags/option.ts";
 import type { Invocation } from "../invocation.ts";
-import { sweepOptions, type SweepFlags } from "./sweep.ts";
-
-export interface RbacFlags extends Omit<SweepFlags, "output"> {
-  readonly serviceAccount?: string;
-  readonly name?: string;
-  readonly output: "yaml" | "json";
-}
+import type { RbacFlags } from "../rbac/flags.ts";
+import { sweepOptions } from "./sweep.ts";
 
 const EXAMPLES = `
 Give it the flags and config of the sweep. It asks the cluster only which kinds it serves.

@@ -1,22 +1,8 @@
 import { Command } from "commander";
-import {
-  connectionOptions,
-  dryRunOption,
-  withOptions,
-  yesOption,
-  type ConnectionFlags,
-  type DryRun,
-} from "../flags/groups.ts";
+import { connectionOptions, dryRunOption, withOptions, yesOption } from "../flags/groups.ts";
 import { list, output } from "../flags/option.ts";
 import type { Invocation } from "../invocation.ts";
-
-export interface ReleaseFlags extends ConnectionFlags {
-  readonly dryRun?: DryRun;
-  readonly yes?: true;
-  readonly namespace?: string[];
-  readonly excludeKinds?: string[];
-  readonly output: "table" | "json";
-}
+import type { ReleaseFlags } from "../release/flags.ts";
 
 const EXAMPLES = `
 It needs no config. What a released owner leaves outside the cluster is not reclaimed.

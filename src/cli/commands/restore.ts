@@ -1,22 +1,8 @@
 import { Command, Option } from "commander";
-import {
-  connectionOptions,
-  dryRunOption,
-  withOptions,
-  yesOption,
-  type ConnectionFlags,
-  type DryRun,
-} from "../flags/groups.ts";
+import { connectionOptions, dryRunOption, withOptions, yesOption } from "../flags/groups.ts";
 import { checked, list, output } from "../flags/option.ts";
 import type { Invocation } from "../invocation.ts";
-
-export interface RestoreFlags extends ConnectionFlags {
-  readonly dryRun?: DryRun;
-  readonly yes?: true;
-  readonly namespace?: string[];
-  readonly allowOtherCluster?: true;
-  readonly output: "table" | "json";
-}
+import type { RestoreFlags } from "../restore/flags.ts";
 
 const EXAMPLES = `
 What comes back is marked kgc/keep. A live object is never overwritten, so it is safe to run twice.

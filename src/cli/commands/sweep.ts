@@ -1,29 +1,10 @@
 import { Command, Option } from "commander";
-import { REPORT_FORMATS, type ReportFormat } from "../../report/formats.ts";
-import {
-  dryRunOption,
-  fromOption,
-  judgingOptions,
-  withOptions,
-  yesOption,
-  type DryRun,
-} from "../flags/groups.ts";
+import { REPORT_FORMATS } from "../../report/formats.ts";
+import { dryRunOption, fromOption, judgingOptions, withOptions, yesOption } from "../flags/groups.ts";
 import { list, once, output, repeated, single, titled } from "../flags/option.ts";
 import type { Invocation } from "../invocation.ts";
-import type { SettingFlags } from "../setup.ts";
-import { LOG_FORMATS, type LogFormat } from "../terminal/log.ts";
-
-export interface SweepFlags extends SettingFlags {
-  readonly dryRun?: DryRun;
-  readonly yes?: true;
-  readonly plan?: string;
-  readonly wait?: string;
-  readonly output: ReportFormat;
-  readonly report?: string[];
-  readonly logFormat: LogFormat;
-  readonly metricsFile?: string;
-  readonly pushgateway?: string;
-}
+import type { SweepFlags } from "../sweep/flags.ts";
+import { LOG_FORMATS } from "../terminal/log.ts";
 
 const EXAMPLES = `
 Examples:

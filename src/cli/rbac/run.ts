@@ -9,11 +9,11 @@ import { rolesOf, type ServiceAccount } from "../../rbac/roles.ts";
 import { renderJson } from "../../report/json.ts";
 import { renderYaml } from "../../report/yaml.ts";
 import { withCluster } from "../access.ts";
-import type { RbacFlags } from "../commands/rbac.ts";
 import { parsed } from "../flags/values.ts";
 import type { Invocation } from "../invocation.ts";
 import { loadSetup } from "../setup.ts";
 import { print } from "../terminal/output.ts";
+import type { RbacFlags } from "./flags.ts";
 
 export async function runRbac(invocation: Invocation, flags: RbacFlags): Promise<void> {
   const account = parsed("service-account", flags.serviceAccount, parseAccount);

@@ -7,11 +7,11 @@ import { counted } from "../../model/text.ts";
 import { renderRelease } from "../../report/release.ts";
 import { presetRules } from "../../rules/presets/index.ts";
 import { withCluster, type ClusterAccess } from "../access.ts";
-import type { ReleaseFlags } from "../commands/release.ts";
 import type { Invocation } from "../invocation.ts";
 import { bareSetup } from "../setup.ts";
 import { print, styleOf } from "../terminal/output.ts";
 import { confirm, requireTerminal } from "../terminal/prompt.ts";
+import type { ReleaseFlags } from "./flags.ts";
 
 export async function runRelease(invocation: Invocation, name: string, flags: ReleaseFlags): Promise<void> {
   const rule = name.replace(/^kgc\//, "");

@@ -12,11 +12,11 @@ import { NAMESPACE } from "../../model/well-known.ts";
 import { renderRestore, type RestoredObject, type RestoreReport } from "../../report/restore.ts";
 import { sourceName } from "../../report/wording.ts";
 import { withCluster, type ClusterAccess } from "../access.ts";
-import type { RestoreFlags } from "../commands/restore.ts";
 import type { Invocation } from "../invocation.ts";
 import { bareSetup } from "../setup.ts";
 import { print, styleOf } from "../terminal/output.ts";
 import { confirm, requireTerminal } from "../terminal/prompt.ts";
+import type { RestoreFlags } from "./flags.ts";
 
 interface Request {
   readonly path: string;

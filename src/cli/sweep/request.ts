@@ -1,11 +1,11 @@
 import type { SavedPlan } from "../../engine/approval.ts";
 import { parseDuration } from "../../model/duration.ts";
 import { UsageError } from "../../model/errors.ts";
-import type { SweepFlags } from "../commands/sweep.ts";
 import type { DryRun } from "../flags/groups.ts";
 import { parsed } from "../flags/values.ts";
 import { loadSetup, type Setup } from "../setup.ts";
 import { requireTerminal } from "../terminal/prompt.ts";
+import type { SweepFlags } from "./flags.ts";
 import { parsePushgateway, type MetricsSinks } from "./metrics.ts";
 import { readPlan } from "./plan-file.ts";
 import { checkReportFiles, type ReportFile } from "./report-files.ts";
