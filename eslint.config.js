@@ -5,16 +5,19 @@ import tseslint from "typescript-eslint";
 /** Each folder of src, and the other folders that it may import. */
 const layers = {
   model: [],
-  ports: ["model"],
+  proof: ["model"],
+  ports: ["model", "proof"],
   rules: ["model"],
+  link: ["model", "proof", "rules"],
+  read: ["model", "proof", "ports", "rules", "link"],
   decide: ["model", "rules"],
-  engine: ["model", "ports", "rules", "decide"],
-  kube: ["model", "ports"],
+  engine: ["model", "proof", "ports", "rules", "link", "read", "decide"],
+  kube: ["model", "proof", "ports"],
   snapshot: ["model", "ports"],
-  external: ["model", "ports"],
+  external: ["model", "proof", "ports"],
   backup: ["model", "ports"],
   adapters: ["model", "rules"],
-  rbac: ["model", "rules"],
+  rbac: ["model", "proof", "rules", "link", "read"],
   report: ["model"],
 };
 
@@ -33,6 +36,20 @@ const layerRules = Object.entries(layers).map(([layer, allowed]) => {
     },
   };
 });
+
+const absence = {
+  selector: "ObjectExpression > Property[key.name='state'][value.value='absent']",
+  message: "Only src/proof/prove.ts may make an absence.",
+};
+const permit = {
+  selector: "MemberExpression[object.name='Permit'][property.name='grant']",
+  message: "Only src/engine/execute/recheck.ts may grant a permit.",
+};
+const lazyPackage = {
+  selector: "ImportExpression[source.value=/^[^.]/]",
+  message: "In the bundle a CommonJS package then has no named exports. Import a file that re-exports it.",
+};
+const restrictSyntax = (...banned) => ({ "no-restricted-syntax": ["error", lazyPackage, ...banned] });
 
 export default defineConfig(
   { ignores: ["dist", "node_modules", ".stryker-tmp", "reports"] },
@@ -53,23 +70,8 @@ export default defineConfig(
       ],
     },
   },
-  {
-    files: ["src/**/*.ts"],
-    ignores: ["src/engine/execute/recheck.ts"],
-    rules: {
-      "no-restricted-syntax": [
-        "error",
-        {
-          selector: "TSAsExpression TSTypeReference[typeName.name='ConfirmedOrphan']",
-          message: "Only src/engine/execute/recheck.ts may confirm an orphan.",
-        },
-        {
-          selector: "ImportExpression[source.value=/^[^.]/]",
-          message:
-            "In the bundle a CommonJS package then has no named exports. Import a file that re-exports it.",
-        },
-      ],
-    },
-  },
+  { files: ["src/**/*.ts"], rules: restrictSyntax(absence, permit) },
+  { files: ["src/proof/prove.ts"], rules: restrictSyntax(permit) },
+  { files: ["src/engine/execute/recheck.ts"], rules: restrictSyntax(absence) },
   layerRules,
 );

@@ -1,4 +1,4 @@
-import { finalizerOf, KEEP, ORPHANED_SINCE, ORPHANED_UID } from "../model/marks.ts";
+import { finalizerOf, GRACE_MARKS, KEEP } from "../model/marks.ts";
 import type { KubeObject } from "../model/object.ts";
 import { RESTORED_FROM, UNLINKED } from "./annotations.ts";
 import type { Links } from "./owners.ts";
@@ -34,7 +34,7 @@ export function manifestOf(saved: Saved, { references, unlinked }: Links): KubeO
     ),
   };
   removeFields(metadata, ...SERVER_FIELDS);
-  removeFields(metadata.annotations, ORPHANED_SINCE, ORPHANED_UID);
+  removeFields(metadata.annotations, ...GRACE_MARKS);
   if (!unlinked.some(({ mayReturn }) => mayReturn)) removeFields(metadata.annotations, UNLINKED);
   // In a custom resource with no status subresource, status is content. With one, the server drops it.
   if (!saved.group.includes(".")) removeFields(object, "status");

@@ -1,4 +1,4 @@
-import type { Job, Source } from "../engine/job.ts";
+import type { Job, SweptCluster } from "../engine/job.ts";
 import { createAdapterRunner } from "../external/adapter-runner.ts";
 import { connect, type Connection } from "../kube/connect.ts";
 import type { ExternalWriter } from "../ports/external.ts";
@@ -46,7 +46,7 @@ export async function withCluster<T>(
     signal,
   });
   const { server, context, reader, clock, namespace: homeNamespace } = connection;
-  const source: Source = {
+  const source: SweptCluster = {
     type: "cluster",
     cluster: { server, context },
     reader,
@@ -77,7 +77,7 @@ export async function withJob<T>(
   const { openDump } = await import("../snapshot/dump.ts");
   const dump = await openDump(from, process.stdin);
   const cluster = { server: from, context: "" };
-  const source: Source = { type: "dump", cluster, external: undefined, ...dump };
+  const source: SweptCluster = { type: "dump", cluster, external: undefined, ...dump };
   try {
     return await work(jobOf(invocation, setup, source, new AbortController().signal));
   } finally {
@@ -85,7 +85,7 @@ export async function withJob<T>(
   }
 }
 
-function jobOf({ log }: Invocation, setup: Setup, source: Source, signal: AbortSignal): Job {
+function jobOf({ log }: Invocation, setup: Setup, source: SweptCluster, signal: AbortSignal): Job {
   const { rules, policy, settings } = setup;
   const concurrency = settings.concurrency ?? DEFAULT_CONCURRENCY;
   return { source, rules, policy, concurrency, signal, onProgress: (progress) => log.progress(progress) };

@@ -1,10 +1,10 @@
-import { kindKey, type GroupKind } from "../model/kind.ts";
+import { kindKey, resourceName, type GroupKind } from "../model/kind.ts";
 import { KEEP } from "../model/marks.ts";
+import { EXCLUDED } from "../model/policy.ts";
 import { describe } from "../model/scanned.ts";
 import { CRD, isKind, isNamespaceKind, NAMESPACE } from "../model/well-known.ts";
 import type { Deletion, Guard, Hold, Member, NamespaceState } from "./deletion.ts";
 import { isAllowed, protectedKindOf, protectedNamespaceOf } from "./protection.ts";
-import { EXCLUDED } from "./scope.ts";
 
 const GRANT_READ = `grant the read; "kgc rbac" prints the roles that a sweep needs`;
 
@@ -26,7 +26,7 @@ export const cascadeProtected: Guard = (deletion) => {
 };
 
 export const cascadeUnreadable: Guard = (deletion) => {
-  const { namespaces, unreadable, cascade, brokenChains } = deletion.surroundings;
+  const { namespaces, unreadable, cascade, brokenChains, failedListings = [] } = deletion.surroundings;
   const own = unreadableAmong(namespaces);
   if (own !== undefined) return unchecked(own, remedyFor(NAMESPACE, own));
   const blind = unreadable.find(({ kind }) => isContainer(kind) || !isAllowed(kind, deletion));
@@ -34,6 +34,13 @@ export const cascadeUnreadable: Guard = (deletion) => {
     return unchecked(
       `it could take a ${kindKey(blind.kind)} along, and those can't be listed: ${blind.why}`,
       remedyFor(blind.kind, blind.why),
+    );
+  }
+  const [failed] = failedListings;
+  if (failed !== undefined) {
+    return unchecked(
+      `it could take a ${kindKey(failed.kind)} along, and their listing failed: ${failed.why}`,
+      `sweep again, or do without them by --exclude-kinds ${[...new Set(failedListings.map(({ kind }) => resourceName(kind)))].join(",")}`,
     );
   }
   for (const member of cascade) {

@@ -1,5 +1,6 @@
 import { describeOwner, ownerKey, type Owner, type Proof } from "../model/owner.ts";
 import type { Decision } from "../model/report.ts";
+import { OWNER_REFS } from "../rules/built-in.ts";
 import { isEnforced, type RuleSet, type RuleStatus } from "../rules/rule-set.ts";
 import { cascadeProtected, cascadeUnreadable } from "./cascade-guards.ts";
 import type { Deletion, Facts, Guard, Hold } from "./deletion.ts";
@@ -61,7 +62,7 @@ export function decideOnDoubt({ state, groups, finders }: Suspect): RuleDecision
 export function decideOnOrphan(suspect: Suspect, facts: Facts, rules: RuleSet): RuleDecision {
   if (suspect.state !== "orphaned") return decideOnDoubt(suspect);
   const { object, groups, finders, advisory } = suspect;
-  const enforced = finders.filter(({ status }) => isEnforced(status));
+  const enforced = finders.filter((group) => isEnforced(group.status, userOf(group)));
   const decisions = (enforced.length > 0 ? enforced : finders).map((finder): RuleDecision => {
     const { status } = finder;
     const deletion: Deletion = { ...facts, object, status, groups };
@@ -78,7 +79,7 @@ export function decideOnOrphan(suspect: Suspect, facts: Facts, rules: RuleSet): 
         reason: "not-enforced",
         message,
         remedy: flagsToArm(unarmed),
-        status: unarmed[0],
+        status: unarmed[0].status,
       };
     }
     const waiting = grace(deletion);
@@ -100,23 +101,43 @@ function firstHold(guards: Readonly<Record<string, Guard>>, deletion: Deletion):
   return undefined;
 }
 
-/** The rule that would delete, and each rule whose weaker proof it leans on, unless enforced. */
-function unenforcedRules(finder: OwnerGroup, groups: readonly OwnerGroup[], rules: RuleSet): RuleStatus[] {
-  const needed = groups
-    .flatMap(({ owners }) => owners)
-    .flatMap(({ verdict }) => (verdict.state === "absent" ? (verdict.needs ?? []) : []));
-  return [...new Set([finder.status.id, ...needed])]
-    .flatMap((id) => rules.get(id) ?? [])
-    .filter((status) => !isEnforced(status));
+/** A rule that is not enforced, and the rule that would delete on its proof. */
+interface Unarmed {
+  readonly status: RuleStatus;
+  readonly user: string;
 }
 
-function flagsToArm(rules: readonly RuleStatus[]): string {
+function userOf({ isReferences, status }: OwnerGroup): string {
+  return isReferences ? OWNER_REFS : status.id;
+}
+
+/** The rule that would delete, and each rule whose weaker proof it leans on, unless enforced. */
+function unenforcedRules(finder: OwnerGroup, groups: readonly OwnerGroup[], rules: RuleSet): Unarmed[] {
+  const leanedOn = groups.flatMap((group) =>
+    group.owners.flatMap(({ verdict }) => {
+      const status = verdict.state === "absent" && verdict.needs !== undefined && rules.get(verdict.needs);
+      return status ? { status, user: userOf(group) } : [];
+    }),
+  );
+  return [{ status: finder.status, user: userOf(finder) }, ...leanedOn].filter(
+    ({ status, user }) => !isEnforced(status, user),
+  );
+}
+
+/** A proof that one of the user's rules leans on is offered for that rule alone. */
+function flagsToArm(rules: readonly Unarmed[]): string {
+  const isForOneRule = ({ status, user }: Unarmed): boolean =>
+    status.rule === undefined && user !== OWNER_REFS;
   const flags = {
-    "--enforce": rules.filter(({ action }) => action !== "delete"),
-    "--only": rules.filter(({ selected }) => !selected),
+    "--enforce": rules
+      .filter(({ status }) => status.action !== "delete")
+      .map((each) => (isForOneRule(each) ? `${each.status.id}:${each.user}` : each.status.id)),
+    "--only": rules
+      .filter((each) => !each.status.selected && (each.status.action === "delete" || !isForOneRule(each)))
+      .map(({ status }) => status.id),
   };
   return Object.entries(flags)
-    .flatMap(([flag, named]) => (named.length === 0 ? [] : `${flag} ${named.map(({ id }) => id).join(",")}`))
+    .flatMap(([flag, ids]) => (ids.length === 0 ? [] : `${flag} ${[...new Set(ids)].join(",")}`))
     .join(" ");
 }
 

@@ -1,4 +1,4 @@
-import type { GroupKind } from "../model/kind.ts";
+import type { GroupKind, Kind } from "../model/kind.ts";
 import type { ScannedObject } from "../model/scanned.ts";
 import type { Policy } from "../model/policy.ts";
 import type { Reason } from "../model/reasons.ts";
@@ -30,6 +30,8 @@ export interface Surroundings {
   readonly cascade: readonly Member[];
   /** The protected kinds that the deletion could reach, and that can't be read. */
   readonly unreadable: readonly { readonly kind: GroupKind; readonly why: string }[];
+  /** Any kind that it could reach, and whose listing failed without being withheld. */
+  readonly failedListings?: readonly { readonly kind: Kind; readonly why: string }[];
   readonly brokenChains: readonly BrokenChain[];
   /** An object of another name that has the same UID. */
   readonly sharer?: ScannedObject | undefined;
@@ -38,6 +40,8 @@ export interface Surroundings {
 export interface MissingOwners {
   readonly absent: number;
   readonly unreadable: number;
+  /** Present, but as new as a restored owner. */
+  readonly unsettled?: number;
 }
 
 export interface Facts {
@@ -45,7 +49,7 @@ export interface Facts {
   /** By the API server's clock. */
   readonly now: number;
   readonly surroundings: Surroundings;
-  /** For each rule that finds no owner present in the whole cluster, what it finds instead. */
+  /** For each rule that finds no settled owner in the whole cluster, what it finds instead. */
   readonly ownerless: ReadonlyMap<string, MissingOwners>;
 }
 

@@ -1,5 +1,7 @@
+import { createHash } from "node:crypto";
 import { formatDuration } from "../model/duration.ts";
-import type { Guard } from "./deletion.ts";
+import { ownerKey } from "../model/owner.ts";
+import type { Deletion, Guard } from "./deletion.ts";
 import { isFinalizing } from "./object-guards.ts";
 
 const LAST_TIME = 8.64e15;
@@ -12,16 +14,31 @@ export const grace: Guard = (deletion) => {
     const message = "an item outside the cluster can't carry the mark that --grace needs";
     return { reason: "grace", message, remedy: "sweep this rule without --grace, and set its minAge" };
   }
-  if (object.orphanedSince === undefined) {
+  const since = markedSince(deletion);
+  if (since === undefined) {
     return {
       reason: "grace",
       message: `its grace period of ${formatDuration(policy.graceMs)} starts when a sweep marks it`,
     };
   }
-  const end = object.orphanedSince + policy.graceMs;
+  const end = since + policy.graceMs;
   if (now >= end) return undefined;
   return {
     reason: "grace",
     message: `its grace period ends at ${new Date(Math.min(end, LAST_TIME)).toISOString()}`,
   };
 };
+
+/** Undefined also for a mark that was made while the object had other owners. */
+export function markedSince({ object, groups }: Pick<Deletion, "object" | "groups">): number | undefined {
+  const { orphanedSince, orphanedFrom } = object;
+  return orphanedFrom === undefined || orphanedFrom === digestOfOwners(groups) ? orphanedSince : undefined;
+}
+
+export function digestOfOwners(groups: Deletion["groups"]): string {
+  const owners = groups.flatMap((group) => group.owners).map(({ id }) => `${ownerKey(id)}${id.uid ?? ""}`);
+  return createHash("sha256")
+    .update([...new Set(owners)].sort().join())
+    .digest("hex")
+    .slice(0, 16);
+}

@@ -5,18 +5,22 @@ import type { OwnerGroup } from "./ownership.ts";
 
 const SUSPICIOUS = 3;
 
-/** Many absent owners and not one present is how a typo, the wrong cluster or half a restore looks. */
+/** Many absent owners and not one settled is how a typo, the wrong cluster or half a restore looks. */
 export const noOwnerPresent: Guard = (deletion) => {
   const { ownerless, policy } = deletion;
   if (policy.allowNoOwners) return undefined;
   for (const { status } of leanedOn(deletion)) {
-    const { absent = 0, unreadable = 0 } = ownerless.get(status.id) ?? {};
+    const { absent = 0, unreadable = 0, unsettled = 0 } = ownerless.get(status.id) ?? {};
     // A failed read must not lift a guard.
     if (absent + unreadable < SUSPICIOUS) continue;
     const failed = unreadable === 0 ? "" : `, ${unreadable} unreadable`;
+    const present =
+      unsettled === 0
+        ? "none present"
+        : `only ${unsettled} present, under an hour old and younger than their dependents`;
     return {
       reason: "no-owner-present",
-      message: `the rule ${status.id} finds ${counted(absent, "owner")} absent${failed} and none present, as after a typo, on the wrong cluster or in half a restore`,
+      message: `the rule ${status.id} finds ${counted(absent, "owner")} absent${failed} and ${present}, as after a typo, on the wrong cluster or in half a restore`,
       remedy: "--allow-no-owners",
     };
   }
@@ -25,7 +29,10 @@ export const noOwnerPresent: Guard = (deletion) => {
 
 /** The rules that this guard applies to. */
 export function guardedGroups(groups: readonly OwnerGroup[]): OwnerGroup[] {
-  return groups.filter(({ isReferences, status }) => !isReferences && status.rule?.allowNoOwners !== true);
+  return groups.filter(
+    ({ isReferences, owners, status }) =>
+      !isReferences && owners.length > 0 && status.rule?.allowNoOwners !== true,
+  );
 }
 
 /** Another rule that only repeats the object's ownerReferences adds nothing that could be wrong. */

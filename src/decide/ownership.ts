@@ -10,6 +10,7 @@ export type KeepIf = { readonly state: "holds" } | { readonly state: "failed"; r
 /** What one rule says of one of its dependents. */
 export interface RuleOwners {
   readonly status: RuleStatus;
+  /** Empty for a rule that is off but for its `keepIf`. */
   readonly owners: readonly Owner[];
   readonly keepIf?: KeepIf | undefined;
 }
@@ -67,7 +68,11 @@ function suspect(
 ): Suspect | undefined {
   if (groups.some(({ isReferences, state }) => isReferences && state === "present")) return undefined;
   const [first, ...others] = groups.filter(
-    (group) => group.state !== "present" && group.status.selected && isBinding(group) !== advisory,
+    (group) =>
+      group.state !== "present" &&
+      group.owners.length > 0 &&
+      group.status.selected &&
+      isBinding(group) !== advisory,
   );
   if (first === undefined) return undefined;
   const finders = [first, ...others] as const;
@@ -83,7 +88,11 @@ function groupsOf(
   rules: readonly RuleOwners[],
   ruleSet: RuleSet,
 ): OwnerGroup[] {
-  const groups = rules.map((rule) => ({ ...rule, state: stateOf(rule.owners), isReferences: false }));
+  const groups = rules.map((rule): OwnerGroup => ({
+    ...rule,
+    state: rule.owners.length === 0 ? "absent" : stateOf(rule.owners),
+    isReferences: false,
+  }));
   if (references.length === 0) return groups;
   const released = groups
     .filter(({ state }) => state !== "present")

@@ -6,9 +6,6 @@ import type { Scope } from "../model/policy.ts";
 import { shellWord } from "../model/text.ts";
 import { currentHome } from "../model/well-known.ts";
 
-/** Ends the cause of a read that was never sent. */
-export const EXCLUDED = "excluded by --exclude-kinds";
-
 /** The scope flags, for one cluster. They choose dependents, and nothing else. */
 export class ScopeFilter {
   /** Those that `--kinds` names. */

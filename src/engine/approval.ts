@@ -78,10 +78,7 @@ export function narrowToShown(current: Plan, shown: Plan): Plan {
 function differenceBetween(now: PlanEntry, seen: PlanEntry | undefined): string | undefined {
   if (seen === undefined) return isPlanned(now) ? NOT_SHOWN : undefined;
   if (now.decision !== "delete") return "no longer due on the new scan";
-  const isSame =
-    now.object.resourceVersion === seen.object.resourceVersion &&
-    JSON.stringify(now.object.external?.item) === JSON.stringify(seen.object.external?.item);
-  if (!isSame) return "it changed since it was shown";
+  if (now.object.resourceVersion !== seen.object.resourceVersion) return "it changed since it was shown";
   return now.cascade.length > seen.cascade.length ? "more would go with it than was shown" : undefined;
 }
 

@@ -6,7 +6,7 @@ import type { ClusterReader } from "../ports/reader.ts";
 import type { RuleSet } from "../rules/rule-set.ts";
 
 /** A cluster, or a dump of one. There is no writer in it. */
-export interface Source {
+export interface SweptCluster {
   readonly type: "cluster" | "dump";
   readonly cluster: ClusterId;
   readonly reader: ClusterReader;
@@ -26,7 +26,7 @@ export interface Progress {
 }
 
 export interface Job {
-  readonly source: Source;
+  readonly source: SweptCluster;
   readonly rules: RuleSet;
   readonly policy: Policy;
   readonly concurrency: number;

@@ -44,7 +44,7 @@ export async function planRelease(job: Job, rules: readonly string[]): Promise<R
     if (job.signal.aborted) return { ...changeOf(patch), outcome: "skipped", message: STOPPED.message };
     return changeOf({
       ...patch,
-      ...(await applyPatch(patch, { reader: inventory.reader, writer, now: NaN })),
+      ...(await applyPatch(patch, { reader: inventory.source, writer, now: NaN })),
     });
   };
   return {

@@ -4,12 +4,17 @@ import { messageOf } from "../model/errors.ts";
 import type { AdapterCommand } from "../model/external.ts";
 import { printable } from "../model/text.ts";
 import type { AdapterFailure, ExternalReader, ExternalWriter, ItemDeleteResult } from "../ports/external.ts";
+import { Permit } from "../proof/permit.ts";
 import { runBounded } from "./bounded-process.ts";
 import { PrivateKubeconfig } from "./private-kubeconfig.ts";
 import { BadReply, parseDeleteReply, parseGetReply, parseListReply } from "./replies.ts";
 
 const MAX_REPLY_BYTES = { list: 64 * 2 ** 20, get: 2 ** 20, delete: 2 ** 20 } as const;
 const NOT_STARTED: ItemDeleteResult = { status: "retry", message: "the run stopped first" };
+const LATE: ItemDeleteResult = {
+  status: "retry",
+  message: "not sent, since its proof went stale while it waited",
+};
 
 export interface AdapterRunnerOptions {
   /** The text of a kubeconfig with exactly kgc's cluster and identity. Called when an adapter first runs. */
@@ -95,10 +100,14 @@ export function createAdapterRunner(options: AdapterRunnerOptions): AdapterRunne
       get: ({ adapter, id }) => reads(() => ask(adapter, "get", id, (reply) => parseGetReply(reply, id))),
     },
     writer: {
-      delete: ({ adapter, id }) =>
-        deletions(() =>
-          stopping.signal.aborted ? NOT_STARTED : ask(adapter, "delete", id, parseDeleteReply),
-        ),
+      delete: (permit) =>
+        deletions(() => {
+          const { adapter, name, timeLeftMs } = Permit.spend(permit);
+          if (adapter === undefined)
+            return { status: "failed", message: "it is no item of an adapter" } as const;
+          if (stopping.signal.aborted) return NOT_STARTED;
+          return timeLeftMs > 0 ? ask(adapter, "delete", name, parseDeleteReply) : LATE;
+        }),
     },
     async close() {
       stop();

@@ -5,7 +5,7 @@ import type { Clock } from "../ports/clock.ts";
 export class ServerClock implements Clock {
   private offset = NaN;
 
-  constructor(private readonly monotonic: () => number = () => performance.now()) {}
+  constructor(readonly monotonic: () => number = () => performance.now()) {}
 
   now(): number {
     return Math.floor(this.monotonic() + this.offset);

@@ -1,4 +1,3 @@
-import type { ConfirmedOrphan } from "../model/confirmed.ts";
 import { splitApiVersion } from "../model/kind.ts";
 import type { Address, KubeObject } from "../model/object.ts";
 import type {
@@ -8,6 +7,7 @@ import type {
   PatchOperation,
   PatchResult,
 } from "../ports/writer.ts";
+import { Permit } from "../proof/permit.ts";
 import { JSON_TYPE, METADATA_ONLY, type Request, type Sender } from "./http/messages.ts";
 import { isTransient, sendWithRetries } from "./http/retry.ts";
 import { collectionPath, objectPath } from "./paths.ts";
@@ -27,7 +27,8 @@ export class Writer implements ClusterWriter {
     this.isDryRun = mode !== "real";
   }
 
-  async delete(orphan: ConfirmedOrphan): Promise<DeleteResult> {
+  async delete(permit: Permit): Promise<DeleteResult> {
+    const orphan = Permit.spend(permit);
     const path = objectPath(orphan, this.versions.toDelete(orphan.kind));
     if (typeof path !== "string") return { status: "failed", message: path.illegal };
     const { uid, resourceVersion } = orphan;
@@ -43,7 +44,10 @@ export class Writer implements ClusterWriter {
       // A DELETE with a body ignores ?dryRun=All, and really deletes.
       dryRun: this.isDryRun ? ["All"] : undefined,
     };
-    const outcome = await this.sender.send(this.request("DELETE", path, options));
+    const outcome = await this.sender.send({
+      ...this.request("DELETE", path, options),
+      timeLeftMs: orphan.timeLeftMs,
+    });
     this.versions.observeDelete(orphan.kind, outcome);
     return deleteResult(outcome, orphan);
   }

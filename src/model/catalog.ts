@@ -61,6 +61,11 @@ export class Catalog {
     return resolution.status === "served" ? resolution.kind : undefined;
   }
 
+  /** The kinds of that name in any group, of those that hold objects. */
+  namesakes({ kind }: GroupKind): Kind[] {
+    return this.candidates(kind).filter(({ verbs }) => verbs.includes("get") || verbs.includes("list"));
+  }
+
   /** For a kind that the user typed after `where`, such as `--kinds`. */
   require(spelling: string, where: string): Kind {
     const resolution = this.resolve(spelling);

@@ -23,6 +23,7 @@ export type Doubt = Extract<
   "owner-unreadable" | "owner-unresolvable" | "owner-elsewhere" | "rule-error"
 >;
 
+/** Only proof/prove.ts makes an absent one. */
 export type Verdict =
   | { readonly state: "present"; readonly evidence: string }
   | { readonly state: "unknown"; readonly evidence: string; readonly doubt: Doubt; readonly why?: string }
@@ -31,9 +32,9 @@ export type Verdict =
       readonly evidence: string;
       readonly proof: Proof;
       /** A weaker proof counts only if this very rule is enforced. */
-      readonly needs?: string;
+      readonly needs?: string | undefined;
       /** A finalizing owner that is marked `kgc/keep`. */
-      readonly kept?: boolean;
+      readonly kept?: boolean | undefined;
     };
 
 export interface Owner {
@@ -43,7 +44,11 @@ export interface Owner {
   readonly liveUid?: string | undefined;
 }
 
-export function unknown(doubt: Doubt, evidence: string, why?: string): Verdict {
+export function unknown(
+  doubt: Doubt,
+  evidence: string,
+  why?: string,
+): Extract<Verdict, { state: "unknown" }> {
   return { state: "unknown", doubt, evidence, ...(why === undefined ? {} : { why }) };
 }
 

@@ -23,6 +23,9 @@ export interface Policy {
   readonly allowNoOwners: boolean;
 }
 
+/** Ends the cause of a read that was never sent. */
+export const EXCLUDED = "excluded by --exclude-kinds";
+
 export const DEFAULT_POLICY: Policy = {
   scope: { namespaces: [], excludedNamespaces: [], selector: undefined, kinds: [], ownerKinds: [] },
   excludedKinds: [],

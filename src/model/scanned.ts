@@ -1,6 +1,6 @@
-import type { AdapterCommand, ExternalItem } from "./external.ts";
+import type { AdapterCommand } from "./external.ts";
 import { apiVersionOf, kindKey, type Kind } from "./kind.ts";
-import { qualifiedName, type OwnerReference } from "./object.ts";
+import { qualifiedName, type Labels, type OwnerReference } from "./object.ts";
 import type { ObjectId } from "./report.ts";
 import { isNamespaceKind } from "./well-known.ts";
 
@@ -29,11 +29,13 @@ export interface ScannedObject {
   readonly selected: boolean;
   /** The time in its own grace mark. */
   readonly orphanedSince: number | undefined;
+  /** The owners in that mark. Version 0.1 recorded none. */
+  readonly orphanedFrom?: string | undefined;
   /** Other kinds that serve the same object, as OpenShift serves a Namespace as a Project. */
   readonly twins?: readonly Kind[];
   readonly external?: {
     readonly adapter: AdapterCommand;
-    readonly item: ExternalItem;
+    readonly labels: Labels;
     /** Those of its owners. */
     readonly namespaces: readonly string[];
   };

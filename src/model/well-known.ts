@@ -63,12 +63,20 @@ export function currentHome({ group, kind }: GroupKind): GroupKind {
   return { group: group === "extensions" ? (MOVED_FROM_EXTENSIONS.get(kind) ?? group) : group, kind };
 }
 
-/** Groups under k8s.io that are installed as CRDs, and so can really be removed. */
+/** Groups under k8s.io that add-ons install, and so can really be removed. */
 const ADD_ON_GROUPS = new Set([
   "app.k8s.io",
   "autoscaling.k8s.io",
+  "certmanager.k8s.io",
+  "cluster.k8s.io",
+  "clusterregistry.k8s.io",
   "gateway.networking.k8s.io",
   "groupsnapshot.storage.k8s.io",
+  "migration.k8s.io",
+  "objectstorage.k8s.io",
+  "policy.networking.k8s.io",
+  "populator.storage.k8s.io",
+  "servicecatalog.k8s.io",
   "snapshot.storage.k8s.io",
 ]);
 

@@ -1,5 +1,10 @@
-import type { ConfirmedOrphan, ItemAddress } from "../model/confirmed.ts";
 import type { AdapterCommand, ExternalItem } from "../model/external.ts";
+import type { Permit } from "../proof/permit.ts";
+
+export interface ItemAddress {
+  readonly adapter: AdapterCommand;
+  readonly id: string;
+}
 
 /** A non-zero exit, a time-out or a reply outside the protocol. It proves nothing. */
 export interface AdapterFailure {
@@ -24,5 +29,5 @@ export interface ExternalReader {
 }
 
 export interface ExternalWriter {
-  delete(orphan: ConfirmedOrphan<ItemAddress>): Promise<ItemDeleteResult>;
+  delete(permit: Permit): Promise<ItemDeleteResult>;
 }

@@ -1,5 +1,5 @@
-import type { ConfirmedOrphan } from "../model/confirmed.ts";
 import type { Address, KubeObject } from "../model/object.ts";
+import type { Permit } from "../proof/permit.ts";
 
 /** RBAC or admission said no (`blocked`), or something broke (`failed`). */
 export interface WriteFailure {
@@ -42,7 +42,7 @@ export type CreateResult =
 /** None of these rejects. A writer made for a server dry run sends each request as one. */
 export interface ClusterWriter {
   /** Sends one request and never repeats it, since the proof would be stale by then. */
-  delete(orphan: ConfirmedOrphan): Promise<DeleteResult>;
+  delete(permit: Permit): Promise<DeleteResult>;
   /** A JSON patch. Guard it with `test` operations: it may be sent twice. */
   patch(address: Address, operations: readonly PatchOperation[]): Promise<PatchResult>;
   /** Posts the object in the version that its `apiVersion` names. */

@@ -1,13 +1,16 @@
+import { possibleKinds, SOME } from "../link/samples.ts";
 import type { Catalog } from "../model/catalog.ts";
-import { kindKey, type GroupKind, type Kind } from "../model/kind.ts";
-import { EXTERNAL_KIND } from "../model/scanned.ts";
+import { kindKey, type Kind } from "../model/kind.ts";
 import type { Policy } from "../model/policy.ts";
-import { API_SERVICE, CRD, isKind, NAMESPACE, PROTECTED_KINDS } from "../model/well-known.ts";
+import { EXTERNAL_KIND } from "../model/scanned.ts";
+import { isKind, NAMESPACE, PROTECTED_KINDS } from "../model/well-known.ts";
+import type { Read } from "../proof/observation.ts";
+import { listingsOfEveryKind, sweepReads } from "../read/plan.ts";
+import { REGISTRIES } from "../read/registry.ts";
 import { bindRules, isSweepable, type BoundRule } from "../rules/bind.ts";
-import { MISSCOPED_OWNERS, REMOVED_KINDS } from "../rules/built-in.ts";
+import { MISSCOPED_OWNERS, OWNER_REFS } from "../rules/built-in.ts";
 import { isEnforced, type RuleSet, type RuleStatus } from "../rules/rule-set.ts";
 import { CLUSTER, Grants } from "./grants.ts";
-import { readsOf } from "./rule-reads.ts";
 
 export interface Sweep {
   readonly catalog: Catalog;
@@ -20,7 +23,7 @@ export interface Sweep {
 
 interface Setting extends Sweep {
   readonly bound: ReadonlyMap<string, BoundRule>;
-  readonly isNarrowed: boolean;
+
   /** Where the dependents are. */
   readonly places: readonly string[];
   readonly sweepable: readonly Kind[];
@@ -35,41 +38,35 @@ export function needsOf(sweep: Sweep): Grants {
   const setting: Setting = {
     ...sweep,
     bound: bindRules(rules, catalog, false),
-    isNarrowed,
     places: isNarrowed ? namespaces : [CLUSTER],
     sweepable: catalog.kinds.filter((kind) => isSweepable(kind) && (kind.namespaced || !isNarrowed)),
     grants: new Grants(excluded),
   };
-  // Any kind may be an owner or in a cascade, so --kinds narrows no read.
-  setting.grants.add(["get", "list"], setting.sweepable, setting.places);
-  if (isNarrowed) grantBeyondNamespaces(setting);
-  for (const bound of setting.bound.values()) if (bound.active) grantRuleReads(bound, setting);
+  const reads = sweepReads({ catalog, rules, isPartial: false }, setting.bound, policy.scope);
+  for (const read of reads) if (read.verb !== "list-every-kind") grantRead(read, setting);
+  // It tolerates what is withheld, so a sweep of some namespaces asks for no more than those.
+  for (const place of setting.places) {
+    for (const read of listingsOfEveryKind(catalog.kinds, isNarrowed ? place : undefined))
+      grantRead(read, setting);
+  }
   if (dryRun !== "client") {
-    for (const status of rules.values()) if (isEnforced(status)) grantWrites(status, setting);
+    for (const status of rules.values()) if (isEnforced(status, OWNER_REFS)) grantWrites(status, setting);
   }
   return setting.grants;
 }
 
-function grantBeyondNamespaces({ grants, catalog, rules, policy, places }: Setting): void {
-  const served = (...kinds: GroupKind[]): Kind[] => kinds.flatMap((kind) => catalog.get(kind) ?? []);
-  // In a Role this reaches only its own Namespace, which may be marked kgc/keep.
-  grants.add(["get"], served(NAMESPACE), places);
-  if (isEnforced(rules.get(REMOVED_KINDS))) grants.add(["get", "list"], served(CRD, API_SERVICE), [CLUSTER]);
-  for (const resolution of policy.scope.ownerKinds.map((spelling) => catalog.resolve(spelling))) {
-    if (resolution.status === "served" && !resolution.kind.namespaced)
-      grants.add(["get"], [resolution.kind], [CLUSTER]);
+function grantRead(read: Exclude<Read, { verb: "list-every-kind" }>, { grants, catalog }: Setting): void {
+  if (read.verb === "check-registry") {
+    grants.add(
+      ["get", "list"],
+      REGISTRIES.flatMap((kind) => catalog.get(kind) ?? []),
+      [CLUSTER],
+    );
+    return;
   }
-}
-
-function grantRuleReads(bound: BoundRule, setting: Setting): void {
-  const { grants, catalog, places, isNarrowed } = setting;
-  const { rule, status } = bound;
-  // Reading other namespaces' Secrets is too much to ask for a preset that nobody asked for.
-  const isWanted = rule.origin === "config" || rule.adapter !== undefined || isEnforced(status);
-  if (isNarrowed && !isWanted) return;
-  for (const { verb, kind, place } of readsOf(bound, catalog))
-    grants.add([verb], [kind], place === undefined ? places : [place]);
-  for (const id of rule.after) grants.add(["list"], setting.bound.get(id)?.kinds ?? [], [CLUSTER]);
+  // A Role can grant the GET of its own Namespace.
+  const namespace = read.verb === "get" && isKind(read.kind, NAMESPACE) ? read.name : read.namespace;
+  grants.add([read.verb], [read.kind], [namespace === undefined || namespace === SOME ? CLUSTER : namespace]);
 }
 
 function grantWrites(status: RuleStatus, setting: Setting): void {
@@ -91,7 +88,7 @@ function grantWrites(status: RuleStatus, setting: Setting): void {
   if (dryRun !== "none") return;
   if (policy.graceMs > 0) grants.add(["patch"], reachable, places);
   if (bound === undefined || !status.finalizes) return;
-  const owners = readsOf(bound, catalog).filter(({ isOwner }) => isOwner);
-  const inReach = owners.map(({ kind }) => kind).filter((kind) => sweepable.includes(kind));
+  const owners = bound.rule.owners.flatMap((owner) => possibleKinds(owner, bound, catalog) ?? []);
+  const inReach = owners.filter((kind) => sweepable.includes(kind));
   grants.add(["patch"], inReach, places);
 }

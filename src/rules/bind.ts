@@ -2,7 +2,7 @@ import type { Catalog } from "../model/catalog.ts";
 import { kindKey, type Kind } from "../model/kind.ts";
 import type { Gap } from "../model/report.ts";
 import { isEvent } from "../model/well-known.ts";
-import { versionProblem } from "./locate.ts";
+import { versionProblem } from "./versions.ts";
 import type { RuleSet, RuleStatus } from "./rule-set.ts";
 import type { Rule } from "./rule.ts";
 
@@ -12,6 +12,8 @@ export interface BoundRule {
   readonly rule: Rule;
   /** False for a rule that is disabled, or whose system is not in this cluster. */
   readonly active: boolean;
+  /** Whether its `keepIf` and its present owners keep objects. That outlasts the kinds that it requires. */
+  readonly keeps: boolean;
   /** The kinds of its dependents. */
   readonly kinds: readonly Kind[];
   /** Those of them that it may mean but can't judge, and why. It still keeps their objects from other rules. */
@@ -21,10 +23,14 @@ export interface BoundRule {
   readonly gaps: readonly Gap[];
 }
 
-/** Events are served under two groups, and listing ComponentStatuses makes the server dial out. */
-export function isSweepable(kind: Kind): boolean {
+/** Events are served under two groups, listing ComponentStatuses makes the server dial out, and metrics have no UID. */
+export function isListable(kind: Kind): boolean {
   if (kindKey(kind) === "ComponentStatus" || (isEvent(kind) && kind.group !== "")) return false;
-  return kind.verbs.includes("list") && kind.verbs.includes("delete");
+  return kind.verbs.includes("list") && !/(^|\.)metrics\.k8s\.io$/.test(kind.group);
+}
+
+export function isSweepable(kind: Kind): boolean {
+  return isListable(kind) && kind.verbs.includes("delete");
 }
 
 /** `isPartial`: the catalog is a dump's, so a kind that it lacks is no mistake in the rule. */
@@ -46,6 +52,8 @@ function bind(status: RuleStatus, rule: Rule, catalog: Catalog, isPartial: boole
       catalog.resolve(spelling).status !== "unserved" || doubtAbout(spelling, catalog) !== undefined,
   );
   const active = status.state === "on" && isInstalled;
+  const isChosen = rule.origin === "config" ? status.action !== "advisory" : status.action === "delete";
+  const keeps = active || (status.state === "on" && isChosen);
   const kinds = new Set<Kind>();
   const unjudged = new Map<Kind, string>();
   const gaps: Gap[] = [];
@@ -93,7 +101,16 @@ function bind(status: RuleStatus, rule: Rule, catalog: Catalog, isPartial: boole
   }
   for (const kind of kinds) unjudged.delete(kind);
   const shown = active && status.selected ? gaps : [];
-  return { status, rule, active, kinds: [...kinds, ...unjudged.keys()], unjudged, problem, gaps: shown };
+  return {
+    status,
+    rule,
+    active,
+    keeps,
+    kinds: [...kinds, ...unjudged.keys()],
+    unjudged,
+    problem,
+    gaps: shown,
+  };
 }
 
 /** Why it can't be told whether a required kind is served. */

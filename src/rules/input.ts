@@ -21,7 +21,7 @@ export function ruleInputOf(rule: Rule, kind: Kind, object: KubeObject): RuleInp
 }
 
 /** The parts of an object that a rule reads. A listing leaves out, or misstates, its type. */
-export function bodyOf(reads: Shape, kind: Kind, object: KubeObject): unknown {
+export function bodyOf(reads: Pick<Shape, "reads" | "project">, kind: Kind, object: KubeObject): unknown {
   const readsType = reads.reads("kind") || reads.reads("apiVersion");
   return reads.project(readsType ? { ...object, apiVersion: apiVersionOf(kind), kind: kind.kind } : object);
 }

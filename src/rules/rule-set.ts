@@ -1,6 +1,6 @@
 import { UsageError } from "../model/errors.ts";
 import { didYouMean } from "../model/nearest.ts";
-import { BUILT_IN_RULES } from "./built-in.ts";
+import { BUILT_IN_RULES, OWNER_REFS } from "./built-in.ts";
 import { canFinalize, FINALIZER_NEEDS } from "./compile.ts";
 import type { Place } from "./config/place.ts";
 import type { Settings } from "./config/settings.ts";
@@ -14,6 +14,8 @@ export interface RuleStatus {
   /** Undefined for a built-in rule. */
   readonly rule: Rule | undefined;
   readonly action: Action;
+  /** For a weaker proof: the rules that `--enforce PROOF:RULE` lets use it. */
+  readonly enforcedFor?: readonly string[];
   /** `waiting`: it starts another program, and nobody asked for it. */
   readonly state: "on" | "disabled" | "waiting";
   /** False when `--only` leaves it out. It then protects, but finds and deletes nothing. */
@@ -27,8 +29,11 @@ export type RuleSet = ReadonlyMap<string, RuleStatus>;
 export type RuleSwitches = Pick<Settings, "enforce" | "enable" | "disable" | "only" | "finalize">;
 type Entry = Pick<RuleStatus, "id" | "description" | "preset" | "rule" | "action">;
 
-export function isEnforced(status: RuleStatus | undefined): boolean {
-  return status?.state === "on" && status.selected && status.action === "delete";
+/** `user` is the rule that would delete on this one's proof. */
+export function isEnforced(status: RuleStatus | undefined, user?: string): boolean {
+  if (status?.state !== "on") return false;
+  if (user !== undefined && status.enforcedFor?.includes(user) === true) return true;
+  return status.selected && status.action === "delete";
 }
 
 export function buildRuleSet(
@@ -38,8 +43,16 @@ export function buildRuleSet(
   placeOf?: (key: keyof RuleSwitches, name: string) => Place | undefined,
 ): RuleSet {
   const entries = gather(presets, own);
+  const isForOneRule = (key: string, name: string): boolean => key === "enforce" && name.includes(":");
   const named = (key: keyof RuleSwitches): Set<Entry> =>
-    new Set((switches[key] ?? []).flatMap((name) => select(entries, name, key, placeOf?.(key, name))));
+    new Set(
+      (switches[key] ?? []).flatMap((name) =>
+        isForOneRule(key, name) ? [] : select(entries, name, key, placeOf?.(key, name)),
+      ),
+    );
+  const proofs = (switches.enforce ?? [])
+    .filter((name) => isForOneRule("enforce", name))
+    .map((name) => proofForOneRule(entries, name, placeOf?.("enforce", name)));
   const [enforced, enabled, disabled] = [named("enforce"), named("enable"), named("disable")];
   const [only, finalized] = [named("only"), named("finalize")];
   const waves = new Map<string, number>();
@@ -52,6 +65,7 @@ export function buildRuleSet(
     return {
       ...entry,
       action: enforced.has(entry) ? "delete" : entry.action,
+      enforcedFor: proofs.flatMap(({ proof, users }) => (proof === entry.id ? users : [])),
       state: disabled.has(entry) ? "disabled" : isWaiting ? "waiting" : "on",
       selected: only.size === 0 || only.has(entry),
       finalizes: finalized.has(entry) || entry.rule?.finalizer === true,
@@ -80,6 +94,21 @@ function gather(presets: readonly Rule[], own: readonly Rule[]): Map<string, Ent
     entries.set(id, { id, action, preset, rule, description: rule.source.description ?? "" });
   }
   return entries;
+}
+
+/** `replaced-owners:by-env`. */
+function proofForOneRule(
+  entries: ReadonlyMap<string, Entry>,
+  name: string,
+  place: Place | undefined,
+): { proof: string; users: string[] } {
+  const [proof, user] = [name.slice(0, name.indexOf(":")), name.slice(name.indexOf(":") + 1)];
+  const weaker = BUILT_IN_RULES.map(({ id }) => id).filter((id) => id !== OWNER_REFS);
+  if (!weaker.includes(proof)) {
+    const cause = `${JSON.stringify(name)}: only ${weaker.join(", ")} can be enforced for one rule.`;
+    throw new UsageError(place?.describe(cause) ?? `--enforce: ${cause}`);
+  }
+  return { proof, users: select(entries, user, "enforce", place).map(({ id }) => id) };
 }
 
 function select(

@@ -2,7 +2,7 @@ import { isRecord, valueAt, type Labels } from "../model/object.ts";
 import { compileExpression, type Variables } from "./cel/expression.ts";
 import type { ObjectType } from "./cel/traps.ts";
 import type { ValueSource } from "./config/schema.ts";
-import { markRead, parseFieldPath, readField } from "./field-path.ts";
+import { markRead, parseFieldPath, readField, type FieldPath } from "./field-path.ts";
 import { Shape } from "./shape.ts";
 
 /** A literal, or something read from an object. */
@@ -10,6 +10,9 @@ export interface Value {
   /** For messages: `the label app`. */
   readonly origin: string;
   readonly literal?: string;
+  /** The text of a CEL expression. */
+  readonly source?: string;
+  readonly path?: FieldPath;
   /** Set when the value is exactly one label or annotation, which is cheap to test for. */
   readonly entry?: { readonly map: "labels" | "annotations"; readonly key: string };
   /** Its fields are the variables that it uses. */
@@ -28,7 +31,12 @@ export function compileValue(source: ValueSource, objectType?: ObjectType): Valu
   if (source.field !== undefined) {
     const path = parseFieldPath(source.field);
     markRead(path, reads.field("object"));
-    return { origin: `the field ${path.text}`, reads, evaluate: ({ object }) => readField(path, object) };
+    return {
+      origin: `the field ${path.text}`,
+      path,
+      reads,
+      evaluate: ({ object }) => readField(path, object),
+    };
   }
   const map = source.label === undefined ? "annotations" : "labels";
   const key = source.label ?? source.annotation ?? "";

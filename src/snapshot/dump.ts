@@ -45,7 +45,7 @@ export async function openDump(path: string, stdin: ByteStream): Promise<Dump> {
     );
   }
   const madeAt = timeOfDump(fileTimes, contents.newestCreation);
-  const clock = { now: () => madeAt, sleep: () => Promise.resolve() };
+  const clock = { now: () => madeAt, monotonic: () => 0, sleep: () => Promise.resolve() };
   return { reader: dumpReader(contents), clock, warnings };
 }
 

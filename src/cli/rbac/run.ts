@@ -1,4 +1,4 @@
-import { excludedKinds } from "../../engine/scan/exclusion.ts";
+import { excludedKinds } from "../../read/exclusion.ts";
 import { Catalog } from "../../model/catalog.ts";
 import { UsageError } from "../../model/errors.ts";
 import { isDnsLabel, isDnsSubdomain, isPathSegment } from "../../model/names.ts";

@@ -2,7 +2,7 @@ import { readBackup, type Backup } from "../../backup/read.ts";
 import { restore, type Restoration } from "../../backup/restore.ts";
 import { choose } from "../../backup/select.ts";
 import { isSameCluster } from "../../engine/approval.ts";
-import type { Source } from "../../engine/job.ts";
+import type { SweptCluster } from "../../engine/job.ts";
 import { Catalog } from "../../model/catalog.ts";
 import { UsageError } from "../../model/errors.ts";
 import { joinApiVersion } from "../../model/kind.ts";
@@ -74,7 +74,7 @@ async function putBack(
   return reportOf(await restore({ ...work, writer: writer("real") }), false);
 }
 
-async function identify({ cluster, reader }: Source, catalog: Catalog): Promise<ClusterId> {
+async function identify({ cluster, reader }: SweptCluster, catalog: Catalog): Promise<ClusterId> {
   const kind = catalog.get(NAMESPACE);
   const found = kind && (await reader.get({ kind, name: "kube-system", detail: "metadata" }));
   return { ...cluster, uid: found?.status === "found" ? found.object.metadata.uid : undefined };

@@ -1,7 +1,8 @@
-import type { ConfirmedOrphan, ItemAddress } from "../../model/confirmed.ts";
+import type { ScannedObject } from "../../model/scanned.ts";
 import type { ExternalWriter } from "../../ports/external.ts";
 import type { ClusterReader } from "../../ports/reader.ts";
 import type { ClusterWriter } from "../../ports/writer.ts";
+import type { Permit } from "../../proof/permit.ts";
 import type { PlanEntry, Result } from "../plan/planner.ts";
 import { recheck, type Checks } from "./recheck.ts";
 
@@ -25,9 +26,16 @@ interface Attempt extends Result {
   readonly hadNoEffect?: boolean;
 }
 
+const STALE: Attempt = {
+  outcome: "skipped",
+  message:
+    "not sent, since what its guards had read was over ten seconds old. Raise --qps, or lower --concurrency",
+  hadNoEffect: true,
+};
+
 /** Every attempt has a new proof of its own. */
 export async function deleteOrphan(planned: PlanEntry, checks: Checks, writers: Writers): Promise<Result> {
-  const { reader, job } = checks.planner.inventory;
+  const { source: reader, job } = checks.planner.inventory;
   const { signal, source } = job;
   const hasStopped = (): boolean => signal.aborted;
   let last: Attempt | undefined;
@@ -40,6 +48,10 @@ export async function deleteOrphan(planned: PlanEntry, checks: Checks, writers: 
     if (hasStopped()) break;
     const checked = await recheck(planned, checks);
     if (hasStopped()) break;
+    if (checked === "stale") {
+      last = STALE;
+      continue;
+    }
     if ("outcome" in checked) {
       last = checked;
       break;
@@ -47,9 +59,9 @@ export async function deleteOrphan(planned: PlanEntry, checks: Checks, writers: 
     planned.suspect = checked.entry.suspect;
     planned.cascade = checked.entry.cascade;
     last =
-      "item" in checked
-        ? await deleteItem(checked.item, writers)
-        : await deleteObject(checked.object, writers.cluster, reader, doubt);
+      planned.object.external !== undefined
+        ? await deleteItem(checked.permit, writers)
+        : await deleteObject(planned.object, checked.permit, writers.cluster, reader, doubt);
     if (last.isInDoubt === true) doubt = last;
     if (last.again === undefined) break;
   }
@@ -65,12 +77,13 @@ function hasGone({ outcome }: Result): boolean {
 }
 
 async function deleteObject(
-  orphan: ConfirmedOrphan,
+  orphan: ScannedObject,
+  permit: Permit,
   writer: ClusterWriter,
   reader: ClusterReader,
   doubt: Attempt | undefined,
 ): Promise<Attempt> {
-  const result = await writer.delete(orphan);
+  const result = await writer.delete(permit);
   switch (result.status) {
     case "deleted":
     case "gone":
@@ -98,7 +111,7 @@ async function deleteObject(
 
 /** `unanswered` is set where a DELETE of this run may be what changed it. */
 async function whatBecameOf(
-  orphan: ConfirmedOrphan,
+  orphan: ScannedObject,
   reader: ClusterReader,
   unanswered: string | undefined,
 ): Promise<Result | "unchanged" | "unreadable"> {
@@ -125,9 +138,9 @@ function heldBy(finalizers: readonly string[]): Result {
   };
 }
 
-async function deleteItem(item: ConfirmedOrphan<ItemAddress>, { external }: Writers): Promise<Attempt> {
+async function deleteItem(permit: Permit, { external }: Writers): Promise<Attempt> {
   if (external === undefined) return { outcome: "planned" };
-  const { status, message } = await external.delete(item);
+  const { status, message } = await external.delete(permit);
   if (status === "retry") {
     return {
       outcome: "waiting",

@@ -10,7 +10,7 @@ import { applyPatch, type Ending } from "./patch.ts";
 import { deleteOrphan, STOPPED, type Writers } from "./delete.ts";
 import { leftToReclaim } from "./leftovers.ts";
 import type { Checks } from "./recheck.ts";
-import { Refresher } from "./refresher.ts";
+
 import { unrehearsable } from "./rehearsal.ts";
 import { saveBackup } from "./save.ts";
 
@@ -33,7 +33,7 @@ export async function runDeletions({ planner, entries }: Plan, execution: Execut
   const overLimit = cascadeBudget(planned, job.policy.maxCascade);
   const checks: Checks = {
     planner,
-    refresher: new Refresher(planner),
+
     isGoing: ({ uid }) => pretended.has(uid),
     prepare: async ({ object }, cascade) =>
       isServerDryRun
@@ -75,7 +75,7 @@ export async function runPatches(
       Object.assign(
         patch,
         await applyPatch(patch, {
-          reader: inventory.reader,
+          reader: inventory.source,
           writer: writers.cluster,
           now: source.clock.now(),
         }),

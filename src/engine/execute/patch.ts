@@ -1,4 +1,4 @@
-import { finalizerOf, ORPHANED_SINCE, ORPHANED_UID } from "../../model/marks.ts";
+import { finalizerOf, GRACE_MARKS, ORPHANED_FROM, ORPHANED_SINCE, ORPHANED_UID } from "../../model/marks.ts";
 import type { ScannedObject } from "../../model/scanned.ts";
 import { valueAt, type ObjectMeta } from "../../model/object.ts";
 import type { ClusterReader } from "../../ports/reader.ts";
@@ -13,13 +13,13 @@ export type Ending = Pick<PlannedPatch, "outcome" | "message">;
 /** An empty list means that it is already so, and a string why it must not be. */
 type Edit = (metadata: ObjectMeta) => PatchOperation[] | string;
 
-/** Applies an patch to the object as it is now. Each patch tests what it relies on, so others' writes survive. */
+/** Applies a patch to the object as it is now. Each patch tests what it relies on, so others' writes survive. */
 export async function applyPatch(
-  { action, object, rule = "" }: PlannedPatch,
+  { action, object, rule = "", orphanedFrom = "" }: PlannedPatch,
   { reader, writer, now }: { reader: ClusterReader; writer: ClusterWriter; now: number },
 ): Promise<Ending> {
   const edit = {
-    mark: mark(object, now),
+    mark: mark(object, orphanedFrom, now),
     unmark,
     "add-finalizer": addFinalizer(finalizerOf(rule)),
     "remove-finalizer": removeFinalizer(finalizerOf(rule)),
@@ -49,12 +49,13 @@ export async function applyPatch(
   return failure ?? { outcome: "skipped", message: "it keeps changing" };
 }
 
-function mark({ uid, resourceVersion }: ScannedObject, now: number): Edit {
+function mark({ uid, resourceVersion }: ScannedObject, orphanedFrom: string, now: number): Edit {
   return (metadata) => {
     if (Number.isNaN(now)) return "the API server did not tell the time";
     const marks = {
       [ORPHANED_SINCE]: new Date(now).toISOString().replace(/\.\d+Z$/, "Z"),
       [ORPHANED_UID]: uid,
+      [ORPHANED_FROM]: orphanedFrom,
     };
     if (Object.entries(marks).every(([key, value]) => valueAt(metadata.annotations, key) === value))
       return [];
@@ -74,9 +75,10 @@ function mark({ uid, resourceVersion }: ScannedObject, now: number): Edit {
 }
 
 const unmark: Edit = ({ annotations }) =>
-  [ORPHANED_SINCE, ORPHANED_UID]
-    .filter((key) => valueAt(annotations, key) !== undefined)
-    .map((key) => ({ op: "remove", path: annotationPath(key) }));
+  GRACE_MARKS.filter((key) => valueAt(annotations, key) !== undefined).map((key) => ({
+    op: "remove",
+    path: annotationPath(key),
+  }));
 
 function addFinalizer(name: string): Edit {
   return (metadata) => {

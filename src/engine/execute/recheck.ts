@@ -1,19 +1,18 @@
-import type { ConfirmedOrphan, ItemAddress, ObjectVersion } from "../../model/confirmed.ts";
-import type { ExternalItem } from "../../model/external.ts";
-import type { ScannedObject } from "../../model/scanned.ts";
-import { valueAt } from "../../model/object.ts";
-import { countedCascade, type Planner, type PlanEntry, type Result } from "../plan/planner.ts";
+import type { Surroundings } from "../../decide/deletion.ts";
+import { EXTERNAL_KIND, objectKey, type ScannedObject } from "../../model/scanned.ts";
+import { GUARDS_LIFETIME_MS, Permit } from "../../proof/permit.ts";
 import { reasonToWait } from "../plan/ordering.ts";
+import { countedCascade, type PlanEntry, type Planner, type Result } from "../plan/planner.ts";
 import { Verifier } from "../verify/verifier.ts";
-import type { Refresher } from "./refresher.ts";
+import { refreshAround } from "./refresh.ts";
 
-export type Confirmation =
-  | { readonly object: ConfirmedOrphan; readonly entry: PlanEntry }
-  | { readonly item: ConfirmedOrphan<ItemAddress>; readonly entry: PlanEntry };
+export interface Confirmation {
+  readonly permit: Permit;
+  readonly entry: PlanEntry;
+}
 
 export interface Checks {
   readonly planner: Planner;
-  readonly refresher: Refresher;
   /** What a server dry run pretends to have removed. */
   readonly isGoing: (object: ScannedObject) => boolean;
   /** Slow work on the cascade as it is now, such as a backup. A result stops the deletion. */
@@ -21,23 +20,33 @@ export interface Checks {
 }
 
 /**
- * Judges a planned deletion again, on new reads. The owners are read last, so that as little
- * time as possible lies between their absence and the DELETE.
+ * Judges a planned deletion again, on new reads. The owners are read last, so that as little time as
+ * possible lies between their absence and the DELETE. `stale`: the reads aged too fast, and another try may do.
  */
-export async function recheck(planned: PlanEntry, checks: Checks): Promise<Confirmation | Result> {
-  const { planner, refresher, isGoing, prepare } = checks;
+export async function recheck(planned: PlanEntry, checks: Checks): Promise<Confirmation | Result | "stale"> {
+  const { planner, isGoing, prepare } = checks;
   const { object } = planned;
+  const { clock } = planner.inventory.job.source;
   const early = new Verifier(planner.inventory);
 
-  await refresher.refresh(object);
-  const surroundings = await planner.surroundings.around(object, early);
+  let guardsReadAt = await refreshAround(object, planner);
+  let surroundings = await planner.surroundings.around(object, early);
   const wait = await reasonToWait(object, planned.suspect.groups, early, isGoing);
   if (wait !== undefined) return { outcome: "waiting", message: wait };
-  const refusal =
-    (await prepare(planned, countedCascade(surroundings))) ?? (await recheckItem(object, planner));
+  const refusal = await prepare(planned, countedCascade(surroundings));
   if (refusal !== undefined) return refusal;
 
+  if (clock.monotonic() - guardsReadAt > GUARDS_LIFETIME_MS / 2) {
+    const prepared = surroundings;
+    guardsReadAt = await refreshAround(object, planner);
+    surroundings = await planner.surroundings.around(object, early);
+    if (hasGrown(prepared, surroundings)) return "stale";
+  }
+  const change = await recheckItem(object, planner);
+  if (change !== undefined) return change;
+
   // The cascade may share an owner or a lookup with it, and that answer is older than the slow work.
+  const readyAt = clock.monotonic();
   const verifier = new Verifier(planner.inventory);
   await verifier.lookAhead(object);
   const ownership = await verifier.verify(object);
@@ -49,33 +58,25 @@ export async function recheck(planned: PlanEntry, checks: Checks): Promise<Confi
       entry?.message ?? (back === undefined ? "it is no dependent now" : `its owner is present: ${back}`);
     return { outcome: "skipped", message: `no longer due: ${why}` };
   }
-  if (object.external !== undefined) {
-    const item: ItemAddress = { adapter: object.external.adapter, id: object.name };
-    return { item: item as ConfirmedOrphan<ItemAddress>, entry };
-  }
-  const { kind, namespace, name, uid, resourceVersion } = object;
-  const version: ObjectVersion = { kind, namespace, name, uid, resourceVersion };
-  return { object: version as ConfirmedOrphan, entry };
+  const verdicts = entry.suspect.groups.flatMap(({ owners }) => owners.map(({ verdict }) => verdict));
+  const permit = Permit.grant({ object, verdicts, guardsReadAt, readyAt, now: () => clock.monotonic() });
+  return permit === undefined ? "stale" : { permit, entry };
+}
+
+function hasGrown(before: Surroundings, after: Surroundings): boolean {
+  const known = new Set(countedCascade(before).map(objectKey));
+  return countedCascade(after).some((object) => !known.has(objectKey(object)));
 }
 
 /** An adapter takes no preconditions, so its `get` stands in for them. */
-async function recheckItem({ external }: ScannedObject, { inventory }: Planner): Promise<Result | undefined> {
-  if (external === undefined) return undefined;
-  const { adapter, item } = external;
-  const result = await inventory.job.source.external?.get({ adapter, id: item.id });
-  if (result === undefined || result.status === "failed")
-    return { outcome: "failed", message: result?.message };
+async function recheckItem(item: ScannedObject, { inventory }: Planner): Promise<Result | undefined> {
+  if (item.external === undefined) return undefined;
+  const source = inventory.sourceOf(item.external.adapter);
+  const result = await source.get({ kind: EXTERNAL_KIND, name: item.name, detail: "full" });
+  if (result.status === "failed") return { outcome: "failed", message: result.why };
   if (result.status === "absent") return { outcome: "gone" };
-  return isSameItem(result.item, item)
+  const { uid, resourceVersion } = result.object.metadata;
+  return uid === item.uid && resourceVersion === item.resourceVersion
     ? undefined
     : { outcome: "skipped", message: "it changed since it was listed" };
-}
-
-function isSameItem(a: ExternalItem, b: ExternalItem): boolean {
-  const keys = [...Object.keys(a.labels), ...Object.keys(b.labels)];
-  return (
-    a.id === b.id &&
-    a.createdAt === b.createdAt &&
-    keys.every((key) => valueAt(a.labels, key) === valueAt(b.labels, key))
-  );
 }

@@ -8,12 +8,12 @@ import type { Verifier } from "../verify/verifier.ts";
 /** An aggregated API may ignore `dryRun` and really delete, so its DELETE is not rehearsed. */
 export async function unrehearsable(
   { kind, external }: ScannedObject,
-  { inventory, reads }: Verifier,
+  { inventory, round }: Verifier,
 ): Promise<Result | undefined> {
   if (external !== undefined || PLAIN_GROUPS.has(kind.group)) return undefined;
   const registry = inventory.catalog.get(API_SERVICE);
   const name = `${kind.versions[0]}.${kind.group}`;
-  const result = registry && (await reads.get({ kind: registry, name, detail: "full" }));
+  const result = registry && (await round.get({ kind: registry, name, detail: "full" }));
   const notSent = (is: string): Result => ({
     outcome: "planned",
     message: `not sent: ${kindKey(kind)} ${is} served by an aggregated API, which could really delete it`,

@@ -1,10 +1,11 @@
 import pMap from "p-map";
 import { messageOf } from "../../model/errors.ts";
-import { apiVersionOf, joinApiVersion, resourceName } from "../../model/kind.ts";
+import { apiVersionOf, joinApiVersion } from "../../model/kind.ts";
 import { describe, type ScannedObject } from "../../model/scanned.ts";
 import type { KubeObject } from "../../model/object.ts";
 import type { BackupStore } from "../../ports/backup.ts";
 import type { GetResult } from "../../ports/reader.ts";
+import { blindSpotsOf } from "../plan/blind-spots.ts";
 import type { Result } from "../plan/planner.ts";
 import type { Inventory } from "../scan/inventory.ts";
 
@@ -19,7 +20,7 @@ export async function saveBackup(
   const objects: KubeObject[] = [];
   const read = async (object: ScannedObject): Promise<[ScannedObject, GetResult]> => {
     const { kind, namespace, name } = object;
-    return [object, await inventory.reader.get({ kind, namespace, name, detail: "full" })];
+    return [object, await inventory.source.get({ kind, namespace, name, detail: "full", anyVersion: true })];
   };
   for (const [object, result] of await pMap([root, ...cascade], read, {
     concurrency: inventory.job.concurrency,
@@ -37,27 +38,21 @@ export async function saveBackup(
     if (object === root && whole?.metadata.resourceVersion !== root.resourceVersion) {
       return { outcome: "skipped", message: "it changed since it was judged" };
     }
-    if (whole !== undefined) objects.push({ ...whole, apiVersion: apiVersionOf(kind), kind: kind.kind });
+    if (whole === undefined) continue;
+    // While its conversion fails, an object comes in its stored version.
+    const version = kind.versions
+      .map((each) => joinApiVersion(kind.group, each))
+      .find((each) => each === whole.apiVersion);
+    objects.push({ ...whole, apiVersion: version ?? apiVersionOf(kind), kind: kind.kind });
   }
   const [object, ...along] = objects;
+  const missing = blindSpotsOf([root], inventory).map(
+    (what) => `any ${what} that went along, which kgc could not list`,
+  );
   try {
-    if (object !== undefined)
-      await store.save({ object, cascade: along, missing: unseenKinds(root, inventory) });
+    if (object !== undefined) await store.save({ object, cascade: along, missing });
     return undefined;
   } catch (error) {
     return { outcome: "failed", message: `not sent: ${messageOf(error)}` };
   }
-}
-
-function unseenKinds({ namespace }: ScannedObject, inventory: Inventory): string[] {
-  const unlisted = inventory
-    .sweepableKinds()
-    .filter(
-      (kind) => (kind.namespaced || namespace === undefined) && inventory.coverage.failureOf(kind, namespace),
-    )
-    .map(resourceName);
-  const down = inventory.catalog.unavailable.map(
-    ({ group, version }) => `objects of ${joinApiVersion(group, version)}`,
-  );
-  return [...unlisted, ...down].map((what) => `any ${what} that went along, which kgc could not list`);
 }

@@ -1,9 +1,9 @@
 import pMap from "p-map";
+import { listedOwnerOf, resolveReference } from "../../link/references.ts";
 import { describe, objectKey, type ScannedObject } from "../../model/scanned.ts";
 import type { OwnerReference } from "../../model/object.ts";
+import type { Round } from "../../read/round.ts";
 import type { Inventory } from "../scan/inventory.ts";
-import type { DirectReads } from "../verify/direct-reads.ts";
-import { resolveReference, listedOwnerOf } from "../verify/references.ts";
 
 export interface LooseEnd {
   readonly object: ScannedObject;
@@ -31,7 +31,7 @@ export class Chains {
     );
   }
 
-  async follow(start: readonly ScannedObject[], reads: DirectReads): Promise<void> {
+  async follow(start: readonly ScannedObject[], round: Round): Promise<void> {
     const { graph, job } = this.#inventory;
     // A GET of an object that is served as two kinds makes a new object each time, so a cycle needs this to end.
     const asked = new Set<string>();
@@ -43,13 +43,13 @@ export class Chains {
         for (const reference of object.references) {
           for (const bearer of graph.bearers(reference.uid)) queue.push(bearer);
           // Another bearer of the UID doesn't stand for the owner, which may be unlisted.
-          if (listedOwnerOf(object, reference, this.#inventory) !== undefined) continue;
+          if (listedOwnerOf(object, reference, graph) !== undefined) continue;
           const link = JSON.stringify([objectKey(object), reference]);
           if (!asked.has(link)) missing.push([object, reference]);
           asked.add(link);
         }
       }
-      const found = await pMap(missing, (link) => this.#step(...link, reads), {
+      const found = await pMap(missing, (link) => this.#step(...link, round), {
         concurrency: job.concurrency,
       });
       queue = found.filter((object) => object !== undefined);
@@ -59,9 +59,9 @@ export class Chains {
   async #step(
     object: ScannedObject,
     reference: OwnerReference,
-    reads: DirectReads,
+    round: Round,
   ): Promise<ScannedObject | undefined> {
-    const owner = await this.#fetch(object, reference, reads);
+    const owner = await this.#fetch(object, reference, round);
     if (typeof owner !== "string") return owner;
     this.#looseEnds.set(objectKey(object), {
       object,
@@ -74,15 +74,15 @@ export class Chains {
   async #fetch(
     object: ScannedObject,
     reference: OwnerReference,
-    reads: DirectReads,
+    round: Round,
   ): Promise<ScannedObject | string | undefined> {
     const inventory = this.#inventory;
-    const resolved = resolveReference(reference, inventory);
+    const resolved = resolveReference(reference, inventory.catalog);
     const kind = resolved && (resolved.served ?? inventory.catalog.alike(resolved.home));
     if (kind === undefined) return resolved && inventory.catalog.outage(resolved.home.group)?.why;
     if (kind.namespaced && object.namespace === undefined) return undefined;
     const namespace = kind.namespaced ? object.namespace : undefined;
-    const result = await reads.get({
+    const result = await round.get({
       kind,
       namespace,
       name: reference.name,

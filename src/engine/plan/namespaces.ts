@@ -36,15 +36,15 @@ export class Namespaces {
   }
 
   async #read(name: string): Promise<NamespaceState> {
-    const { catalog, reader, job } = this.#inventory;
+    const { catalog, source } = this.#inventory;
     const kind = catalog.get(NAMESPACE);
     if (kind === undefined) {
       // A dump deletes nothing, and its report warns of what it lacks.
-      return job.source.type === "dump"
-        ? { name, state: "open" }
-        : { name, state: "unreadable", why: "discovery lacks Namespaces" };
+      return source.isLive
+        ? { name, state: "unreadable", why: "discovery lacks Namespaces" }
+        : { name, state: "open" };
     }
-    const result = await reader.get({ kind, name, detail: "metadata" });
+    const result = await source.get({ kind, name, detail: "metadata" });
     if (result.status === "failed") return { name, state: "unreadable", why: result.why };
     return { name, state: result.status === "found" && isKept(result.object.metadata) ? "kept" : "open" };
   }

@@ -1,4 +1,5 @@
 import type { OwnerGroup } from "../../decide/ownership.ts";
+import { ruleQuery } from "../../link/queries.ts";
 import { describe, type ScannedObject } from "../../model/scanned.ts";
 import type { Verifier } from "../verify/verifier.ts";
 import { currentDependents } from "./dependents.ts";
@@ -18,8 +19,11 @@ export async function reasonToWait(
       if (typeof dependents === "string")
         return `it goes after the dependents of ${ruleId}, which can't be listed: ${dependents}`;
       const remains = (other: ScannedObject): boolean => other.uid !== object.uid && !isGoing(other);
-      const sibling = owners
-        .map((owner) => dependents.find(owner, remains))
+      const inputs = object.ruleInputs.filter((input) => input.ruleId === status.id);
+      const links = (await Promise.all(inputs.map((input) => verifier.linksOf(object, input)))).flat();
+      const isLive = owners.some(({ liveUid }) => liveUid !== undefined);
+      const sibling = links
+        .map((link) => dependents.find(ruleQuery(link, object, verifier.inventory.linker), isLive, remains))
         .find((other) => other !== undefined);
       if (sibling !== undefined)
         return `it goes after ${describe(sibling)} (rule ${ruleId}), which is still there`;

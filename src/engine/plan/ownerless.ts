@@ -1,53 +1,68 @@
 import type { MissingOwners } from "../../decide/deletion.ts";
 import { guardedGroups } from "../../decide/no-owner-guard.ts";
 import type { OwnerGroup } from "../../decide/ownership.ts";
-import { objectKey, type ScannedObject, type RuleInput } from "../../model/scanned.ts";
+import { qualifiedName } from "../../model/object.ts";
 import { isNameless, ownerKey } from "../../model/owner.ts";
+import { objectKey, type RuleInput, type ScannedObject } from "../../model/scanned.ts";
+import type { Candidate } from "../../proof/query.ts";
+import { ownersByScan } from "../verify/needs-verification.ts";
 import type { Verifier } from "../verify/verifier.ts";
-import { ownershipByScan } from "../verify/needs-verification.ts";
 
 const NONE: MissingOwners = { absent: 0, unreadable: 0 };
+const SETTLED_AFTER_MS = 3_600_000;
 
-/** For each of these rules that finds no owner present in the whole cluster, what it finds instead. */
+/** For each of these rules that finds no settled owner in the whole cluster, what it finds instead. */
 export async function ownerlessRules(
   groups: readonly OwnerGroup[],
   verifier: Verifier,
 ): Promise<Map<string, MissingOwners>> {
   if (verifier.inventory.job.policy.allowNoOwners) return new Map();
   const counts = guardedGroups(groups).map(async ({ status: { id } }) => {
-    const missing = await verifier.reads.once(ownerlessRules, id, () => countUnlessOnePresent(id, verifier));
+    const missing = await verifier.round.once(ownerlessRules, id, () => countUnlessOneSettled(id, verifier));
     return [id, missing] as const;
   });
   return new Map(await Promise.all(counts));
 }
 
 /** It ignores the scope flags: a narrow sweep must neither trip this guard nor slip past it. */
-async function countUnlessOnePresent(ruleId: string, verifier: Verifier): Promise<MissingOwners> {
+async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promise<MissingOwners> {
   const { inventory } = verifier;
+  const { concurrency, policy, source } = inventory.job;
+  const unsettled = new Set<string>();
+  // A restore makes owners that are new, and younger than what they left behind.
+  const isSettled = (owner: Candidate, dependent: ScannedObject): boolean => {
+    const isOld = source.clock.now() - owner.createdAt >= SETTLED_AFTER_MS;
+    if (policy.minAgeMs === 0 || isOld || owner.createdAt <= dependent.createdAt) return true;
+    unsettled.add(qualifiedName(owner));
+    return false;
+  };
+
   const unsure: [ScannedObject, RuleInput][] = [];
   for (const object of inventory.graph.objects()) {
     for (const input of object.ruleInputs) {
-      const byScan = input.ruleId === ruleId ? ownershipByScan(object, input, inventory) : "no-dependent";
-      if (byScan === "owned") return NONE;
-      if (byScan === "unsure") unsure.push([object, input]);
+      const owners = input.ruleId === ruleId ? ownersByScan(object, input, inventory) : "no-dependent";
+      if (owners === "no-dependent") continue;
+      if (owners.some((owner) => isSettled(owner, object))) return NONE;
+      unsure.push([object, input]);
     }
   }
   const absent = new Set<string>();
   const unreadable = new Set<string>();
-  const { concurrency } = inventory.job;
   for (let start = 0; start < unsure.length; start += concurrency) {
     const batch = unsure
       .slice(start, start + concurrency)
       .map(async ([object, input]) =>
         (await verifier.ownersOf(object, input)).map((owner) => ({ ...owner, object })),
       );
-    for (const { id, verdict, liveUid, object } of (await Promise.all(batch)).flat()) {
-      // An owner that has released a dependent, or is being finalized, still shows that the rule finds owners.
-      if (liveUid !== undefined) return NONE;
+    for (const { id, verdict, live, object } of (await Promise.all(batch)).flat()) {
+      // An owner that has released a dependent shows nothing: a misspelt `releasedIf` releases them all.
+      const holds =
+        verdict.state === "present" || (verdict.state === "absent" && verdict.proof === "owner-finalizing");
+      if (holds && live.some((owner) => isSettled(owner, object))) return NONE;
       const key = isNameless(id) ? objectKey(object) : ownerKey(id);
-      if (verdict.state === "absent") absent.add(key);
+      if (verdict.state === "absent" && !holds) absent.add(key);
       if (verdict.state === "unknown" && verdict.doubt === "owner-unreadable") unreadable.add(key);
     }
   }
-  return { absent: absent.size, unreadable: unreadable.size };
+  return { absent: absent.size, unreadable: unreadable.size, unsettled: unsettled.size };
 }

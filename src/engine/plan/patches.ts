@@ -15,6 +15,8 @@ import { isPlanned, type Planner, type PlanEntry } from "./planner.ts";
 /** A write other than a deletion, and what has become of it so far. */
 export interface PlannedPatch extends Pick<Change, "action" | "rule"> {
   readonly object: ScannedObject;
+  /** For a mark: the digest of the absent owners. */
+  readonly orphanedFrom?: string | undefined;
   outcome: Change["outcome"];
   message?: string | undefined;
 }

@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { digestOfOwners, markedSince } from "../../decide/grace-guard.ts";
 import { exceededLimits } from "../../decide/limits.ts";
 import { bindingGroups, isBinding, suspectOf, type Ownership } from "../../decide/ownership.ts";
 import { kindKey } from "../../model/kind.ts";
@@ -13,6 +14,7 @@ import { scanItems } from "../scan/items.ts";
 import { scan } from "../scan/scan.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import { objectsToVerify } from "../verify/needs-verification.ts";
+import { warnOfBlindSpots } from "./blind-spots.ts";
 import { planFinalizers, type PlannedPatch } from "./patches.ts";
 import { isPlanned, Planner, type PlanEntry } from "./planner.ts";
 import { reasonToWait, waveOf } from "./ordering.ts";
@@ -38,13 +40,18 @@ export async function makePlan(job: Job): Promise<Plan> {
   const { entries, patches } = await decideAll(planner);
   await holdBackSuccessors(entries, planner);
   patches.push(...planFinalizers(planner, entries, answered));
-  if (job.source.type === "dump") warnOfBlindGuards(inventory);
+  if (!inventory.source.isLive) warnOfBlindGuards(inventory);
+  warnOfSlips(inventory);
   if (job.signal.aborted) {
     // A read that the signal cut off would pass for an unreadable owner.
     inventory.addGap({ what: "the rest of the cluster", why: "a signal stopped the scan" });
     return { planner, scanned, startedAt, entries: [], patches: [], limitsExceeded: [] };
   }
   const planned = entries.filter(isPlanned);
+  warnOfBlindSpots(
+    planned.map(({ object }) => object),
+    inventory,
+  );
   const limitsExceeded = exceededLimits(
     { deletes: planned.length, cascade: cascadeSize(planned) },
     job.policy,
@@ -79,12 +86,20 @@ async function decideAll(planner: Planner): Promise<{ entries: PlanEntry[]; patc
     job.onProgress?.({ step: "verifying", done: ++done, total: doubted.length });
     if (!scope.includesOwners(ownersForScope(ownership, job.rules))) return {};
     const entry = await planner.decide(ownership);
-    const isMarked = object.orphanedSince !== undefined;
-    const startsGrace = !isMarked && entry?.reason === "grace" && object.external === undefined;
+    const patch = { object, outcome: "planned" } as const;
+    if (
+      entry?.reason === "grace" &&
+      object.external === undefined &&
+      markedSince(entry.suspect) === undefined
+    )
+      return {
+        entry,
+        patch: { ...patch, action: "mark", orphanedFrom: digestOfOwners(entry.suspect.groups) },
+      };
     const endsGrace =
-      isMarked && bindingGroups(ownership, job.rules).some(({ state }) => state === "present");
-    const action = startsGrace ? "mark" : endsGrace ? "unmark" : undefined;
-    return { entry, patch: action && { action, object, outcome: "planned" } };
+      object.orphanedSince !== undefined &&
+      bindingGroups(ownership, job.rules).some(({ state }) => state === "present");
+    return { entry, patch: endsGrace ? { ...patch, action: "unmark" } : undefined };
   };
   const results = await pMap(doubted, decideOne, { concurrency: job.concurrency });
   return {
@@ -109,6 +124,14 @@ async function holdBackSuccessors(entries: readonly PlanEntry[], { verifier }: P
     const message = await reasonToWait(object, suspect.groups, verifier, ({ uid }) => going.has(uid));
     if (message !== undefined) entry.result = { outcome: "waiting", message };
     else if (object.finalizers.length === 0) going.add(object.uid);
+  }
+}
+
+/** A slip may also make a rule find nothing, and then no finding tells of it. */
+function warnOfSlips(inventory: Inventory): void {
+  for (const { rule } of inventory.activeRules()) {
+    const slip = inventory.slips.nearMissIn(rule);
+    if (slip !== undefined) inventory.warn(`The rule ${rule.id} may be misspelt: ${slip}`);
   }
 }
 

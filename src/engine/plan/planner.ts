@@ -33,7 +33,7 @@ export class Planner {
 
   constructor(inventory: Inventory) {
     this.inventory = inventory;
-    this.verifier = new Verifier(inventory);
+    this.verifier = new Verifier(inventory, true);
     this.surroundings = new SurroundingsReader(inventory);
   }
 

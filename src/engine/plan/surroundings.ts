@@ -1,11 +1,14 @@
 import type { Member, Surroundings } from "../../decide/deletion.ts";
 import { isProtectedKind, protectedNamespaceOf } from "../../decide/protection.ts";
 import { isBinding } from "../../decide/ownership.ts";
-import type { GroupKind } from "../../model/kind.ts";
+import { kindKey, type GroupKind, type Kind } from "../../model/kind.ts";
 import { kindsOf, type ScannedObject, type RuleInput } from "../../model/scanned.ts";
-import { isKubernetesGroup, PROTECTED_KINDS } from "../../model/well-known.ts";
+import { isKubernetesGroup } from "../../model/well-known.ts";
+import { reachableProtectedKinds } from "../../read/plan.ts";
+import { listingGap } from "../scan/gaps.ts";
 import type { Inventory } from "../scan/inventory.ts";
-import type { Verifier } from "../verify/verifier.ts";
+import { Verifier } from "../verify/verifier.ts";
+import { failedNear } from "./blind-spots.ts";
 import { Chains } from "./chains.ts";
 import { Namespaces } from "./namespaces.ts";
 
@@ -15,6 +18,9 @@ export class SurroundingsReader {
   readonly #inventory: Inventory;
   readonly #chains: Chains;
   #following: Promise<void> | undefined;
+  /** Objects that a later listing found new or changed, and whose owners are yet to be followed. */
+  readonly #news: ScannedObject[] = [];
+  #followingNews: Promise<void> = Promise.resolve();
 
   constructor(inventory: Inventory) {
     this.#inventory = inventory;
@@ -26,24 +32,65 @@ export class SurroundingsReader {
     const namespaces = await this.namespaces.of(root);
     if (root.external !== undefined) return { namespaces, cascade: [], unreadable: [], brokenChains: [] };
     const { graph } = this.#inventory;
-    await (this.#following ??= this.followChains(graph.objects(), verifier));
+    await (this.#following ??= this.#followChains(graph.objects(), verifier));
+    // A listing of the whole cluster may fail where that of one namespace does not.
+    const retries = root.namespace === undefined ? [] : failedNear(root, [], this.#inventory);
+    if (retries.length > 0) await this.relist(retries, Infinity);
+    const cascade = graph.descendants([root]);
+    const failedListings = failedNear(root, cascade, this.#inventory).map(({ kind, failure }) => ({
+      kind,
+      why: failure.why,
+    }));
     const brokenChains = this.#chains.looseEndsNear(root).map(async ({ object, why }) => ({
       why,
-      members: await verifier.reads.once(object, "members", () =>
+      members: await verifier.round.once(object, "members", () =>
         this.#members([object, ...graph.descendants([object])], verifier),
       ),
     }));
     return {
       namespaces,
-      cascade: await this.#members(graph.descendants([root]), verifier),
+      cascade: await this.#members(cascade, verifier),
+      failedListings,
       sharer: graph.sharerOf(root),
       unreadable: this.#unreadableKinds(root),
       brokenChains: await Promise.all(brokenChains),
     };
   }
 
+  /** Lists these places into the graph again, unless that was done in the last `maxAgeMs`. */
+  async relist(
+    places: readonly { kind: Kind; namespace: string | undefined }[],
+    maxAgeMs: number,
+  ): Promise<{ endedAt: number }> {
+    const inventory = this.#inventory;
+    const listings = await Promise.all(
+      places.map(({ kind, namespace }) =>
+        inventory.cache.share(`relist ${kindKey(kind)}/${namespace ?? ""}`, maxAgeMs, () =>
+          this.#list(kind, namespace),
+        ),
+      ),
+    );
+    // Another deletion's listing may have found a new object that concerns this one, so each waits for all the news.
+    await (this.#followingNews = this.#followingNews.then(() =>
+      this.#followChains(this.#news.splice(0), new Verifier(inventory)),
+    ));
+    return { endedAt: listings.reduce((latest, { endedAt }) => Math.max(latest, endedAt), -Infinity) };
+  }
+
+  async #list(kind: Kind, namespace: string | undefined): Promise<void> {
+    const inventory = this.#inventory;
+    const wasListed = inventory.coverage.resultFor(kind, namespace)?.status === "complete";
+    const result = await inventory.list(kind, namespace, (object) => {
+      this.#news.push(object);
+      inventory.cache.forgetScanned(kind);
+    });
+    inventory.coverage.record(kind, namespace, result);
+    if (result.status === "complete" || !wasListed || inventory.job.signal.aborted) return;
+    inventory.addGap(listingGap(inventory, kind, result, namespace === undefined ? "" : ` in ${namespace}`));
+  }
+
   /** Completes the graph above those of these objects that something protects. */
-  async followChains(objects: Iterable<ScannedObject>, verifier: Verifier): Promise<void> {
+  async #followChains(objects: Iterable<ScannedObject>, verifier: Verifier): Promise<void> {
     const { graph, job } = this.#inventory;
     const isOpen = new Map<string | undefined, boolean>([[undefined, true]]);
     const start: ScannedObject[] = [];
@@ -61,7 +108,7 @@ export class SurroundingsReader {
         object.ruleInputs.some((input) => this.#mayKeep(input));
       if (mayBeProtected) start.push(object);
     }
-    await this.#chains.follow(start, verifier.reads);
+    await this.#chains.follow(start, verifier.round);
   }
 
   async #members(objects: readonly ScannedObject[], verifier: Verifier): Promise<Member[]> {
@@ -93,24 +140,19 @@ export class SurroundingsReader {
   }
 
   #unreadableKinds(root: ScannedObject): Surroundings["unreadable"] {
-    return reachableProtectedKinds(root).flatMap((kind) => {
+    return reachableProtectedKinds(root.namespace).flatMap((kind) => {
       const why = this.#whyUnreadable(kind, root.namespace);
       return why === undefined ? [] : { kind, why };
     });
   }
 
   #whyUnreadable(kind: GroupKind, namespace: string | undefined): string | undefined {
-    const { catalog, coverage, job } = this.#inventory;
+    const { catalog, coverage, source } = this.#inventory;
     const served = catalog.get(kind);
     const listing = served && coverage.resultFor(served, namespace);
     if (listing !== undefined) return listing.status === "failed" ? listing.why : undefined;
     // Every cluster has Kubernetes' own kinds, so a discovery without one is filtered.
-    const isHidden = job.source.type === "cluster" && isKubernetesGroup(kind.group);
+    const isHidden = source.isLive && isKubernetesGroup(kind.group);
     return catalog.outage(kind.group)?.why ?? (isHidden ? "discovery doesn't offer them" : undefined);
   }
-}
-
-/** A namespaced object can own nothing outside its namespace. */
-export function reachableProtectedKinds({ namespace }: ScannedObject): GroupKind[] {
-  return PROTECTED_KINDS.filter(({ namespaced }) => namespaced || namespace === undefined);
 }

@@ -1,19 +1,24 @@
 import { ScopeFilter } from "../../decide/scope.ts";
+import type { Linker } from "../../link/linker.ts";
+import { Slips } from "../../link/slips.ts";
 import { Catalog } from "../../model/catalog.ts";
+import type { AdapterCommand } from "../../model/external.ts";
 import { Graph } from "../../model/graph.ts";
 import type { Discovery, Kind } from "../../model/kind.ts";
 import type { ScannedObject } from "../../model/scanned.ts";
 import type { KubeObject } from "../../model/object.ts";
 import type { Gap } from "../../model/report.ts";
-import type { ClusterReader, Detail, ListResult } from "../../ports/reader.ts";
-import { bindRules, isSweepable, type BoundRule } from "../../rules/bind.ts";
+import type { Detail, ListResult } from "../../ports/reader.ts";
+import { ReadCache } from "../../read/cache.ts";
+import { Coverage } from "../../read/coverage.ts";
+import { excludedKinds, withoutKinds } from "../../read/exclusion.ts";
+import { adapterSource, type Source } from "../../read/source.ts";
+import { bindRules, type BoundRule } from "../../rules/bind.ts";
 import type { Rule } from "../../rules/rule.ts";
 import type { Shape } from "../../rules/shape.ts";
 import type { Job } from "../job.ts";
-import { Coverage } from "./coverage.ts";
-import { excludedKinds, withoutKinds } from "./exclusion.ts";
-import { Trimmer } from "./trimmer.ts";
 import { ListedOwners } from "./listed-owners.ts";
+import { Trimmer } from "./trimmer.ts";
 
 /** All that one scan knows of a cluster. */
 export class Inventory {
@@ -21,8 +26,11 @@ export class Inventory {
   readonly catalog: Catalog;
   readonly scope: ScopeFilter;
   readonly rules: ReadonlyMap<string, BoundRule>;
-  /** The job's reader, which refuses the excluded kinds. */
-  readonly reader: ClusterReader;
+  /** The swept cluster or its dump, less the excluded kinds. */
+  readonly source: Source;
+  readonly linker: Linker;
+  readonly cache: ReadCache;
+  readonly slips: Slips;
   readonly graph = new Graph();
   readonly coverage = new Coverage();
   readonly listedOwners: ListedOwners;
@@ -39,15 +47,31 @@ export class Inventory {
     this.catalog = catalog;
     this.scope = new ScopeFilter(policy.scope, catalog);
     this.rules = bindRules(job.rules, catalog, isDump);
-    this.reader = withoutKinds(source.reader, excludedKinds(policy.excludedKinds, catalog, isDump));
+    const reader = withoutKinds(source.reader, excludedKinds(policy.excludedKinds, catalog, isDump));
+    this.source = { ...reader, isLive: !isDump };
+    this.linker = { catalog, rules: job.rules, isPartial: isDump };
     this.trimmer = new Trimmer(policy.scope.selector);
-    const active = this.activeRules();
+    const keeping = this.keepingRules();
     this.listedOwners = new ListedOwners(
-      active.map(({ rule }) => rule),
+      keeping.map(({ rule }) => rule),
       catalog,
       this.graph,
     );
-    for (const { rule, kinds, gaps } of active) {
+    this.slips = new Slips(keeping, catalog, {
+      allowNoOwners: policy.allowNoOwners,
+      schemaOf: async (kind) => reader.schema?.(kind),
+      warn: (warning) => this.warn(warning),
+    });
+    this.cache = new ReadCache({
+      source: this.source,
+      clock: source.clock,
+      concurrency: job.concurrency,
+      kinds: catalog.kinds,
+      graph: this.graph,
+      coverage: this.coverage,
+      onObject: (kind, object) => this.slips.note(kind, object),
+    });
+    for (const { rule, kinds, gaps } of keeping) {
       for (const kind of kinds) this.#rulesByKind.set(kind, [...this.rulesOf(kind), rule]);
       for (const gap of gaps) this.addGap(gap);
     }
@@ -62,12 +86,21 @@ export class Inventory {
     if (!this.#gaps.has(key)) this.#gaps.set(key, gap);
   }
 
+  warn(warning: string): void {
+    if (!this.warnings.includes(warning)) this.warnings.push(warning);
+  }
+
   activeRules(): BoundRule[] {
     return [...this.rules.values()].filter(({ active }) => active);
   }
 
-  sweepableKinds(): Kind[] {
-    return this.catalog.kinds.filter(isSweepable);
+  /** The active rules, and those that are off but still keep. */
+  keepingRules(): BoundRule[] {
+    return [...this.rules.values()].filter(({ keeps }) => keeps);
+  }
+
+  sourceOf(adapter: AdapterCommand): Source {
+    return adapterSource(adapter, this.job.source.external);
   }
 
   rulesOf(kind: Kind): readonly Rule[] {
@@ -81,8 +114,12 @@ export class Inventory {
   /** Adds an object, read in its kind's `detailOf`, to the graph. Undefined if that is no news. */
   record(kind: Kind, manifest: KubeObject, rules = this.rulesOf(kind)): ScannedObject | undefined {
     const { uid, namespace, name, resourceVersion } = manifest.metadata;
+    this.slips.note(kind, manifest);
     // Some aggregated APIs make up objects, which nothing can own.
-    if (!uid) return undefined;
+    if (!uid) {
+      this.coverage.noteMissingUid(kind);
+      return undefined;
+    }
     const known = this.graph.known({ uid, name, namespace: kind.namespaced ? namespace : undefined });
     if (known?.kind === kind && known.resourceVersion === resourceVersion) return undefined;
     const object = this.trimmer.make(kind, manifest, uid, rules);
@@ -102,7 +139,7 @@ export class Inventory {
       shape.reads("metadata", "managedFields"),
     );
     const query = { kind, namespace, detail: this.detailOf(kind), ignoresManagedFields };
-    return this.reader.list(query, (page) => {
+    return this.source.list(query, (page) => {
       for (const manifest of page) {
         const object = this.record(kind, manifest, rules);
         if (object !== undefined) onObject?.(object);

@@ -1,14 +1,14 @@
-import { createHash } from "node:crypto";
 import pMap from "p-map";
-import type { AdapterCommand, ExternalItem } from "../../model/external.ts";
-import { EXTERNAL_KIND, type ScannedObject } from "../../model/scanned.ts";
+import { ruleQuery } from "../../link/queries.ts";
+import type { AdapterCommand } from "../../model/external.ts";
 import type { Gap } from "../../model/report.ts";
-import type { ItemsResult } from "../../ports/external.ts";
+import { EXTERNAL_KIND, type ScannedObject } from "../../model/scanned.ts";
+import { commandKey } from "../../read/source.ts";
 import type { BoundRule } from "../../rules/bind.ts";
-import type { Link } from "../../rules/links.ts";
+import type { Rule } from "../../rules/rule.ts";
 import type { Verifier } from "../verify/verifier.ts";
-import { ItemsByOwner } from "./items-by-owner.ts";
 import type { Inventory } from "./inventory.ts";
+import { ItemsByOwner, type LinkedItem } from "./items-by-owner.ts";
 
 const ITEMS_OF = "the items of ";
 
@@ -52,61 +52,53 @@ export function listItemsByOwner(
   adapter: AdapterCommand,
   verifier: Verifier,
 ): Promise<ItemsByOwner | string> {
-  const { inventory, reads } = verifier;
-  return reads.once(ItemsByOwner, commandKey(adapter), async () => {
-    const result = await listItems(inventory, adapter);
-    if (result.status === "failed") return result.message;
-    const placed = await pMap(result.items, (item) => placeItem(adapter, item, verifier), {
-      concurrency: inventory.job.concurrency,
-    });
-    const itemsByOwner = new ItemsByOwner();
-    for (const { object, links } of placed) itemsByOwner.add(object, links);
-    return itemsByOwner;
+  const { inventory, round } = verifier;
+  return round.once(ItemsByOwner, commandKey(adapter), async () => {
+    // Rules that run one command share its items, so that each can veto the other.
+    const rules = inventory
+      .keepingRules()
+      .map(({ rule }) => rule)
+      .filter((rule) => rule.adapter !== undefined && commandKey(rule.adapter) === commandKey(adapter));
+    const items = await listItems(adapter, rules, inventory);
+    if (typeof items === "string") return items;
+    const { concurrency } = inventory.job;
+    return new ItemsByOwner(await pMap(items, (item) => linkItem(item, verifier), { concurrency }));
   });
 }
 
-export async function listItems({ job }: Inventory, adapter: AdapterCommand): Promise<ItemsResult> {
-  const message = "a dump says nothing of what is outside the cluster";
-  return (await job.source.external?.list(adapter)) ?? { status: "failed", message };
-}
-
-/** Rules that run one command share its items, so that each can veto the other. */
-export function scannedItem(
-  inventory: Inventory,
+/** A string says why there is no listing. */
+export async function listItems(
   adapter: AdapterCommand,
-  item: ExternalItem,
-  extra?: BoundRule,
-): ScannedObject {
-  const { id, labels, createdAt } = item;
-  const rules = (extra === undefined ? inventory.activeRules() : [extra])
-    .map(({ rule }) => rule)
-    .filter((rule) => rule.adapter !== undefined && commandKey(rule.adapter) === commandKey(adapter));
-  const object = { id, labels, createdAt, metadata: { name: id, labels, creationTimestamp: createdAt } };
-  return {
-    ...inventory.trimmer.make(EXTERNAL_KIND, object, itemUid(adapter, item), rules),
-    external: { adapter, item, namespaces: [] },
-  };
-}
-
-/** An item has no UID, and a saved plan needs one that a recreated item doesn't share. */
-export function itemUid(adapter: AdapterCommand, { id, createdAt = "" }: ExternalItem): string {
-  const identity = JSON.stringify([commandKey(adapter), id, createdAt]);
-  return createHash("sha256").update(identity).digest("hex").slice(0, 32);
+  rules: readonly Rule[],
+  inventory: Inventory,
+): Promise<ScannedObject[] | string> {
+  const items: ScannedObject[] = [];
+  const result = await inventory.sourceOf(adapter).list({ kind: EXTERNAL_KIND, detail: "full" }, (page) => {
+    for (const object of page) {
+      const { uid = "", labels = {} } = object.metadata;
+      inventory.slips.note(EXTERNAL_KIND, object, rules);
+      const external = { adapter, labels, namespaces: [] };
+      items.push({ ...inventory.trimmer.make(EXTERNAL_KIND, object, uid, rules), external });
+    }
+  });
+  return result.status === "failed" ? result.why : items;
 }
 
 /** An item is in its owner's namespace, for the scope flags and the guards. */
-async function placeItem(
-  adapter: AdapterCommand,
-  item: ExternalItem,
-  verifier: Verifier,
-): Promise<{ object: ScannedObject; links: Link[] }> {
-  const object = scannedItem(verifier.inventory, adapter, item);
-  const links = (await Promise.all(object.ruleInputs.map((input) => verifier.linksOf(object, input)))).flat();
+async function linkItem(listed: ScannedObject, verifier: Verifier): Promise<LinkedItem> {
+  const links = (await Promise.all(listed.ruleInputs.map((input) => verifier.linksOf(listed, input)))).flat();
   const homes = links.map(({ id }) => (id.kind === "Namespace" && id.group === "" ? id.name : id.namespace));
   const namespaces = [...new Set(homes.flatMap((home) => home || []))];
-  return { object: { ...object, namespace: namespaces[0], external: { adapter, item, namespaces } }, links };
-}
-
-function commandKey({ command }: AdapterCommand): string {
-  return JSON.stringify(command);
+  const item = {
+    ...listed,
+    namespace: namespaces[0],
+    external: listed.external && { ...listed.external, namespaces },
+  };
+  return {
+    item,
+    links: links.map((link) => ({
+      rule: link.id.rule,
+      query: ruleQuery(link, item, verifier.inventory.linker),
+    })),
+  };
 }

@@ -1,10 +1,13 @@
+import { claimReader } from "../../link/claims.ts";
+import { stanceTowards } from "../../link/queries.ts";
+import type { ClaimLink, Link, OwnerLink } from "../../link/rules.ts";
 import type { Catalog } from "../../model/catalog.ts";
 import type { Graph } from "../../model/graph.ts";
 import type { Kind } from "../../model/kind.ts";
 import { objectKey, type ScannedObject } from "../../model/scanned.ts";
 import { valueAt, type KubeObject } from "../../model/object.ts";
-import { ClaimIndex } from "../../rules/claims.ts";
-import type { ClaimLink, OwnerLink } from "../../rules/links.ts";
+import { textOf } from "../../proof/names.ts";
+import type { Candidate } from "../../proof/query.ts";
 import type { ClaimSpec, OwnerSpec, Rule } from "../../rules/rule.ts";
 import { Shape } from "../../rules/shape.ts";
 import { bodyOf } from "../../rules/input.ts";
@@ -16,13 +19,16 @@ interface Interest {
   readonly claims: ClaimSpec[];
 }
 
+/** In a key, the namespace of a claim that holds in every one. */
+const EVERYWHERE = "*";
+
 /** The owners that the scan saw, indexed as the rules look for them. It can only show that one is present. */
 export class ListedOwners {
   readonly #graph: Graph;
   readonly #interests = new Map<Kind, Interest>();
   readonly #bodies = new Map<string, unknown>();
   readonly #byLabels = new Map<OwnerSpec, Map<string, ScannedObject>>();
-  readonly #claims = new Map<ClaimSpec, ClaimIndex>();
+  readonly #claims = new Map<ClaimSpec, Map<string, ScannedObject>>();
 
   constructor(rules: readonly Rule[], catalog: Catalog, graph: Graph) {
     this.#graph = graph;
@@ -38,7 +44,7 @@ export class ListedOwners {
       const claimants = this.#interestIn(claim?.kind, catalog);
       if (claim === undefined || claimants === undefined) continue;
       claimants.interest.claims.push(claim);
-      this.#claims.set(claim, new ClaimIndex(claim, claimants.kind));
+      this.#claims.set(claim, new Map());
     }
   }
 
@@ -54,32 +60,46 @@ export class ListedOwners {
     if (interest === undefined) return;
     if (interest.reads !== undefined)
       this.#bodies.set(objectKey(object), bodyOf(interest.reads, kind, manifest));
-    for (const claim of interest.claims)
-      this.#claims.get(claim)?.add(object, bodyOf(claim.reads, kind, manifest));
+    for (const spec of interest.claims) {
+      const claims = claimReader(spec)({
+        kind,
+        namespace: object.namespace,
+        body: bodyOf(spec.reads, kind, manifest),
+      });
+      for (const { namespace, name } of claims.filter(({ doubt }) => doubt === undefined))
+        keepOldest(this.#claims.get(spec), textOf(namespace) ?? EVERYWHERE, textOf(name) ?? "", object);
+    }
     for (const spec of interest.labelled) {
       const values = labelValues(spec, manifest.metadata.labels);
-      if (values === undefined) continue;
-      this.#byLabels
-        .get(spec)
-        ?.set(`${object.namespace ?? ""}/${values}`, object)
-        .set(`/${values}`, object);
+      if (values !== undefined) keepOldest(this.#byLabels.get(spec), object.namespace ?? "", values, object);
     }
   }
 
+  /** The listed owner, if the listing leaves no doubt that it still holds the dependent. */
+  holderOf(link: Link, dependent: ScannedObject): Candidate | undefined {
+    if (link.type === "claim") return this.#claimantOf(link);
+    if (link.type !== "named" && link.type !== "sought") return undefined;
+    const owner = this.#ownerOf(link);
+    if (owner === undefined || (link.id.uid ?? owner.uid) !== owner.uid) return undefined;
+    return stanceTowards(dependent, link, owner).is === "holding" ? owner : undefined;
+  }
+
   /** Undefined also where the rule reads more of the owner than the scan kept. */
-  ownerOf({ spec, target }: OwnerLink): { object: ScannedObject; body: unknown } | undefined {
+  #ownerOf({ spec, target }: OwnerLink): Candidate | undefined {
     const { kind, namespace, name = "", labels } = target;
     const object =
       labels === undefined
         ? this.#graph.find(kind, namespace, name)
         : this.#byLabels.get(spec)?.get(`${namespace ?? ""}/${labelValues(spec, labels) ?? ""}`);
-    if (object === undefined || spec.reads === undefined) return object && { object, body: undefined };
+    if (object === undefined || spec.reads === undefined) return object;
     const body = spec.kind.literal === undefined ? undefined : this.#bodies.get(objectKey(object));
-    return body === undefined ? undefined : { object, body };
+    return body === undefined ? undefined : { ...object, body };
   }
 
-  claimantOf({ spec, dependent }: ClaimLink): ReturnType<ClaimIndex["claimantOf"]> {
-    return this.#claims.get(spec)?.claimantOf(dependent);
+  #claimantOf({ spec, dependent: { namespace, name } }: ClaimLink): Candidate | undefined {
+    const claims = this.#claims.get(spec);
+    if (namespace === undefined) return claims?.get(`/${name}`);
+    return claims?.get(`${namespace}/${name}`) ?? claims?.get(`${EVERYWHERE}/${name}`);
   }
 
   #interestIn(
@@ -92,6 +112,18 @@ export class ListedOwners {
     const interest = this.#interests.get(kind) ?? { reads: undefined, labelled: [], claims: [] };
     this.#interests.set(kind, interest);
     return { kind, interest };
+  }
+}
+
+/** The oldest is the likeliest to be a settled owner. */
+function keepOldest(
+  index: Map<string, ScannedObject> | undefined,
+  namespace: string,
+  key: string,
+  owner: ScannedObject,
+): void {
+  for (const place of [`${namespace}/${key}`, `/${key}`]) {
+    if (!((index?.get(place)?.createdAt ?? Infinity) < owner.createdAt)) index?.set(place, owner);
   }
 }
 

@@ -2,12 +2,12 @@ import pMap from "p-map";
 import { RunError } from "../../model/errors.ts";
 import { joinApiVersion, resourceName, type Kind } from "../../model/kind.ts";
 import { EXTERNAL_KIND } from "../../model/scanned.ts";
-import type { Gap } from "../../model/report.ts";
-import { counted } from "../../model/text.ts";
+
 import { isKind, NAMESPACE } from "../../model/well-known.ts";
-import type { ReadFailure } from "../../ports/reader.ts";
+import { isExclusion } from "../../read/exclusion.ts";
+import { scanReads } from "../../read/plan.ts";
 import type { Job } from "../job.ts";
-import { isExclusion } from "./exclusion.ts";
+import { noteGaps, remedyOf } from "./gaps.ts";
 import { Inventory } from "./inventory.ts";
 
 /** Discovers every kind and lists it. Throws a RunError if nothing at all can be read. */
@@ -16,7 +16,7 @@ export async function scan(job: Job): Promise<Inventory> {
   for (const { group, version, why } of inventory.catalog.unavailable) {
     inventory.addGap({ what: joinApiVersion(group, version), why });
   }
-  const kinds = inventory.sweepableKinds();
+  const kinds = scanReads(inventory.catalog).map(({ kind }) => kind);
   await pMap(kinds, (kind) => listKind(inventory, kind), { concurrency: job.concurrency });
   if (job.signal.aborted) return inventory;
 
@@ -54,46 +54,6 @@ async function listKind(inventory: Inventory, kind: Kind): Promise<void> {
   for (const namespace of named.length > 0 ? named : home) {
     inventory.coverage.record(kind, namespace, await inventory.list(kind, namespace));
   }
-}
-
-function noteGaps(inventory: Inventory, kinds: readonly Kind[]): void {
-  const { coverage } = inventory;
-  const isNarrowed = inventory.job.policy.scope.namespaces.length > 0;
-  let unseenElsewhere = 0;
-  for (const kind of kinds) {
-    const failure = coverage.failureOf(kind);
-    if (failure === undefined || isExclusion(failure)) continue;
-    const tried = coverage.namespacesOf(kind);
-    const listed = tried.filter((namespace) => coverage.failureOf(kind, namespace) === undefined);
-    if (!isNarrowed || (!kind.namespaced && !failure.forbidden)) {
-      inventory.addGap(
-        listingGap(inventory, kind, failure, listed.length === 0 ? "" : ` outside ${listed.join(", ")}`),
-      );
-      continue;
-    }
-    unseenElsewhere++;
-    for (const namespace of tried) {
-      const inScope = coverage.failureOf(kind, namespace);
-      if (inScope !== undefined) inventory.addGap(listingGap(inventory, kind, inScope, ` in ${namespace}`));
-    }
-  }
-  if (unseenElsewhere === 0) return;
-  inventory.warnings.push(
-    `${counted(unseenElsewhere, "kind")} could not be listed outside the namespaces named. Owners there were asked for one by one.`,
-  );
-}
-
-export function listingGap(inventory: Inventory, kind: Kind, failure: ReadFailure, where: string): Gap {
-  const blinded = inventory
-    .activeRules()
-    .find(({ rule, status, kinds }) => rule.origin === "config" && status.selected && kinds.includes(kind));
-  const remedy = failure.forbidden ? remedyOf(inventory) : undefined;
-  return { what: resourceName(kind) + where, why: failure.why, rule: blinded?.rule.id, remedy };
-}
-
-function remedyOf({ job }: Inventory): string {
-  const flags = job.policy.scope.namespaces.map((name) => ` -n ${name}`).join("");
-  return `"kgc rbac${flags}" prints the roles that this needs, and --exclude-kinds does without a kind`;
 }
 
 /** A mistyped `-n` would look like a clean namespace, and a mistyped exclusion would protect nothing. */

@@ -1,5 +1,5 @@
 import type { Kind } from "../../model/kind.ts";
-import { isKept, ORPHANED_SINCE, ORPHANED_UID } from "../../model/marks.ts";
+import { isKept, ORPHANED_FROM, ORPHANED_SINCE, ORPHANED_UID } from "../../model/marks.ts";
 import type { ScannedObject, RuleInput } from "../../model/scanned.ts";
 import { valueAt, type KubeObject, type ObjectMeta, type OwnerReference } from "../../model/object.ts";
 import { selects, type Selector } from "../../model/selector.ts";
@@ -8,7 +8,7 @@ import { ruleInputOf } from "../../rules/input.ts";
 
 const NONE: readonly never[] = [];
 
-/** Cuts objects down to objects. DependentsByOwner share one namespace string and one list of references. */
+/** Cuts objects down to what a sweep remembers. Siblings share one namespace string and one list of references. */
 export class Trimmer {
   readonly #selector: Selector | undefined;
   readonly #namespaces = new Map<string, string>();
@@ -20,7 +20,8 @@ export class Trimmer {
 
   make(kind: Kind, object: KubeObject, uid: string, rules: readonly Rule[]): ScannedObject {
     const { metadata } = object;
-    return {
+    const since = orphanedSince(metadata);
+    const scanned = {
       kind,
       namespace: kind.namespaced ? this.#namespace(metadata.namespace ?? "") : undefined,
       name: metadata.name,
@@ -33,8 +34,11 @@ export class Trimmer {
       terminating: metadata.deletionTimestamp != null,
       kept: isKept(metadata),
       selected: this.#selector === undefined || selects(this.#selector, metadata.labels),
-      orphanedSince: orphanedSince(metadata),
+      orphanedSince: since,
     };
+    return since === undefined
+      ? scanned
+      : { ...scanned, orphanedFrom: valueAt(metadata.annotations, ORPHANED_FROM) };
   }
 
   #namespace(name: string): string {

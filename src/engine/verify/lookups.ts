@@ -1,18 +1,22 @@
-import { isNamedByFullLabel, MAY_BE_CUT_SHORT } from "../../rules/full-label.ts";
-import { locate, selectorText, type LinkContext } from "../../rules/locate.ts";
+import { locate, type LinkContext } from "../../link/locate.ts";
+import { lookupQuery } from "../../link/queries.ts";
+import { readsToSpellCheck } from "../../link/slips.ts";
+import type { ScannedObject } from "../../model/scanned.ts";
+import { prove, readsToProve } from "../../proof/prove.ts";
+import type { Round } from "../../read/round.ts";
 import { attempt, RuleError } from "../../rules/rule-error.ts";
-import type { LookupSpec } from "../../rules/rule.ts";
-import { bodyOf } from "../../rules/input.ts";
-import type { DirectReads } from "./direct-reads.ts";
+import type { LookupSpec, Rule } from "../../rules/rule.ts";
+
+type Asker = LinkContext & { readonly dependent: ScannedObject; readonly rule: Rule };
 
 /** What CEL sees as `lookups`. One that fails leaves the rule with no answer. */
 export async function lookUp(
   specs: readonly LookupSpec[],
-  from: LinkContext,
-  reads: DirectReads,
+  from: Asker,
+  round: Round,
 ): Promise<Record<string, unknown> | RuleError> {
   const entries = await Promise.all(
-    specs.map(async (spec) => [spec.key, await lookUpOne(spec, from, reads)] as const),
+    specs.map(async (spec) => [spec.key, await lookUpOne(spec, from, round)] as const),
   );
   for (const [key, value] of entries) {
     if (value instanceof RuleError) return new RuleError(`the lookup ${key} failed: ${value.message}`);
@@ -20,27 +24,21 @@ export async function lookUp(
   return Object.fromEntries(entries);
 }
 
-async function lookUpOne(spec: LookupSpec, from: LinkContext, reads: DirectReads): Promise<unknown> {
+/** A `keepIf` takes what a lookup finds for all there is, so a lookup has every doubt that an owner has. */
+async function lookUpOne(spec: LookupSpec, from: Asker, round: Round): Promise<unknown> {
   const target = attempt(() => locate(spec, from));
   if (target === undefined || target instanceof RuleError) return target ?? null;
   if (target.status === "unserved") return new RuleError(target.resolution.why);
-  const { kind, namespace, name, labels } = target;
-  const doubt = (): RuleError | undefined =>
-    isNamedByFullLabel(name, spec, from.variables) ? new RuleError(MAY_BE_CUT_SHORT) : undefined;
-  if (spec.isListing || name === undefined) {
-    const terms = [spec.selector?.text, labels && selectorText(labels)].filter((term) => term !== undefined);
-    const labelSelector = terms.length === 0 ? undefined : terms.join(",");
-    const listing = await reads.list({ kind, namespace, name, labelSelector }, spec.reads);
-    if (listing.status === "failed") return new RuleError(listing.evidence);
-    if (listing.objects.size === 0) return doubt() ?? [];
-    return [...listing.objects.values()].map(({ body }) => body);
-  }
-  const result = await reads.get({
-    kind,
-    namespace,
-    name,
-    detail: spec.reads.needsFullObject ? "full" : "metadata",
-  });
-  if (result.status === "failed") return new RuleError(result.evidence);
-  return result.status === "found" ? bodyOf(spec.reads, kind, result.object) : (doubt() ?? null);
+  const query = lookupQuery(spec, target, from.variables, from.dependent);
+  const observations = await round.observeAll([
+    ...readsToSpellCheck(from.rule, spec, query),
+    ...readsToProve(query),
+  ]);
+  const failed = observations.find(({ status }) => status === "failed");
+  if (failed !== undefined) return new RuleError(failed.evidence);
+  const { owners, ambiguity } = prove(query, observations);
+  if (ambiguity?.doubt === "owner-unreadable") return new RuleError(ambiguity.evidence);
+  if (ambiguity !== undefined) return new RuleError(ambiguity.why ?? ambiguity.evidence);
+  const bodies = owners.map(({ body }) => body);
+  return spec.isListing ? bodies : (bodies[0] ?? null);
 }

@@ -1,9 +1,9 @@
-import type { ScannedObject, RuleInput } from "../../model/scanned.ts";
+import { listedOwnerOf } from "../../link/references.ts";
+import { contextOf, linksOf } from "../../link/rules.ts";
+import type { RuleInput, ScannedObject } from "../../model/scanned.ts";
+import type { Candidate } from "../../proof/query.ts";
 import { BUILT_IN_RULES } from "../../rules/built-in.ts";
-import { linksOf, contextOf } from "../../rules/links.ts";
 import type { Inventory } from "../scan/inventory.ts";
-import { isSighted } from "./links.ts";
-import { listedOwnerOf } from "./references.ts";
 
 /** The objects that the scan alone can't show to be healthy. The rest cost no request. */
 export function objectsToVerify(inventory: Inventory): ScannedObject[] {
@@ -13,7 +13,7 @@ export function objectsToVerify(inventory: Inventory): ScannedObject[] {
     if (object.orphanedSince !== undefined) return true;
     if (object.references.length === 0)
       return object.ruleInputs.some((input) => isOpen(object, input, inventory));
-    if (!object.references.some((reference) => listedOwnerOf(object, reference, inventory) !== undefined)) {
+    if (!object.references.some((reference) => listedOwnerOf(object, reference, graph) !== undefined)) {
       return judgesReferences || object.ruleInputs.length > 0;
     }
     return object.ruleInputs.some(
@@ -25,24 +25,25 @@ export function objectsToVerify(inventory: Inventory): ScannedObject[] {
   return doubted;
 }
 
-/** `unsure` also where telling would take a lookup. */
-export function ownershipByScan(
+/** The owners that the scan shows to hold the object. None also where telling would take a lookup. */
+export function ownersByScan(
   object: ScannedObject,
   input: RuleInput,
-  inventory: Inventory,
-): "owned" | "no-dependent" | "unsure" {
-  const rule = inventory.rules.get(input.ruleId)?.rule;
-  if (rule === undefined || rule.lookups.some(({ early }) => early)) return "unsure";
-  const links = linksOf(rule, object.name, contextOf(object, input, inventory.catalog, undefined));
-  if (links.length === 0) return "no-dependent";
-  return links.some((link) => isSighted(link, object, inventory)) ? "owned" : "unsure";
+  { rules, catalog, listedOwners }: Inventory,
+): Candidate[] | "no-dependent" {
+  const rule = rules.get(input.ruleId)?.rule;
+  if (rule === undefined || rule.lookups.some(({ early }) => early)) return [];
+  const links = linksOf(rule, object.name, contextOf(object, input, catalog, undefined));
+  return links.length === 0
+    ? "no-dependent"
+    : links.flatMap((link) => listedOwners.holderOf(link, object) ?? []);
 }
 
 function isOpen(object: ScannedObject, input: RuleInput, inventory: Inventory): boolean {
-  return (
-    inventory.rules.get(input.ruleId)?.status.selected === true &&
-    ownershipByScan(object, input, inventory) === "unsure"
-  );
+  const bound = inventory.rules.get(input.ruleId);
+  if (bound?.active !== true || !bound.status.selected) return false;
+  const owners = ownersByScan(object, input, inventory);
+  return owners !== "no-dependent" && owners.length === 0;
 }
 
 function mayRelease({ ruleId }: RuleInput, { rules }: Inventory): boolean {

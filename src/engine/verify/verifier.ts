@@ -1,25 +1,38 @@
-import { stateOf, type Ownership, type KeepIf, type RuleOwners } from "../../decide/ownership.ts";
-import type { ScannedObject, RuleInput } from "../../model/scanned.ts";
+import { isBinding, stateOf, type KeepIf, type Ownership, type RuleOwners } from "../../decide/ownership.ts";
+import { ruleQuery, whyUnresolvable } from "../../link/queries.ts";
+import { listedOwnerOf, referenceQuery, resolveReference } from "../../link/references.ts";
+import { brokenLink, contextOf, linksOf, type Link } from "../../link/rules.ts";
+import { readsToSpellCheck } from "../../link/slips.ts";
+import type { OwnerReference } from "../../model/object.ts";
 import { describeOwner, unknown, type Owner } from "../../model/owner.ts";
-import type { BoundRule } from "../../rules/bind.ts";
-import { brokenLink, linksOf, contextOf, type Link } from "../../rules/links.ts";
+import type { RuleInput, ScannedObject } from "../../model/scanned.ts";
+import type { Read } from "../../proof/observation.ts";
+import { prove, readsToProve, type Proved } from "../../proof/prove.ts";
+import type { Candidate, LinkDoubt, OwnerQuery } from "../../proof/query.ts";
+import { Round } from "../../read/round.ts";
+import { kindGap, type BoundRule } from "../../rules/bind.ts";
+import { OWNER_REFS } from "../../rules/built-in.ts";
 import { attempt, RuleError } from "../../rules/rule-error.ts";
 import type { LookupSpec } from "../../rules/rule.ts";
+import { noteUnseen } from "../scan/gaps.ts";
 import type { Inventory } from "../scan/inventory.ts";
-import { DirectReads } from "./direct-reads.ts";
-import { verifyLink } from "./links.ts";
 import { lookUp } from "./lookups.ts";
-import type { OwnerInHand } from "./owners.ts";
-import { verifyReference } from "./references.ts";
 
-/** Finds the state of an object's owners. A new verifier has read nothing yet. */
+/** An owner, with the live objects that its link names. */
+export interface FoundOwner extends Owner {
+  readonly live: readonly Candidate[];
+  /** Why the link may mean another object than those. */
+  readonly ambiguity?: string | undefined;
+}
+
+/** Takes each link of an object through the line: query, read, prove. A new verifier has read nothing yet. */
 export class Verifier {
   readonly inventory: Inventory;
-  readonly reads: DirectReads;
+  readonly round: Round;
 
-  constructor(inventory: Inventory) {
+  constructor(inventory: Inventory, isPlan = false) {
     this.inventory = inventory;
-    this.reads = new DirectReads(inventory.reader);
+    this.round = new Round(inventory.cache, isPlan);
   }
 
   /** `keepIf` and its lookups matter only to an orphan, unless `always` asks for them. */
@@ -28,24 +41,40 @@ export class Verifier {
       Promise.all(
         object.ruleInputs.map(async (input) => ({ input, owners: await this.ownersOf(object, input) })),
       ),
-      this.#references(object),
+      Promise.all(object.references.map((reference) => this.#verifyReference(object, reference))),
     ]);
     const dependencies = ruled.filter(({ owners }) => owners.length > 0);
     const mayBeOrphan = [references, ...dependencies.map(({ owners }) => owners)].some(
       (owners) => stateOf(owners) === "absent",
     );
-    const rules = dependencies.map(async ({ input, owners }): Promise<RuleOwners> => {
+    const said = dependencies.map(async ({ input, owners }): Promise<RuleOwners | []> => {
       const keepIf = always || mayBeOrphan ? await this.keepIfOf(object, input, owners) : undefined;
-      return { status: this.ruleOf(input).status, owners, keepIf };
+      const { status, active } = this.ruleOf(input);
+      if (active || stateOf(owners) === "present") return { status, owners, keepIf };
+      return keepIf === undefined ? [] : { status, owners: [], keepIf };
     });
-    return { object, references, rules: await Promise.all(rules) };
+    const rules = (await Promise.all(said)).flat();
+    return {
+      object,
+      references,
+      rules: mayBeOrphan ? [...rules, ...(await this.#misspeltRules(object, rules))] : rules,
+    };
   }
 
-  /** Makes the rules' lookups now, so that the owners can be the last thing read. */
+  /** Makes every other read now, so that the owners' direct reads can be the last. */
   async lookAhead(object: ScannedObject): Promise<void> {
-    await Promise.all(
-      object.ruleInputs.map((input) => this.#lookUp(object, input, this.ruleOf(input).rule.lookups)),
+    const queries = object.references.map((reference) =>
+      referenceQuery(object, reference, this.inventory.linker),
     );
+    await Promise.all(
+      object.ruleInputs.map(async (input) => {
+        await this.#lookUp(object, input, this.ruleOf(input).rule.lookups);
+        for (const link of await this.linksOf(object, input))
+          queries.push(ruleQuery(link, object, this.inventory.linker));
+      }),
+    );
+    const shared = queries.flatMap(readsToProve).filter(({ freshness }) => freshness !== "new");
+    await Promise.all(shared.map((read) => this.round.observe(read)));
   }
 
   async linksOf(object: ScannedObject, input: RuleInput): Promise<Link[]> {
@@ -61,25 +90,16 @@ export class Verifier {
     return linksOf(rule, object.name, contextOf(object, input, this.inventory.catalog, lookups));
   }
 
-  /** Empty where the object is no dependent of that rule. */
-  async ownersOf(object: ScannedObject, input: RuleInput, mustRead = false): Promise<OwnerInHand[]> {
+  /** Empty where the object is no dependent of that rule. `mustRead`: what the scan saw of an owner is too old. */
+  async ownersOf(object: ScannedObject, input: RuleInput, mustRead = false): Promise<FoundOwner[]> {
     const links = await this.linksOf(object, input);
-    const owners = await Promise.all(
-      links.map((link) => verifyLink(link, object, this.inventory, this.reads, mustRead)),
-    );
-    const { problem } = this.ruleOf(input);
-    if (problem === undefined) return owners;
-    return owners.map((owner) =>
-      owner.verdict.state === "absent"
-        ? { ...owner, verdict: unknown("rule-error", owner.verdict.evidence, problem) }
-        : owner,
-    );
+    return Promise.all(links.map((link) => this.#verifyLink(object, link, this.ruleOf(input), mustRead)));
   }
 
   async keepIfOf(
     object: ScannedObject,
     input: RuleInput,
-    owners: readonly OwnerInHand[],
+    owners: readonly FoundOwner[],
   ): Promise<KeepIf | undefined> {
     const { rule, unjudged } = this.ruleOf(input);
     const { keepIf } = rule;
@@ -89,34 +109,133 @@ export class Verifier {
     if (lookups instanceof RuleError) return { state: "failed", why: lookups.message };
     if (keepIf === undefined) return undefined;
     const { variables } = contextOf(object, input, this.inventory.catalog, lookups);
-    const bodies = owners.flatMap((owner) => owner.bodies ?? []).filter((body) => body !== undefined);
+    const bodies = owners.flatMap(({ live }) =>
+      live.flatMap(({ body }) => (body === undefined ? [] : [body])),
+    );
     const results = (bodies.length > 0 ? bodies : [null]).map((owner) =>
       attempt(() => keepIf.evaluate({ ...variables, owner })),
     );
     if (results.includes(true)) return { state: "holds" };
     const failure = results.find((result) => result instanceof RuleError);
     if (failure !== undefined) return { state: "failed", why: `keepIf: ${failure.message}` };
+    const slip = await this.inventory.slips.in(rule);
+    if (slip !== undefined) return { state: "failed", why: slip };
     // A null `owner` says that there is none, which is not known of one that was not read.
     const unseen = owners.find(
-      (owner) => owner.verdict.state !== "absent" && owner.bodies?.[0] === undefined,
+      ({ verdict, live, ambiguity }) =>
+        verdict.state !== "absent" && (ambiguity ?? live[0]?.body === undefined),
     );
     if (unseen === undefined || !keepIf.reads.reads("owner")) return undefined;
-    return { state: "failed", why: `keepIf reads the owner, and can't see ${describeOwner(unseen.id)}` };
+    const cause = unseen.ambiguity === undefined ? "" : `: ${unseen.ambiguity}`;
+    return {
+      state: "failed",
+      why: `keepIf reads the owner, and can't see ${describeOwner(unseen.id)}${cause}`,
+    };
   }
 
-  ruleOf({ ruleId }: RuleInput): BoundRule {
+  ruleOf({ ruleId }: Pick<RuleInput, "ruleId">): BoundRule {
     const bound = this.inventory.rules.get(ruleId);
     if (bound === undefined) throw new Error(`no rule has the id ${ruleId}`);
     return bound;
   }
 
-  #references(object: ScannedObject): Promise<Owner[]> {
-    return Promise.all(
-      object.references.map((reference) => verifyReference(object, reference, this.inventory, this.reads)),
+  async #verifyReference(dependent: ScannedObject, reference: OwnerReference): Promise<Owner> {
+    const { catalog, graph, linker } = this.inventory;
+    const { kind, name, uid } = reference;
+    const resolved = resolveReference(reference, catalog);
+    const namespace = resolved?.served?.namespaced === false ? undefined : dependent.namespace;
+    const id = { kind, group: resolved?.home.group, namespace, name, uid, rule: OWNER_REFS };
+    const listed = listedOwnerOf(dependent, reference, graph);
+    if (listed !== undefined) return this.#listed({ ...id, namespace: listed.namespace }, listed);
+    const query = referenceQuery(dependent, reference, linker);
+    const { verdict, basis = OWNER_REFS } = await this.#prove(query, () => Promise.resolve(undefined));
+    return { id: { ...id, rule: basis }, verdict, liveUid: verdict.state === "present" ? uid : undefined };
+  }
+
+  async #verifyLink(
+    dependent: ScannedObject,
+    link: Link,
+    bound: BoundRule,
+    mustRead: boolean,
+  ): Promise<FoundOwner> {
+    const { listedOwners, linker } = this.inventory;
+    // A claim records no name, so its owner takes that of the claimant.
+    const idOf = (owner: Candidate | undefined): Owner["id"] =>
+      link.type === "claim" && owner !== undefined
+        ? { ...link.id, namespace: owner.namespace, name: owner.name }
+        : link.id;
+    const listed = mustRead && link.type !== "claim" ? undefined : listedOwners.holderOf(link, dependent);
+    if (listed !== undefined) return this.#listed(idOf(listed), listed);
+
+    if (link.type === "unserved" && bound.active && bound.status.selected) {
+      const why = whyUnresolvable(link, linker);
+      if (why !== undefined) this.inventory.addGap(kindGap(bound.rule.id, link.target.spelling, why));
+    }
+    const query = ruleQuery(link, dependent, linker);
+    const checks =
+      link.type === "named" || link.type === "sought" ? readsToSpellCheck(bound.rule, link.spec, query) : [];
+    const unchecked = await this.#spellCheck(checks);
+    const { verdict, owners, ambiguity } = await this.#prove(query, async () => {
+      const why = bound.problem ?? (await this.inventory.slips.in(bound.rule));
+      return why === undefined ? unchecked : { reason: "rule-error", why };
+    });
+    const [first] = owners;
+    return {
+      id: idOf(first),
+      verdict,
+      liveUid: first?.uid,
+      live: owners,
+      ambiguity: ambiguity && (ambiguity.why ?? ambiguity.evidence),
+    };
+  }
+
+  /** `doubtInRule` is asked after the reads, which may be what shows a slip. */
+  async #prove(query: OwnerQuery, doubtInRule: () => Promise<LinkDoubt | undefined>): Promise<Proved> {
+    const observations = await this.round.observeAll(readsToProve(query));
+    const proved = prove({ ...query, doubt: query.doubt ?? (await doubtInRule()) }, observations);
+    noteUnseen(proved, this.inventory);
+    return proved;
+  }
+
+  async #spellCheck(reads: readonly Read[]): Promise<LinkDoubt | undefined> {
+    const failed = (await this.round.observeAll(reads)).find(({ status }) => status === "failed");
+    return (
+      failed && {
+        reason: "owner-unreadable",
+        why: `without a listing of its kind, a slip in the rule would not show: ${failed.evidence}`,
+      }
     );
   }
 
+  /** A rule that names no owner for the object may only be misspelt. */
+  async #misspeltRules(object: ScannedObject, heard: readonly RuleOwners[]): Promise<RuleOwners[]> {
+    const { slips } = this.inventory;
+    const ids = new Set([
+      ...object.ruleInputs.map(({ ruleId }) => ruleId),
+      ...slips.rulesMissing(object.uid).map(({ id }) => id),
+    ]);
+    const silent = [...ids]
+      .map((ruleId) => this.ruleOf({ ruleId }))
+      .filter((bound) => isBinding(bound) && !heard.some(({ status }) => status === bound.status));
+    const said = silent.map(async ({ rule, status }): Promise<RuleOwners | []> => {
+      const why = await slips.missedBy(rule, object.uid);
+      if (why === undefined) return [];
+      return {
+        status,
+        owners: [{ id: brokenLink(rule, why).id, verdict: unknown("rule-error", `not asked: ${why}`, why) }],
+      };
+    });
+    return (await Promise.all(said)).flat();
+  }
+
+  #listed(id: Owner["id"], owner: Candidate): FoundOwner {
+    const listing = this.inventory.coverage.resultFor(owner.kind, owner.namespace);
+    const evidence = listing?.status === "complete" ? `listed by ${listing.evidence}` : "seen in the scan";
+    return { id, verdict: { state: "present", evidence }, liveUid: owner.uid, live: [owner] };
+  }
+
   #lookUp(object: ScannedObject, input: RuleInput, specs: readonly LookupSpec[]): ReturnType<typeof lookUp> {
-    return lookUp(specs, contextOf(object, input, this.inventory.catalog, undefined), this.reads);
+    const from = contextOf(object, input, this.inventory.catalog, undefined);
+    return lookUp(specs, { ...from, dependent: object, rule: this.ruleOf(input).rule }, this.round);
   }
 }

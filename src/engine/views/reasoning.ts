@@ -3,6 +3,7 @@ import { KEEP } from "../../model/marks.ts";
 import { describeOwner, type Owner } from "../../model/owner.ts";
 import type { ExceededLimit } from "../../model/report.ts";
 import type { GuardReport } from "../../model/views.ts";
+import { OWNER_REFS } from "../../rules/built-in.ts";
 import { isEnforced } from "../../rules/rule-set.ts";
 import type { Job } from "../job.ts";
 import type { PlanEntry } from "../plan/planner.ts";
@@ -89,12 +90,16 @@ function rulesNeeded(groups: readonly RuleOwners[], { job, entry }: Situation): 
   const [first] = selected.length > 0 ? selected : statuses;
   if (first === undefined) return [];
   // A weaker proof counts only under its own rule, whichever other is enforced.
-  const proofs = ownersIn(groups).flatMap(({ verdict }) =>
-    verdict.state === "absent" && verdict.needs !== undefined ? (job.rules.get(verdict.needs) ?? []) : [],
+  const proofs = groups.flatMap(({ status, owners }) =>
+    owners.flatMap(({ verdict }) => {
+      const proof = verdict.state === "absent" && verdict.needs !== undefined && job.rules.get(verdict.needs);
+      const user = status.rule === undefined ? OWNER_REFS : status.id;
+      if (!proof || proof.action === "delete" || isEnforced(proof, user)) return [];
+      return proof.rule === undefined && user !== OWNER_REFS ? `${proof.id}:${user}` : proof.id;
+    }),
   );
-  const unarmed = [...(selected.some(isEnforced) ? [] : [first]), ...proofs]
-    .filter((status) => status.action !== "delete")
-    .map(({ id }) => id);
+  const isArmed = selected.some((status) => isEnforced(status, OWNER_REFS)) || first.action === "delete";
+  const unarmed = [...(isArmed ? [] : [first.id]), ...proofs];
   return [
     ...(selected.length > 0 ? [] : [`--only would have to include ${first.id}.`]),
     ...(unarmed.length > 0 ? [`The sweep would need --enforce ${[...new Set(unarmed)].join(",")}.`] : []),

@@ -6,6 +6,8 @@ export interface Request {
   readonly body?: { readonly type: string; readonly bytes: Buffer };
   /** A bound on the reply, after decompression. */
   readonly maxBytes?: number;
+  /** A request that can't leave within this time is not sent. */
+  readonly timeLeftMs?: number;
 }
 
 export interface Reply {

@@ -9,9 +9,6 @@ import { commonHeaders } from "./headers.ts";
 import { type Outcome, type Request, type Sender, STOPPED } from "./messages.ts";
 import type { Route } from "./route.ts";
 
-/** A DELETE that a login or a slow handshake holds up for longer needs a new proof. */
-const PROOF_LIFETIME_MS = 5000;
-
 export interface TransportOptions {
   readonly target: Target;
   readonly route: Route;
@@ -47,7 +44,7 @@ export class Transport implements Sender {
 
   async send(request: Request): Promise<Outcome> {
     const isDelete = request.method === "DELETE";
-    const sendBy = isDelete ? performance.now() + PROOF_LIFETIME_MS : Infinity;
+    const sendBy = performance.now() + (request.timeLeftMs ?? Infinity);
     if (!(await this.gate.enter(isDelete))) return STOPPED;
     try {
       const credential = await this.options.credentials.get();

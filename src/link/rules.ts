@@ -2,23 +2,23 @@ import type { Catalog } from "../model/catalog.ts";
 import type { Kind } from "../model/kind.ts";
 import type { ScannedObject, RuleInput } from "../model/scanned.ts";
 import type { OwnerId } from "../model/owner.ts";
-import type { Variables } from "./cel/expression.ts";
-import { fullLabelsRead } from "./full-label.ts";
+import type { Variables } from "../rules/cel/expression.ts";
+import { versionProblem } from "../rules/versions.ts";
 import {
   checked,
+  IllegalName,
   locate,
   refusePartialLabels,
   selectorText,
-  versionProblem,
   type LinkContext,
   type Target,
   type UnservedTarget,
 } from "./locate.ts";
-import { attempt, RuleError } from "./rule-error.ts";
-import type { ClaimSpec, OwnerSpec, Rule } from "./rule.ts";
-import { resourceOf } from "./input.ts";
+import { attempt, RuleError } from "../rules/rule-error.ts";
+import type { ClaimSpec, OwnerSpec, Rule } from "../rules/rule.ts";
+import { resourceOf } from "../rules/input.ts";
 
-/** A rule's word that a dependent has an owner, and the read that would show it. */
+/** A rule's word that a dependent has an owner, with the rule's values worked out for that dependent. */
 export type Link = OwnerLink | ClaimLink | UnservedLink | BrokenLink;
 
 export interface OwnerLink {
@@ -28,8 +28,6 @@ export interface OwnerLink {
   readonly spec: OwnerSpec;
   readonly target: Target;
   readonly variables: Variables;
-  /** Whether the list that `each` gave reads a label that may have been cut short. */
-  readonly isListCut: boolean;
 }
 
 export interface ClaimLink {
@@ -44,7 +42,8 @@ export interface UnservedLink {
   readonly type: "unserved";
   readonly id: OwnerId;
   readonly target: Pick<UnservedTarget, "spelling" | "resolution">;
-  readonly acceptsRemovedKind: boolean;
+  /** Undefined for a claim. */
+  readonly owner: Pick<OwnerLink, "spec" | "variables"> | undefined;
   /** Whether other links may know the same owner under another kind than `id` gives. */
   readonly isKindUnsure: boolean;
 }
@@ -53,6 +52,8 @@ export interface BrokenLink {
   readonly type: "broken";
   readonly id: OwnerId;
   readonly why: string;
+  /** Set where a label gives a name that no object can have. */
+  readonly illegal?: Pick<OwnerLink, "spec" | "target" | "variables"> | undefined;
 }
 
 const MAX_OWNERS = 10_000;
@@ -98,13 +99,14 @@ function ownerLinks(rule: Rule, spec: OwnerSpec, from: LinkContext): Link[] {
     const why = items instanceof RuleError ? items.message : `each must give a list of at most ${MAX_OWNERS}`;
     return [brokenLink(rule, why, spec)];
   }
-  const isListCut = spec.name !== undefined && fullLabelsRead(spec.each, from.variables).length > 0;
-  return items.flatMap((item: unknown) =>
-    ownerLink(rule, spec, { ...from, variables: { ...from.variables, item } }, isListCut),
-  );
+  return items.flatMap((item: unknown) => {
+    const links = ownerLink(rule, spec, { ...from, variables: { ...from.variables, item } });
+    // The element is there, so it stands for an owner, perhaps by a selector.
+    return links.length > 0 ? links : brokenLink(rule, "an element of each gives no name", spec);
+  });
 }
 
-function ownerLink(rule: Rule, spec: OwnerSpec, from: LinkContext, isListCut = false): Link[] {
+function ownerLink(rule: Rule, spec: OwnerSpec, from: LinkContext): Link[] {
   const link = attempt((): Link[] => {
     const target = locate(spec, from);
     if (target === undefined) {
@@ -115,15 +117,18 @@ function ownerLink(rule: Rule, spec: OwnerSpec, from: LinkContext, isListCut = f
     const uid = spec.uid && checked(spec.uid, spec.uid.evaluate(from.variables), "UID", isUid);
     if (target.status === "unserved") {
       const id = { ...splitSpelling(target.spelling), namespace, name, uid, rule: rule.id };
-      return [unservedLink(id, target, spec.acceptsRemovedKind, from.catalog)];
+      return [unservedLink(id, target, { spec, variables: from.variables }, from.catalog)];
     }
     const { group, kind } = target.kind;
     const selector = target.labels && selectorText(target.labels);
     const id = { kind, group, namespace, name, selector, uid, rule: rule.id };
     const isSought = selector !== undefined || (spec.anyNamespace && target.kind.namespaced);
-    return [{ type: isSought ? "sought" : "named", id, spec, target, variables: from.variables, isListCut }];
+    return [{ type: isSought ? "sought" : "named", id, spec, target, variables: from.variables }];
   });
-  return link instanceof RuleError ? [brokenLink(rule, link.message, spec)] : link;
+  if (!(link instanceof RuleError)) return link;
+  const illegal =
+    link instanceof IllegalName ? { spec, target: link.target, variables: from.variables } : undefined;
+  return [{ ...brokenLink(rule, link.message, spec), illegal }];
 }
 
 function claimLink(rule: Rule, spec: ClaimSpec, name: string, from: LinkContext): Link {
@@ -131,7 +136,7 @@ function claimLink(rule: Rule, spec: ClaimSpec, name: string, from: LinkContext)
   const resolution = catalog.resolveSurely(spec.kind);
   const named = { ...splitSpelling(spec.kind), name: "", rule: rule.id };
   if (resolution.status !== "served")
-    return unservedLink(named, { spelling: spec.kind, resolution }, false, catalog);
+    return unservedLink(named, { spelling: spec.kind, resolution }, undefined, catalog);
   const why = versionProblem(resolution, spec.reads, catalog);
   if (why !== undefined) return { type: "broken", id: named, why };
   const { kind } = resolution;
@@ -143,16 +148,16 @@ function claimLink(rule: Rule, spec: ClaimSpec, name: string, from: LinkContext)
 function unservedLink(
   id: OwnerId,
   target: UnservedLink["target"],
-  acceptsRemovedKind: boolean,
+  owner: UnservedLink["owner"],
   catalog: Catalog,
 ): UnservedLink {
   const { spelling, resolution } = target;
   const isKindUnsure =
     resolution.status !== "unserved" || !spelling.includes(".") || catalog.candidates(spelling).length > 0;
-  return { type: "unserved", id, target, acceptsRemovedKind, isKindUnsure };
+  return { type: "unserved", id, target, owner, isKindUnsure };
 }
 
-function splitSpelling(spelling: string): { kind: string; group: string } {
+export function splitSpelling(spelling: string): { kind: string; group: string } {
   const [kind = "", ...group] = spelling.split(".");
   return { kind, group: group.join(".").toLowerCase() };
 }

@@ -1,5 +1,5 @@
-import type { Kind } from "../../model/kind.ts";
-import type { ListResult, ReadFailure } from "../../ports/reader.ts";
+import type { Kind } from "../model/kind.ts";
+import type { ListResult, ReadFailure } from "../ports/reader.ts";
 
 const EVERYWHERE = "";
 
@@ -7,9 +7,13 @@ const EVERYWHERE = "";
 export class Coverage {
   readonly #results = new Map<Kind, Map<string, ListResult>>();
 
+  readonly #withFailures = new Set<Kind>();
+  readonly #withoutUids = new Set<Kind>();
+
   record(kind: Kind, namespace: string | undefined, result: ListResult): void {
     const results = this.#results.get(kind) ?? new Map<string, ListResult>();
     this.#results.set(kind, results.set(namespace ?? EVERYWHERE, result));
+    if (result.status === "failed") this.#withFailures.add(kind);
   }
 
   /** The last listing of that namespace, or else the cluster-wide one. Undefined for a kind that was never asked for. */
@@ -21,6 +25,24 @@ export class Coverage {
   failureOf(kind: Kind, namespace?: string): ReadFailure | undefined {
     const result = this.resultFor(kind, namespace);
     return result?.status === "failed" ? result : undefined;
+  }
+
+  clusterWideFailures(): ReadFailure[] {
+    return [...this.#results.keys()].flatMap((kind) => this.failureOf(kind) ?? []);
+  }
+
+  /** The kinds with a listing that did not complete, anywhere. */
+  kindsWithFailures(): Kind[] {
+    return [...this.#withFailures];
+  }
+
+  /** The graph holds no object without a UID, so it has only a part of such a kind. */
+  noteMissingUid(kind: Kind): void {
+    this.#withoutUids.add(kind);
+  }
+
+  lacksUids(kind: Kind): boolean {
+    return this.#withoutUids.has(kind);
   }
 
   /** The namespaces that were tried one by one. */

@@ -1,10 +1,15 @@
-import { EXCLUDED } from "../../decide/scope.ts";
-import type { Catalog } from "../../model/catalog.ts";
-import { kindKey, resourceName, type Kind } from "../../model/kind.ts";
-import type { ClusterReader, ReadFailure } from "../../ports/reader.ts";
+import type { Catalog } from "../model/catalog.ts";
+import { kindKey, resourceName, type Kind } from "../model/kind.ts";
+import { EXCLUDED } from "../model/policy.ts";
+import type { ClusterReader, ReadFailure } from "../ports/reader.ts";
 
 export function isExclusion({ why }: ReadFailure): boolean {
   return why.endsWith(EXCLUDED);
+}
+
+/** The operator keeps it from kgc. Unlike a failure, that won't pass, and it is theirs to accept. */
+export function isWithheld(failure: ReadFailure): boolean {
+  return failure.forbidden || isExclusion(failure);
 }
 
 export function excludedKinds(spellings: readonly string[], catalog: Catalog, isDump: boolean): Set<string> {
@@ -25,6 +30,7 @@ export function withoutKinds(reader: ClusterReader, excluded: ReadonlySet<string
     return Promise.resolve({ status: "failed", forbidden: false, why, evidence: `not asked: ${why}` });
   };
   return {
+    schema: async (kind) => reader.schema?.(kind),
     discover: () => reader.discover(),
     get: (query) => refusal(query.kind) ?? reader.get(query),
     list: (query, onPage) => refusal(query.kind) ?? reader.list(query, onPage),

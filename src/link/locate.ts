@@ -1,12 +1,13 @@
 import type { Catalog, Resolution } from "../model/catalog.ts";
-import { kindKey, type Kind } from "../model/kind.ts";
+import type { Kind } from "../model/kind.ts";
 import { isDnsLabel, isDnsSubdomain, isKindSpelling, isLabelValue, isPathSegment } from "../model/names.ts";
 import { isRecord, type Labels } from "../model/object.ts";
-import type { Variables } from "./cel/expression.ts";
-import { attempt, RuleError } from "./rule-error.ts";
-import type { Locator } from "./rule.ts";
-import type { Shape } from "./shape.ts";
-import type { Value } from "./value.ts";
+import type { Variables } from "../rules/cel/expression.ts";
+import { attempt, RuleError } from "../rules/rule-error.ts";
+import type { Locator } from "../rules/rule.ts";
+import type { Shape } from "../rules/shape.ts";
+import type { Value } from "../rules/value.ts";
+import { versionProblem } from "../rules/versions.ts";
 
 /** The object, or the objects, that a locator means for one dependent. */
 export interface Target {
@@ -34,6 +35,16 @@ export interface LinkContext {
   readonly catalog: Catalog;
 }
 
+/** A label such as `Shop_EU` can't be asked for, but it may have been made from a live name. */
+export class IllegalName extends RuleError {
+  readonly target: Target;
+
+  constructor(message: string, target: Target) {
+    super(message);
+    this.target = target;
+  }
+}
+
 /** Undefined where the name, or a label that stands in for it, is unset. Throws a RuleError. */
 export function locate(
   locator: Locator & { readonly reads: Shape | undefined },
@@ -48,7 +59,19 @@ export function locate(
   const spelling = checked(locator.kind, locator.kind.evaluate(variables), "kind", isKindSpelling);
   const resolution = catalog.resolveSurely(spelling);
   const kind = resolution.status === "served" ? resolution.kind : undefined;
-  const name = locator.name && checked(locator.name, rawName, "name", nameTestOf(kind));
+  const name =
+    locator.name && attempt(() => locator.name && checked(locator.name, rawName, "name", nameTestOf(kind)));
+  if (name instanceof RuleError) {
+    if (
+      kind === undefined ||
+      locator.name?.entry?.map !== "labels" ||
+      !rawName ||
+      typeof rawName !== "string"
+    )
+      throw name;
+    const namespace = kind.namespaced ? namespaceOf(locator, from) : undefined;
+    throw new IllegalName(name.message, { status: "located", kind, namespace, name: rawName, labels });
+  }
   if (resolution.status !== "served") {
     const namespace = locator.namespace === undefined ? from.namespace : namespaceOf(locator, from);
     return { status: "unserved", spelling, resolution, namespace, name };
@@ -57,20 +80,6 @@ export function locate(
   if (problem !== undefined) throw new RuleError(problem);
   const namespace = resolution.kind.namespaced ? namespaceOf(locator, from) : undefined;
   return { status: "located", kind: resolution.kind, namespace, name, labels };
-}
-
-/** A field of another version could read as unset in the preferred one. */
-export function versionProblem(
-  { kind, version }: { kind: Kind; version?: string | undefined },
-  reads: Shape | undefined,
-  catalog: Catalog,
-): string | undefined {
-  if (version === kind.versions[0] || reads?.needsFullObject !== true) return undefined;
-  const read = `the fields of ${kindKey(kind)} in ${kind.versions[0]}`;
-  if (version !== undefined) return `kgc reads ${read}, not in ${version}`;
-  // The version that is down may be the preferred one, which the rule was written for.
-  const outage = catalog.outage(kind.group);
-  return outage && `${read} may not be those of ${outage.version}, which is unavailable: ${outage.why}`;
 }
 
 export function selectorText(labels: Labels): string {
@@ -107,10 +116,21 @@ export function refusePartialLabels({ labels }: Locator, variables: Variables): 
   const bare = { object: { metadata: { name, namespace, uid } }, resource };
   const isGiven = (value: Value): boolean => {
     const raw = value.evaluate(variables);
-    return raw != null && raw !== attempt(() => value.evaluate(bare));
+    // A label that is set is given, although it may equal its CEL default.
+    return (
+      raw != null && (raw !== attempt(() => value.evaluate(bare)) || readsMore(value.reads, variables, bare))
+    );
   };
   if (!values.some(isGiven)) return;
   for (const value of values) checked(value, value.evaluate(variables), "label value", isLabelValue);
+}
+
+/** Whether a plain value that the shape reads is set in `value`, and not in `bare`. */
+function readsMore({ fields }: Shape, value: unknown, bare: unknown): boolean {
+  if (typeof value !== "object") return value !== undefined && bare === undefined;
+  const at = (parent: unknown, key: string): unknown =>
+    isRecord(parent) && Object.hasOwn(parent, key) ? parent[key] : undefined;
+  return [...fields].some(([key, shape]) => readsMore(shape, at(value, key), at(bare, key)));
 }
 
 /** Only a label's value is quoted: a field or an annotation may hold a secret. */

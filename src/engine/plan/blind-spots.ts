@@ -1,0 +1,68 @@
+import { joinApiVersion, resourceName, type Kind } from "../../model/kind.ts";
+import { homeNamespaces, type ScannedObject } from "../../model/scanned.ts";
+import { counted } from "../../model/text.ts";
+import type { ReadFailure } from "../../ports/reader.ts";
+import { isWithheld } from "../../read/exclusion.ts";
+import type { Inventory } from "../scan/inventory.ts";
+
+const NAMED = 5;
+
+export interface Unlisted {
+  readonly kind: Kind;
+  readonly namespace: string | undefined;
+  readonly failure: ReadFailure;
+}
+
+/** The listings that did not complete, of the places that deleting `root` could reach. */
+export function unlistedNear(
+  root: ScannedObject,
+  cascade: readonly ScannedObject[],
+  { coverage }: Inventory,
+): Unlisted[] {
+  const kinds = coverage.kindsWithFailures();
+  if (root.external !== undefined || kinds.length === 0) return [];
+  const places =
+    root.namespace === undefined
+      ? [undefined, ...new Set([root, ...cascade].flatMap(homeNamespaces))]
+      : [root.namespace];
+  return kinds.flatMap((kind) =>
+    places.flatMap((namespace) => {
+      const failure =
+        kind.namespaced || namespace === undefined ? coverage.failureOf(kind, namespace) : undefined;
+      return failure === undefined ? [] : { kind, namespace, failure };
+    }),
+  );
+}
+
+/** Those that the operator did not choose to withhold. Each holds the deletion. */
+export function failedNear(
+  root: ScannedObject,
+  cascade: readonly ScannedObject[],
+  inventory: Inventory,
+): Unlisted[] {
+  if (!inventory.source.isLive) return [];
+  return unlistedNear(root, cascade, inventory).filter(({ failure }) => !isWithheld(failure));
+}
+
+/** The kinds and APIs whose objects could go along with these roots unseen. */
+export function blindSpotsOf(roots: readonly ScannedObject[], inventory: Inventory): string[] {
+  const inCluster = roots.filter(({ external }) => external === undefined);
+  if (inCluster.length === 0) return [];
+  const oneOfEachPlace = new Map(inCluster.map((root) => [root.namespace, root])).values();
+  const kinds = [...oneOfEachPlace].flatMap((root) =>
+    unlistedNear(root, [], inventory).map(({ kind }) => resourceName(kind)),
+  );
+  const down = inventory.catalog.unavailable.map(
+    ({ group, version }) => `objects of ${joinApiVersion(group, version)}`,
+  );
+  return [...new Set(kinds.sort()), ...down];
+}
+
+export function warnOfBlindSpots(roots: readonly ScannedObject[], inventory: Inventory): void {
+  const blindSpots = blindSpotsOf(roots, inventory);
+  if (blindSpots.length === 0) return;
+  const others = blindSpots.length > NAMED ? ` and ${counted(blindSpots.length - NAMED, "more kind")}` : "";
+  inventory.warn(
+    `Not seen: ${blindSpots.slice(0, NAMED).join(", ")}${others}. Any that go along with these deletions are not guarded, counted or backed up.`,
+  );
+}

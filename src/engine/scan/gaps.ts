@@ -1,0 +1,67 @@
+import { kindKey, resourceName, type Kind } from "../../model/kind.ts";
+import type { Gap } from "../../model/report.ts";
+import { counted } from "../../model/text.ts";
+import type { ReadFailure } from "../../ports/reader.ts";
+import type { Proved } from "../../proof/prove.ts";
+import { isExclusion } from "../../read/exclusion.ts";
+import type { Inventory } from "./inventory.ts";
+
+export function noteGaps(inventory: Inventory, kinds: readonly Kind[]): void {
+  const { coverage } = inventory;
+  const isNarrowed = inventory.job.policy.scope.namespaces.length > 0;
+  let unseenElsewhere = 0;
+  for (const kind of kinds) {
+    const failure = coverage.failureOf(kind);
+    if (failure === undefined || isExclusion(failure)) continue;
+    const tried = coverage.namespacesOf(kind);
+    const listed = tried.filter((namespace) => coverage.failureOf(kind, namespace) === undefined);
+    if (!isNarrowed || (!kind.namespaced && !failure.forbidden)) {
+      inventory.addGap(
+        listingGap(inventory, kind, failure, listed.length === 0 ? "" : ` outside ${listed.join(", ")}`),
+      );
+      continue;
+    }
+    unseenElsewhere++;
+    for (const namespace of tried) {
+      const inScope = coverage.failureOf(kind, namespace);
+      if (inScope !== undefined) inventory.addGap(listingGap(inventory, kind, inScope, ` in ${namespace}`));
+    }
+  }
+  if (unseenElsewhere === 0) return;
+  inventory.warnings.push(
+    `${counted(unseenElsewhere, "kind")} could not be listed outside the namespaces named. Owners there were asked for one by one.`,
+  );
+}
+
+export function listingGap(inventory: Inventory, kind: Kind, failure: ReadFailure, where: string): Gap {
+  const blinded = inventory
+    .activeRules()
+    .find(({ rule, status, kinds }) => rule.origin === "config" && status.selected && kinds.includes(kind));
+  const remedy = failure.forbidden ? remedyOf(inventory) : undefined;
+  return { what: resourceName(kind) + where, why: failure.why, rule: blinded?.rule.id, remedy };
+}
+
+export function remedyOf({ job }: Inventory): string {
+  const flags = job.policy.scope.namespaces.map((name) => ` -n ${name}`).join("");
+  return `"kgc rbac${flags}" prints the roles that this needs, and --exclude-kinds does without a kind`;
+}
+
+/** Says which listings a proof had to do without, also where `-n` would have kept quiet about them. */
+export function noteUnseen({ verdict, unseen }: Proved, inventory: Inventory): void {
+  for (const read of unseen) {
+    if (read.verb !== "list" || read.freshness === "new") continue;
+    const { kind } = read;
+    if (verdict.state === "absent") {
+      inventory.warn(
+        `${resourceName(kind)} can't be listed, so a ${kindKey(kind)} counts as gone on its 404 alone. A label that holds a changed or shortened name of a live one would go unnoticed.`,
+      );
+    }
+    const failure =
+      read.freshness === "scan" && verdict.state === "unknown" && inventory.coverage.failureOf(kind);
+    const where = inventory.coverage.namespacesOf(kind);
+    if (failure)
+      inventory.addGap(
+        listingGap(inventory, kind, failure, where.length > 0 ? ` outside ${where.join(", ")}` : ""),
+      );
+  }
+}

@@ -1,0 +1,145 @@
+import { finalizerOf } from "../model/marks.ts";
+import type { ScannedObject } from "../model/scanned.ts";
+import { ANY, exactly } from "../proof/names.ts";
+import type { Candidate, OwnerQuery, Stance } from "../proof/query.ts";
+import { notInDump } from "../rules/bind.ts";
+import { REMOVED_KINDS, REPLACED_OWNERS } from "../rules/built-in.ts";
+import type { Variables } from "../rules/cel/expression.ts";
+import { attempt, RuleError } from "../rules/rule-error.ts";
+import type { Locator, LookupSpec, OwnerSpec } from "../rules/rule.ts";
+import { claimReader } from "./claims.ts";
+import { nameFrom, namespaceFrom } from "./label-names.ts";
+import { basisOf, removedKind, unknownKind, type Linker } from "./linker.ts";
+import { selectorText, type Target } from "./locate.ts";
+import type { Link, OwnerLink, UnservedLink } from "./rules.ts";
+
+const TYPO_EDITS = 2;
+
+/** The objects that a rule's link may mean. Only a link that the scan leaves in doubt is ever made into one. */
+export function ruleQuery(link: Link, dependent: ScannedObject, linker: Linker): OwnerQuery {
+  const { rule, uid, selector } = link.id;
+  const own = { rule, isOn: true, mustBeEnforced: true };
+  const bases = {
+    "owner-replaced": basisOf(REPLACED_OWNERS, linker, true),
+    "owner-kind-removed": basisOf(REMOVED_KINDS, linker, false),
+    "owner-released": own,
+    "owner-finalizing": own,
+  };
+  const open = { dependent, uid, selector, bases, namespace: ANY, name: ANY };
+  switch (link.type) {
+    case "named":
+    case "sought": {
+      const { spec, target, variables } = link;
+      const stanceOf = (owner: Candidate): Stance => stanceTowards(dependent, link, owner);
+      return {
+        ...open,
+        ...placeOf(target, spec, variables),
+        kind: { is: "served", kind: target.kind },
+        fields: spec.reads,
+        stanceOf: link.type === "named" ? stanceOf : undefined,
+      };
+    }
+    case "claim":
+      return {
+        ...open,
+        kind: { is: "served", kind: link.kind },
+        namespace: exactly(link.id.namespace),
+        fields: link.spec.reads,
+        claimsOf: claimReader(link.spec, link.dependent.kind),
+      };
+    case "unserved": {
+      const why = whyUnresolvable(link, linker);
+      const home = { group: link.id.group ?? "", kind: link.id.kind };
+      return {
+        ...open,
+        ...(link.owner && placeOf(link.id, link.owner.spec, link.owner.variables)),
+        ...(why === undefined ? removedKind(home, linker) : unknownKind("owner-unresolvable", why)),
+      };
+    }
+    case "broken": {
+      const { why, illegal } = link;
+      if (illegal === undefined) return { ...open, ...unknownKind("rule-error", why) };
+      return {
+        ...open,
+        ...placeOf(illegal.target, illegal.spec, illegal.variables),
+        kind: { is: "served", kind: illegal.target.kind },
+        doubt: { reason: "rule-error", why, isUnaskable: true },
+      };
+    }
+  }
+}
+
+export function lookupQuery(
+  spec: LookupSpec,
+  target: Target,
+  variables: Variables,
+  dependent: ScannedObject,
+): OwnerQuery {
+  const terms = [spec.selector?.text, target.labels && selectorText(target.labels)].flatMap(
+    (term) => term ?? [],
+  );
+  return {
+    ...placeOf(target, spec, variables),
+    dependent,
+    kind: { is: "served", kind: target.kind },
+    selector: terms.length === 0 ? undefined : terms.join(","),
+    fields: spec.reads,
+    bases: {},
+  };
+}
+
+/** Whether the owner, if it exists, still holds the dependent. */
+export function stanceTowards(
+  dependent: ScannedObject,
+  { id, spec: { releasedIf }, variables }: OwnerLink,
+  owner: Pick<Candidate, "terminating" | "finalizers" | "body">,
+): Stance {
+  // A teardown may clear what `releasedIf` looks at, and still need the dependents.
+  if (owner.terminating) {
+    const finalizer = finalizerOf(id.rule);
+    const awaits = dependent.external !== undefined && owner.finalizers.includes(finalizer);
+    return awaits ? { is: "owner-finalizing", evidence: `, terminating and held by ${finalizer}` } : HOLDING;
+  }
+  const isReleased = releasedIf && attempt(() => releasedIf.evaluate({ ...variables, owner: owner.body }));
+  if (isReleased instanceof RuleError) return { is: "unclear", why: isReleased.message };
+  return isReleased === true ? { is: "owner-released", evidence: ", and releasedIf is true" } : HOLDING;
+}
+
+const HOLDING: Stance = { is: "holding" };
+
+/** Undefined where the rule takes the kind's removal for its owner's. */
+export function whyUnresolvable(link: UnservedLink, linker: Linker): string | undefined {
+  const { spelling, resolution } = link.target;
+  if (linker.isPartial) return notInDump(spelling);
+  const isRemoved = link.owner?.spec.acceptsRemovedKind === true && resolution.status === "unserved";
+  return isRemoved && !looksMistyped(link, linker) ? undefined : resolution.why;
+}
+
+function placeOf(
+  { namespace, name }: { readonly namespace?: string | undefined; readonly name: string | undefined },
+  spec: Locator & Partial<Pick<OwnerSpec, "each">>,
+  variables: Variables,
+): Pick<OwnerQuery, "namespace" | "name"> {
+  const eachFor = (value: Locator["name"]): Locator["name"] =>
+    value?.reads.reads("item") ? spec.each : undefined;
+  return {
+    namespace: namespaceFrom(namespace, [spec.namespace, eachFor(spec.namespace)], variables),
+    name: nameFrom(name || undefined, [spec.name, eachFor(spec.name)], variables),
+  };
+}
+
+/** A typo is "removed" from every cluster, and would make orphans of all the rule's dependents. */
+function looksMistyped({ id, target: { resolution } }: UnservedLink, { catalog }: Linker): boolean {
+  const group = id.group ?? "";
+  if (resolution.status === "unserved" && (resolution.nearest?.edits ?? Infinity) <= TYPO_EDITS) return true;
+  const name = id.kind.toLowerCase();
+  return (
+    /^v\d+((alpha|beta)\d+)?\./.test(group) ||
+    catalog.kinds.some(
+      (kind) =>
+        kind.group !== "" &&
+        [kind.kind.toLowerCase(), kind.plural].includes(name) &&
+        (kind.group.includes(group) || group.includes(kind.group)),
+    )
+  );
+}

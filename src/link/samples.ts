@@ -1,0 +1,72 @@
+import type { Catalog } from "../model/catalog.ts";
+import type { Kind } from "../model/kind.ts";
+import { ANY, exactly, type Name } from "../proof/names.ts";
+import type { OwnerQuery } from "../proof/query.ts";
+import { isSweepable, type BoundRule } from "../rules/bind.ts";
+import type { Locator, OwnerSpec } from "../rules/rule.ts";
+import { mayReadLabels } from "./label-names.ts";
+import { removedKind, type Linker } from "./linker.ts";
+import { splitSpelling } from "./rules.ts";
+
+/** Stands for a name or a namespace that only a real dependent can give. No object is called that. */
+export const SOME = "<some>";
+
+/** A query of each form that a rule can make for a dependent in this namespace, and the locator behind it. */
+export function sampleQueries(
+  bound: BoundRule,
+  home: string,
+  linker: Linker,
+): { query: OwnerQuery; locator?: Locator }[] {
+  const { owners, lookups, claim } = bound.rule;
+  const blank = { dependent: { uid: SOME, namespace: home, name: SOME }, bases: {} };
+  const located = [...owners, ...lookups].flatMap((locator: Locator & Partial<OwnerSpec>) => {
+    const { name, each, labels, uid, kind } = locator;
+    const query = {
+      ...blank,
+      name: mayReadLabels([name, name && each]) ? SOME_LABEL : exactly(name && SOME),
+      namespace: locator.anyNamespace
+        ? ANY
+        : exactly(locator.namespace ? (locator.namespace.literal ?? SOME) : home),
+      selector: labels && SOME,
+      uid: uid && SOME,
+    };
+    const served = (
+      possibleKinds(locator, bound, linker.catalog) ?? linker.catalog.kinds.filter(isSweepable)
+    ).map((each): OwnerQuery => ({
+      ...query,
+      kind: { is: "served", kind: each },
+      namespace: each.namespaced ? query.namespace : ANY,
+    }));
+    // The kind may be removed after the roles are printed.
+    const removed = locator.acceptsRemovedKind && {
+      ...query,
+      ...removedKind(splitSpelling(kind.literal ?? SOME_KIND), linker),
+    };
+    return [...served, ...(removed ? [removed] : [])].map((each) => ({ query: each, locator }));
+  });
+  const claimants = servedAs(claim?.kind ?? SOME, linker.catalog).map((kind) => {
+    // A claimant that names a namespace for its claims may itself be in any.
+    const namespace = kind.namespaced && claim?.namespace === undefined ? exactly(home) : ANY;
+    return { query: { ...blank, kind: { is: "served", kind }, namespace, name: ANY } as const };
+  });
+  return [...located, ...claimants];
+}
+
+const SOME_LABEL: Name = { is: "mangled", text: SOME, labels: [SOME], isFull: false };
+export const SOME_KIND = "Some.removed.example";
+
+/** The kinds that a locator can name. Undefined where the rule's text doesn't narrow them. */
+export function possibleKinds({ kind }: Locator, bound: BoundRule, catalog: Catalog): Kind[] | undefined {
+  if (kind.literal !== undefined) return servedAs(kind.literal, catalog);
+  const cel = kind.source ?? "";
+  const quoted = [...cel.matchAll(/(["'])([A-Za-z][\w.-]*)\1/g)].flatMap(([, , word = ""]) =>
+    servedAs(word, catalog),
+  );
+  if (/\bresource\.(kind|plural)\b/.test(cel)) return [...bound.kinds, ...quoted];
+  return quoted.length > 0 ? quoted : undefined;
+}
+
+export function servedAs(spelling: string, catalog: Catalog): Kind[] {
+  const resolution = catalog.resolve(spelling);
+  return resolution.status === "served" ? [resolution.kind] : [];
+}

@@ -1,0 +1,141 @@
+import type { Catalog } from "../model/catalog.ts";
+import { rulesOut, type FieldSchema } from "../model/field-schema.ts";
+import { kindKey, type Kind } from "../model/kind.ts";
+import { didYouMean } from "../model/nearest.ts";
+import type { KubeObject } from "../model/object.ts";
+import { EXTERNAL_KIND } from "../model/scanned.ts";
+import { append } from "../proof/name-index.ts";
+import type { ListRead } from "../proof/observation.ts";
+import type { OwnerQuery } from "../proof/query.ts";
+import type { BoundRule } from "../rules/bind.ts";
+import type { Locator, Rule } from "../rules/rule.ts";
+import { isSlipFor, spellingsOf, type Spelling } from "./spellings.ts";
+
+interface Watch extends Spelling {
+  readonly rule: Rule;
+  isSeen: boolean;
+  nearMiss: string | undefined;
+  /** The UIDs of the dependents that have the near miss, which the rule may be meant for. */
+  readonly bearers: Set<string | undefined>;
+}
+
+/** A misspelt word reads as unset, and a misspelt owner as gone. This looks for each in the objects that are read. */
+export class Slips {
+  readonly #byKind = new Map<Kind, Watch[]>();
+  readonly #byRule = new Map<Rule, Watch[]>();
+  readonly #ruledOut = new Map<Rule, Promise<string | undefined>>();
+  readonly #schemaOf: (kind: Kind) => Promise<FieldSchema | undefined>;
+  readonly #warn: (warning: string) => void;
+
+  /** Presets are tested against their systems, so only the user's rules are watched. */
+  constructor(
+    rules: readonly BoundRule[],
+    catalog: Catalog,
+    options: {
+      readonly allowNoOwners: boolean;
+      readonly schemaOf: (kind: Kind) => Promise<FieldSchema | undefined>;
+      readonly warn: (warning: string) => void;
+    },
+  ) {
+    this.#schemaOf = options.schemaOf;
+    this.#warn = options.warn;
+    for (const bound of rules.filter(({ rule }) => rule.origin === "config")) {
+      const { rule } = bound;
+      for (const spelling of spellingsOf(bound, catalog)) {
+        if (spelling.type === "name" && (rule.allowNoOwners || options.allowNoOwners)) continue;
+        const watch: Watch = { ...spelling, rule, isSeen: false, nearMiss: undefined, bearers: new Set() };
+        append(this.#byRule, rule, watch);
+        for (const kind of spelling.kinds) append(this.#byKind, kind, watch);
+      }
+    }
+  }
+
+  /** `rules` narrows it to those that share an item's adapter. This runs for every object read. */
+  note(kind: Kind, object: KubeObject, rules?: readonly Rule[]): void {
+    const watches = this.#byKind.get(kind);
+    if (watches === undefined) return;
+    for (const watch of watches) {
+      if (watch.isSeen || rules?.includes(watch.rule) === false) continue;
+      const words = watch.wordsIn(object);
+      watch.isSeen = words.includes(watch.word);
+      const nearMiss = watch.isSeen ? undefined : words.find((word) => mayBeMeant(word, watch));
+      watch.nearMiss = watch.isSeen ? undefined : (watch.nearMiss ?? nearMiss);
+      if (nearMiss !== undefined && watch.isOfDependents) watch.bearers.add(object.metadata.uid);
+    }
+  }
+
+  /** Why the rule is not believed, by all that has been read so far. */
+  async in(rule: Rule): Promise<string | undefined> {
+    return this.nearMissIn(rule) ?? this.#ruledOutIn(rule);
+  }
+
+  nearMissIn(rule: Rule): string | undefined {
+    const watch = this.#byRule.get(rule)?.find(({ nearMiss }) => nearMiss !== undefined);
+    if (watch === undefined) return undefined;
+    const lift = watch.type === "name" ? " If it is right, set allowNoOwners in the rule" : "";
+    return `no ${describeKinds(watch)} has ${watch.description}. Did you mean ${JSON.stringify(watch.nearMiss)}?${lift}`;
+  }
+
+  /** Why a rule that names no owner for this object may only be misspelt. */
+  async missedBy(rule: Rule, uid: string): Promise<string | undefined> {
+    const watches = this.#byRule.get(rule) ?? [];
+    const isMissed = watches.some(({ isSeen, bearers }) => !isSeen && bearers.has(uid));
+    return isMissed ? this.nearMissIn(rule) : this.#ruledOutIn(rule);
+  }
+
+  /** The rules that would apply to this object in another way, but for a slip. */
+  rulesMissing(uid: string): Rule[] {
+    return [...this.#byRule].flatMap(([rule, watches]) =>
+      watches.some(({ isSeen, bearers }) => !isSeen && bearers.has(uid)) ? rule : [],
+    );
+  }
+
+  #ruledOutIn(rule: Rule): Promise<string | undefined> {
+    const ruledOut = this.#ruledOut.get(rule) ?? this.#checkSchemas(rule);
+    this.#ruledOut.set(rule, ruledOut);
+    return ruledOut;
+  }
+
+  async #checkSchemas(rule: Rule): Promise<string | undefined> {
+    let error: string | undefined;
+    const reported = new Set<string>();
+    for (const watch of this.#byRule.get(rule) ?? []) {
+      const { isSeen, nearMiss, path, kinds } = watch;
+      if (isSeen || nearMiss !== undefined || path === undefined || path[0] === "metadata") continue;
+      if (kinds.includes(EXTERNAL_KIND) || (watch.isOfDependents && rule.kinds === "*")) continue;
+      const schemas = await Promise.all(kinds.map(this.#schemaOf));
+      const [first, ...others] = schemas.map((schema) => schema && rulesOut(schema, path));
+      if (first === undefined || others.includes(undefined)) continue;
+      const lack = `the schema of ${describeKinds(watch)} has no field ${path.slice(0, path.indexOf(first.field) + 1).join(".")}`;
+      const hint = didYouMean(first.field, first.known);
+      if (watch.isRequired === true) error ??= lack + (hint && `.${hint}`);
+      else if (!reported.has(lack))
+        this.#warn(`In the rule ${rule.id}, ${lack}, so it always reads as unset.${hint}`);
+      reported.add(lack);
+    }
+    return error;
+  }
+}
+
+/** A slip in a name or a label shows only among the other objects of the kind, so they must have been listed. */
+export function readsToSpellCheck(
+  rule: Rule,
+  { name, labels }: Locator,
+  { kind, namespace }: OwnerQuery,
+): ListRead[] {
+  const spellsOut = name?.literal !== undefined || labels !== undefined;
+  if (rule.origin !== "config" || !spellsOut || kind.is !== "served") return [];
+  const within = namespace.is === "exact" ? namespace.text : undefined;
+  return [{ verb: "list", freshness: "scan", kind: kind.kind, namespace: within, tolerates: "withheld" }];
+}
+
+/** `pr-42` is another of a series than `pr-41`, and no slip for it. */
+function mayBeMeant(other: string, { word, type }: Watch): boolean {
+  const isOfSeries = type === "name" && word.replace(/\d+/g, "0") === other.replace(/\d+/g, "0");
+  return !isOfSeries && isSlipFor(word, other);
+}
+
+function describeKinds({ kinds }: Watch): string {
+  if (kinds.includes(EXTERNAL_KIND)) return "item";
+  return kinds.length > 3 ? "object" : kinds.map(kindKey).join(" or ");
+}

@@ -1,0 +1,127 @@
+/** What a link says of an owner's name or namespace. */
+export type Name = { readonly is: "any" } | { readonly is: "exact"; readonly text: string } | MangledName;
+
+/** A name that came through a label, so a controller may have changed it to fit there. */
+export interface MangledName {
+  readonly is: "mangled";
+  readonly text: string;
+  /** The label values that the name was computed from. */
+  readonly labels: readonly string[];
+  /** One of them has no room left, so it was most likely cut. */
+  readonly isFull: boolean;
+}
+
+export const ANY: Name = { is: "any" };
+
+/** Controllers cut to 32 characters or more, and then trim a dash. */
+export const SHORTEST_CUT = 31;
+const SHORTEST_HASH = 4;
+/** A shorter end of a label may turn up in a computed name by chance. */
+const SHORTEST_TAIL = 3;
+
+export function exactly(text: string | undefined): Name {
+  return text === undefined ? ANY : { is: "exact", text };
+}
+
+export function textOf(name: Name): string | undefined {
+  return name.is === "any" ? undefined : name.text;
+}
+
+/** A label holds 63 characters, and Helm's helpers then trim a dash. */
+export function fillsLabel(text: string): boolean {
+  return text.length === 62 || text.length === 63;
+}
+
+/** Whether a link's name means the object of this name. */
+export function means(name: Name, live: string): "yes" | "maybe" | "no" {
+  if (name.is === "any" || name.text === live) return "yes";
+  if (name.is === "exact") return "no";
+  const parts = labelParts(name);
+  return parts === undefined || parts.some((part) => fitsAround(part, live)) ? "maybe" : "no";
+}
+
+/** Whether two links' names may mean one object. */
+export function mayBeSame(a: Name, b: Name): boolean {
+  return a.is === "any" || b.is === "any" || means(a, b.text) !== "no" || means(b, a.text) !== "no";
+}
+
+/** The piece of a name that a controller may have changed, and the text that the rule put around it. */
+export interface LabelPart {
+  readonly before: string;
+  readonly piece: string;
+  readonly after: string;
+  /** The fewest characters of the owner's name that a cut would have left in the piece. */
+  readonly shortestCut: number;
+}
+
+/** Undefined where a full label went into the name in a way that can't be traced: it may then mean any name. */
+export function labelParts({ text, labels }: MangledName): LabelPart[] | undefined {
+  const name = dashed(text);
+  const parts: LabelPart[] = [{ before: "", piece: name, after: "", shortestCut: SHORTEST_CUT }];
+  for (const label of labels.map(dashed).filter((each) => each !== name)) {
+    // A cut takes a label's end, so that is the piece to find: `team_che` in `che-env`, for `checkout-env`.
+    let piece = label;
+    while (!name.includes(piece)) piece = piece.slice(1);
+    if (piece.length < Math.min(SHORTEST_TAIL, label.length, name.length)) {
+      if (fillsLabel(label) && !label.includes(name)) return undefined;
+      continue;
+    }
+    const dropped = label.length >= SHORTEST_CUT ? label.length - piece.length : 0;
+    for (let at = name.indexOf(piece); piece !== "" && at >= 0; at = name.indexOf(piece, at + 1)) {
+      const [before, after] = [name.slice(0, at), name.slice(at + piece.length)];
+      parts.push({ before, piece, after, shortestCut: Math.max(1, SHORTEST_CUT - dropped) });
+    }
+  }
+  return parts;
+}
+
+/** `shop.example.com` gives `shop`, `shop.example` and itself. */
+export function cutsAtDots(name: string): string[] {
+  return name.split(".").map((_, index, parts) => parts.slice(0, index + 1).join("."));
+}
+
+function fitsAround({ before, piece, after, shortestCut }: LabelPart, live: string): boolean {
+  if (!dashed(live).startsWith(before) || !dashed(live).endsWith(after)) return false;
+  const name = live.slice(before.length, live.length - after.length);
+  const labels = [piece, collapsed(piece)].map(trimmed);
+  return (
+    cutsAtDots(name).some((cut) => spellingsOf(cut).some((spelling) => labels.includes(spelling))) ||
+    spellingsOf(name).some((spelling) => isCutOf(piece, spelling, shortestCut))
+  );
+}
+
+/** Whether a label is the start of a name, with or without a hash after it. */
+function isCutOf(label: string, name: string, shortestCut: number): boolean {
+  let shared = 0;
+  while (shared < label.length && label[shared] === name[shared]) shared++;
+  if (shared < shortestCut) return false;
+  if (shared === label.length) return true;
+  // `…-pr-1041` and `…-pr-1042` are two of a series.
+  if (name.length <= label.length && withoutDigits(name) === withoutDigits(label)) return false;
+  const dash = label.lastIndexOf("-");
+  if (dash > shared) return false;
+  if (dash >= shortestCut) return label.length - dash > SHORTEST_HASH;
+  // Knative and Tekton put no dash before the hash, and only cut a name that is too long.
+  return shared >= SHORTEST_CUT && name.length > label.length && label.length - SHORTEST_CUT >= SHORTEST_HASH;
+}
+
+/** A name's separators as dashes, as one dash for each run, and left out. */
+function spellingsOf(name: string): string[] {
+  return [dashed(name), collapsed(dashed(name)), dashed(name.replace(/[^A-Za-z0-9-]/g, ""))].map(trimmed);
+}
+
+function dashed(text: string): string {
+  return text.replace(/[^A-Za-z0-9]/g, "-").toLowerCase();
+}
+
+function collapsed(text: string): string {
+  return text.replace(/-+/g, "-");
+}
+
+function trimmed(text: string): string {
+  return text.replace(/^-+|-+$/g, "");
+}
+
+function withoutDigits(text: string): string {
+  return text.replace(/\d+/g, "0");
+}

@@ -1,0 +1,71 @@
+import { kindKey, type GroupKind, type Kind } from "../model/kind.ts";
+import type { Candidate, Fields, OwnerQuery } from "./query.ts";
+
+/** One thing to read, as data. */
+export type Read = GetRead | ListRead | EveryKindRead | RegistryRead;
+
+interface Need {
+  /** `new`: made for this one deletion. `recent`: shared for a few seconds. `scan`: as old as the scan. */
+  readonly freshness: "new" | "recent" | "scan";
+  /** What may befall the read without holding the deletion. `failure` includes `withheld`. */
+  readonly tolerates?: "withheld" | "failure" | undefined;
+}
+
+export interface GetRead extends Need {
+  readonly verb: "get";
+  readonly kind: Kind;
+  readonly namespace: string | undefined;
+  readonly name: string;
+  readonly version?: string | undefined;
+  readonly fields?: Fields | undefined;
+}
+
+export interface ListRead extends Need {
+  readonly verb: "list";
+  readonly kind: Kind;
+  /** Undefined for the whole cluster. */
+  readonly namespace: string | undefined;
+  readonly name?: string | undefined;
+  readonly selector?: string | undefined;
+  readonly fields?: Fields | undefined;
+}
+
+/** Every kind that can be listed, those that can't be deleted too. It is searched by UID. */
+export interface EveryKindRead extends Need {
+  readonly verb: "list-every-kind";
+}
+
+/** Discovery, the CRDs and the APIServices. It is complete only if none of them offers the kind. */
+export interface RegistryRead extends Need {
+  readonly verb: "check-registry";
+  readonly kind: GroupKind;
+  readonly namesakes: readonly Kind[];
+}
+
+/** What came of a read. A read with no observation was never made, which is not the same as empty. */
+export interface Observation {
+  /** The `keyOf` the read that it answers. */
+  readonly key: string;
+  /** `withheld`: the operator keeps it from kgc, by RBAC or `--exclude-kinds`. `superseded`: discovery has changed. */
+  readonly status: "complete" | "withheld" | "failed" | "superseded";
+  /** The request and its answer. */
+  readonly evidence: string;
+  /** The cause alone, unless it is complete. */
+  readonly why?: string | undefined;
+  /** False for a dump. */
+  readonly isLive: boolean;
+  /** By the monotonic clock. Minus infinity for what the scan saw. */
+  readonly startedAt: number;
+  readonly endedAt: number;
+  /** What it found, less only objects that `matches` would refuse. */
+  candidatesFor(query: OwnerQuery): readonly Candidate[];
+}
+
+/** Equal for two reads of one region, at one freshness. */
+export function keyOf(read: Read): string {
+  const { verb, freshness } = read;
+  if (verb === "list-every-kind") return verb;
+  if (verb === "check-registry") return `${verb} ${kindKey(read.kind)}`;
+  const narrowing = verb === "get" ? read.version : read.selector;
+  return JSON.stringify([verb, freshness, kindKey(read.kind), read.namespace, read.name, narrowing]);
+}

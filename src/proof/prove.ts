@@ -1,0 +1,287 @@
+import { kindKey } from "../model/kind.ts";
+import { unknown, type Proof, type Verdict } from "../model/owner.ts";
+import { describe, objectKey } from "../model/scanned.ts";
+import { textOf } from "./names.ts";
+import { keyOf, type Observation, type Read } from "./observation.ts";
+import { matches, type Candidate, type Maybe, type OwnerQuery, type Stance } from "./query.ts";
+
+const MAY_BE_CUT_SHORT = "the name comes from a label that is full, so it may be a longer one cut short";
+
+/** All that must be read to show a query's owner absent. The direct read comes last, nearest to the DELETE. */
+export function readsToProve(query: OwnerQuery): Read[] {
+  const direct = directRead(query);
+  return [...searchesByUid(query), ...searchesByName(query), ...(direct === undefined ? [] : [direct])];
+}
+
+/** The read that asks for the owner itself. */
+function directRead({ kind, namespace, name, selector, fields, uid, doubt }: OwnerQuery): Read | undefined {
+  if (kind.is === "unknown" || doubt?.isUnaskable === true) return undefined;
+  const freshness = "new";
+  if (kind.is === "removed")
+    return { verb: "check-registry", freshness, kind: kind.kind, namesakes: kind.namesakes };
+  const place = { freshness, kind: kind.kind, namespace: textOf(namespace), fields } as const;
+  const hasAddress = name.is !== "any" && (namespace.is !== "any" || !kind.kind.namespaced);
+  if (hasAddress && selector === undefined)
+    return { ...place, verb: "get", name: name.text, version: kind.version };
+  // A UID may be alive under another name, so that listing isn't narrowed to one.
+  return { ...place, verb: "list", name: uid === undefined ? textOf(name) : undefined, selector };
+}
+
+/** A link whose UID is alive under another name, kind or namespace is wrong, not dangling. */
+function searchesByUid({ kind, uid }: OwnerQuery): Read[] {
+  if (uid === undefined) return [];
+  const likely =
+    kind.is === "removed" ? kind.namesakes : kind.is === "served" && kind.isRetired ? [kind.kind] : [];
+  return [
+    // A removed kind has no 404 to go by, so its proof rests on this search.
+    { verb: "list-every-kind", freshness: "scan", tolerates: kind.is === "removed" ? "withheld" : "failure" },
+    ...likely.map((each): Read => ({ verb: "list", freshness: "scan", kind: each, namespace: undefined })),
+  ];
+}
+
+/** The owner may be alive in another group, or under the name that a label was made from. */
+function searchesByName({ kind, namespace, name }: OwnerQuery): Read[] {
+  const listing = { verb: "list", freshness: "recent" } as const;
+  const within = namespace.is === "exact" ? namespace.text : undefined;
+  if (kind.is === "removed")
+    return kind.namesakes.map((each) => ({
+      ...listing,
+      kind: each,
+      namespace: each.namespaced ? within : undefined,
+    }));
+  if (kind.is === "unknown" || (name.is !== "mangled" && namespace.is !== "mangled")) return [];
+  const tolerates = name.is === "mangled" && name.isFull ? undefined : "withheld";
+  return [{ ...listing, kind: kind.kind, namespace: within, tolerates }];
+}
+
+export interface Proved {
+  readonly verdict: Verdict;
+  /** The live objects that the link names, whether or not they still hold the dependent. */
+  readonly owners: readonly Candidate[];
+  /** Why the link may mean an object that is not among `owners`. Never set beside an absence. */
+  readonly ambiguity: Extract<Verdict, { state: "unknown" }> | undefined;
+  /** The reads that were withheld or failed. */
+  readonly unseen: readonly Read[];
+  /** The rule that the proof rests on, or would if that were on. */
+  readonly basis?: string | undefined;
+}
+
+interface Answer {
+  readonly read: Read;
+  readonly observation: Observation | undefined;
+}
+
+/** The only maker of an absence. Each step ends the search unless its doubt is ruled out. */
+export function prove(query: OwnerQuery, observations: readonly Observation[]): Proved {
+  const answers = readsToProve(query).map((read): Answer => {
+    const key = keyOf(read);
+    return { read, observation: observations.find((each) => each.key === key) };
+  });
+  const direct = answers.find(({ read }) => read.freshness === "new");
+  const observation = direct?.observation?.status === "complete" ? direct.observation : undefined;
+  const found = observation?.candidatesFor(query) ?? [];
+  const owners = found.filter((each) => matches(query, each) === "yes");
+  const ambiguity = ambiguityOf(query, answers, direct, found);
+  const unseen = answers.filter((each) => each.observation?.status !== "complete").map(({ read }) => read);
+  const conclude = (verdict: Verdict, basis?: string): Proved => ({
+    verdict,
+    owners,
+    ambiguity,
+    unseen,
+    basis,
+  });
+
+  // 1. An owner that exists and holds the dependent is present, whatever else is in doubt.
+  const stances = owners.map((owner): Stance => query.stanceOf?.(owner) ?? { is: "holding" });
+  if (observation !== undefined && stances.some(({ is }) => is === "holding"))
+    return conclude({ state: "present", evidence: observation.evidence });
+
+  // 2. Another object may be the owner, or a read that would show one is missing.
+  if (ambiguity !== undefined) return conclude(ambiguity);
+
+  // 3. The link itself is in doubt.
+  const { doubt } = query;
+  if (doubt !== undefined || direct === undefined || observation === undefined) {
+    const why = doubt?.why ?? "the link names no kind";
+    const evidence = observation?.evidence ?? `not asked: ${why}`;
+    return conclude(unknown(doubt?.reason ?? "owner-unresolvable", evidence, why));
+  }
+  for (const stance of stances)
+    if (stance.is === "unclear") return conclude(unknown("rule-error", observation.evidence, stance.why));
+
+  // 4. A weaker proof counts only while its own rule is on.
+  const [proof, remark] = proofOf(query, direct.read, found, stances);
+  const evidence = observation.evidence + remark;
+  const basis = query.bases[proof];
+  if (basis?.isOn === false) {
+    const why = `only the rule ${basis.rule} can judge it, and that is disabled`;
+    return conclude(unknown("owner-unresolvable", evidence, why), basis.rule);
+  }
+
+  const needs = basis?.mustBeEnforced === true ? basis.rule : undefined;
+  const kept = proof === "owner-finalizing" && owners.some((owner) => owner.kept);
+  const absence = new Absence(KEY, { proof, evidence, needs, kept }, receiptOf(query, answers));
+  return conclude(absence, basis?.rule);
+}
+
+function ambiguityOf(
+  query: OwnerQuery,
+  answers: readonly Answer[],
+  direct: Answer | undefined,
+  found: readonly Candidate[],
+): Proved["ambiguity"] {
+  const isFound = (object: Candidate): boolean =>
+    found.some(
+      ({ uid, namespace, name }) =>
+        uid === object.uid && namespace === object.namespace && name === object.name,
+    );
+  const unread = direct && shortfallOf(direct);
+  for (const answer of answers) {
+    // A listing that failed may still have shown some objects.
+    for (const object of answer.observation?.candidatesFor(query) ?? []) {
+      const match = matches(query, object);
+      const evidence = answer.observation?.evidence ?? "";
+      if (match === "no" || (answer === direct ? match === "yes" : isFound(object))) continue;
+      if (match !== "yes") return doubtBy(match, object, query, evidence);
+      return unread ?? unknown("owner-unreadable", evidence, "it was listed a moment before its direct read");
+    }
+  }
+  if (unread !== undefined) return unread;
+
+  // A full label may be any cut and any hash, so only an owner of that very name settles it.
+  const evidence = direct?.observation?.evidence;
+  if (evidence !== undefined && query.name.is === "mangled" && query.name.isFull && found.length === 0)
+    return unknown("owner-unresolvable", evidence, MAY_BE_CUT_SHORT);
+
+  for (const answer of answers) {
+    const { read, observation } = answer;
+    const shortfall = shortfallOf(answer);
+    if (shortfall !== undefined) return shortfall;
+    if (read.freshness !== "recent" || observation?.status !== "complete") continue;
+    const listed = observation.candidatesFor(query);
+    const isListed = (owner: Candidate): boolean =>
+      listed.some(({ namespace, name }) => namespace === owner.namespace && name === owner.name);
+    if (!found.filter(({ name }) => name === textOf(query.name)).every(isListed))
+      return unknown(
+        "owner-unreadable",
+        observation.evidence,
+        "the listing lacks it, so it may lack a longer name",
+      );
+  }
+  return undefined;
+}
+
+/** Undefined for a read that is complete, or whose fate is tolerated. */
+function shortfallOf({ read, observation }: Answer): Proved["ambiguity"] {
+  if (observation === undefined) return unknown("owner-unreadable", `never read: ${keyOf(read)}`);
+  const { status, evidence, why = evidence } = observation;
+  if (status === "complete" || read.tolerates === "failure" || read.tolerates === status) return undefined;
+  if (status === "superseded") return unknown("owner-unresolvable", evidence);
+  if (read.freshness === "new") return unknown("owner-unreadable", evidence, why);
+  const what = read.verb === "list-every-kind" ? "every kind" : kindKey(read.kind);
+  const lack =
+    read.freshness === "scan"
+      ? `without a cluster-wide listing of ${what} its UID may be alive elsewhere`
+      : `without a listing of ${what} it may be alive under another name or group`;
+  return unknown("owner-unreadable", evidence, `${lack}: ${why}`);
+}
+
+function doubtBy(maybe: Maybe, object: Candidate, query: OwnerQuery, evidence: string): Proved["ambiguity"] {
+  const other = describe(object);
+  switch (maybe) {
+    case "uid-elsewhere":
+      return unknown("owner-elsewhere", evidence, `its UID is that of ${other}`);
+    case "no-uid":
+      return unknown("owner-unreadable", `${evidence}, with no UID`, `${other} has no UID to compare`);
+    case "moved":
+      return unknown(
+        "owner-unresolvable",
+        evidence,
+        `its kind is gone, but it may have moved and be ${other}`,
+      );
+    case "unclear-claim":
+      return unknown("rule-error", evidence, `${other}: ${object.claim?.doubt ?? ""}`);
+    case "lookalike":
+      return query.claimsOf === undefined
+        ? unknown(
+            "owner-unresolvable",
+            evidence,
+            `the name comes from a label, which may be ${other} changed or cut short to fit`,
+          )
+        : unknown(
+            "rule-error",
+            evidence,
+            `a claim of ${other} may be this name, changed or cut short to fit a label`,
+          );
+  }
+}
+
+function proofOf(
+  query: OwnerQuery,
+  { verb }: Read,
+  [namesake]: readonly Candidate[],
+  [stance]: readonly Stance[],
+): [Proof, remark: string] {
+  if (stance?.is === "owner-released" || stance?.is === "owner-finalizing")
+    return [stance.is, stance.evidence];
+  if (verb === "check-registry") return ["owner-kind-removed", ""];
+  if (query.claimsOf !== undefined) return ["unclaimed", ", none claims it"];
+  if (verb === "list" && query.uid !== undefined) return ["owner-misscoped", ", none with that UID"];
+  return verb === "get" && namesake !== undefined
+    ? ["owner-replaced", `, with the UID ${namesake.uid ?? ""}`]
+    : ["owner-absent", ""];
+}
+
+/** Whom an absence is about, and how old its reads are. */
+export interface Receipt {
+  readonly dependent: string;
+  readonly isLive: boolean;
+  readonly directReadStartedAt: number;
+  /** Infinity where it needed no recent read. */
+  readonly recentReadsEndedAt: number;
+}
+
+function receiptOf({ dependent }: OwnerQuery, answers: readonly Answer[]): Receipt {
+  const earliest = (freshness: Read["freshness"], time: "startedAt" | "endedAt"): number =>
+    Math.min(
+      ...answers
+        .filter(({ read }) => read.freshness === freshness)
+        .map(({ observation }) => observation?.[time] ?? -Infinity),
+    );
+  return {
+    dependent: objectKey(dependent),
+    isLive: answers.every(({ observation }) => observation?.isLive === true),
+    directReadStartedAt: earliest("new", "startedAt"),
+    recentReadsEndedAt: earliest("recent", "endedAt"),
+  };
+}
+
+const KEY = Symbol("only prove makes an absence");
+type Absent = Extract<Verdict, { state: "absent" }>;
+
+/** A copy of one reads the same in a report, but has no receipt, and so earns no permit. */
+export class Absence implements Absent {
+  readonly state = "absent";
+  readonly proof: Proof;
+  readonly evidence: string;
+  readonly needs: string | undefined;
+  readonly kept: boolean | undefined;
+  #receipt: Receipt | undefined;
+
+  constructor(key: typeof KEY, { proof, evidence, needs, kept }: Omit<Absent, "state">, receipt: Receipt) {
+    if (key !== KEY) throw new Error("only prove makes an absence");
+    this.proof = proof;
+    this.evidence = evidence;
+    this.needs = needs;
+    this.kept = kept;
+    this.#receipt = receipt;
+  }
+
+  /** Undefined for any other verdict, and for an absence that has been redeemed before. */
+  static redeem(verdict: Verdict): Receipt | undefined {
+    if (!(#receipt in verdict)) return undefined;
+    const receipt = verdict.#receipt;
+    verdict.#receipt = undefined;
+    return receipt;
+  }
+}

@@ -1,0 +1,70 @@
+import type { Kind } from "../model/kind.ts";
+import { isKept } from "../model/marks.ts";
+import type { KubeObject } from "../model/object.ts";
+import { append, NameIndex, type Named } from "../proof/name-index.ts";
+import { exactly } from "../proof/names.ts";
+import type { Candidate, Fields, OwnerQuery } from "../proof/query.ts";
+import { bodyOf } from "../rules/input.ts";
+
+type Entry = Named & { readonly candidate: Candidate };
+
+export function candidateOf(kind: Kind, object: KubeObject, fields: Fields | undefined): Candidate {
+  const { metadata } = object;
+  return {
+    kind,
+    namespace: (kind.namespaced && metadata.namespace) || undefined,
+    name: metadata.name,
+    uid: metadata.uid || undefined,
+    createdAt: Date.parse(metadata.creationTimestamp ?? ""),
+    terminating: metadata.deletionTimestamp != null,
+    finalizers: metadata.finalizers ?? [],
+    kept: isKept(metadata),
+    body: fields && bodyOf(fields, kind, object),
+  };
+}
+
+/** The objects of one listing, indexed on first use, so that many queries can share it. */
+export class Candidates {
+  readonly #all: readonly Candidate[];
+  #byUid: Map<string | undefined, Candidate[]> | undefined;
+  readonly #byName = new Map<OwnerQuery["claimsOf"], NameIndex<Entry>>();
+
+  constructor(all: readonly Candidate[]) {
+    this.#all = all;
+  }
+
+  /** A superset of those that the query may mean. */
+  near(query: OwnerQuery): readonly Candidate[] {
+    const { claimsOf, dependent, name, uid } = query;
+    if (claimsOf === undefined && name.is === "any") return this.#all;
+    const sought = claimsOf === undefined ? query : placeOf(dependent);
+    const named = this.#indexFor(claimsOf)
+      .near(sought)
+      .map(({ candidate }) => candidate);
+    return uid === undefined
+      ? named
+      : [...new Set([...this.bearing(uid), ...named, ...this.bearing(undefined)])];
+  }
+
+  bearing(uid: string | undefined): readonly Candidate[] {
+    if (this.#byUid === undefined) {
+      this.#byUid = new Map();
+      for (const candidate of this.#all) append(this.#byUid, candidate.uid, candidate);
+    }
+    return this.#byUid.get(uid) ?? [];
+  }
+
+  #indexFor(claimsOf: OwnerQuery["claimsOf"]): NameIndex<Entry> {
+    const entriesOf = (candidate: Candidate): Entry[] =>
+      claimsOf === undefined
+        ? [{ ...placeOf(candidate), candidate }]
+        : claimsOf(candidate).map((claim) => ({ ...claim, candidate: { ...candidate, claim } }));
+    const index = this.#byName.get(claimsOf) ?? new NameIndex(this.#all.flatMap(entriesOf));
+    this.#byName.set(claimsOf, index);
+    return index;
+  }
+}
+
+export function placeOf({ namespace, name }: Pick<Candidate, "namespace" | "name">): Named {
+  return { namespace: exactly(namespace), name: exactly(name) };
+}

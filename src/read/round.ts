@@ -1,0 +1,167 @@
+import pMap from "p-map";
+import { kindKey } from "../model/kind.ts";
+import { qualifiedName } from "../model/object.ts";
+import type { GetQuery, GetResult, ListResult } from "../ports/reader.ts";
+import { keyOf, type GetRead, type ListRead, type Observation, type Read } from "../proof/observation.ts";
+import type { Candidate } from "../proof/query.ts";
+import { RECENT_MS, type ReadCache } from "./cache.ts";
+import { candidateOf, Candidates } from "./candidates.ts";
+import { isWithheld } from "./exclusion.ts";
+import { listingsOfEveryKind } from "./plan.ts";
+import { checkRegistry } from "./registry.ts";
+
+export type Outcome = Pick<Observation, "status" | "evidence" | "why"> & { readonly found?: Candidates };
+
+const SHARED = {};
+
+/**
+ * The reads for one purpose, each made at most once. A plan has one round. Every deletion has its own,
+ * so that no earlier answer to a `new` read can reach it.
+ */
+export class Round {
+  readonly cache: ReadCache;
+  readonly #isPlan: boolean;
+  readonly #answers = new Map<object, Map<string, Promise<unknown>>>();
+
+  /** A plan deletes nothing, so the scan is recent enough for it. */
+  constructor(cache: ReadCache, isPlan: boolean) {
+    this.cache = cache;
+    this.#isPlan = isPlan;
+  }
+
+  /** One after another, so that the last is the newest. */
+  async observeAll(reads: readonly Read[]): Promise<Observation[]> {
+    const observations: Observation[] = [];
+    for (const read of reads) observations.push(await this.observe(read));
+    return observations;
+  }
+
+  observe(read: Read): Promise<Observation> {
+    const key = keyOf(read);
+    const topic = ("fields" in read ? read.fields : undefined) ?? Round;
+    return this.once(topic, key, async () => ({ ...(await this.#observe(read, key)), key }));
+  }
+
+  get(query: GetQuery): Promise<GetResult> {
+    const { kind, namespace = "", name, version = kind.versions[0], detail } = query;
+    const address = `${kindKey(kind)}/${namespace}/${name}`;
+    const full = this.#answers.get(SHARED)?.get(`full ${version} ${address}`) as
+      Promise<GetResult> | undefined;
+    return (
+      full ?? this.once(SHARED, `${detail} ${version} ${address}`, () => this.cache.options.source.get(query))
+    );
+  }
+
+  /** For an answer that is built from reads. `topic` keeps different askers' keys apart. */
+  once<T>(topic: object, key: string, ask: () => Promise<T>): Promise<T> {
+    let answers = this.#answers.get(topic);
+    if (answers === undefined) this.#answers.set(topic, (answers = new Map<string, Promise<unknown>>()));
+    let answer = answers.get(key) as Promise<T> | undefined;
+    if (answer === undefined) answers.set(key, (answer = ask()));
+    return answer;
+  }
+
+  /** By name, since an aggregated API may omit or repeat UIDs. */
+  async list({ kind, namespace, name, selector, fields }: ListRead): Promise<Outcome & { all: Candidate[] }> {
+    const { source, onObject } = this.cache.options;
+    if (!kind.verbs.includes("list") && source.isLive)
+      return { status: "withheld", evidence: `not asked: ${kindKey(kind)} can't be listed`, all: [] };
+    const objects = new Map<string, Candidate>();
+    const detail = fields?.needsFullObject === true ? "full" : "metadata";
+    const result = await source.list({ kind, namespace, name, labelSelector: selector, detail }, (page) => {
+      for (const object of page) {
+        onObject(kind, object);
+        objects.set(qualifiedName(object.metadata), candidateOf(kind, object, fields));
+      }
+    });
+    const all = [...objects.values()];
+    return { ...this.#outcomeOf(result), all, found: new Candidates(all) };
+  }
+
+  async #observe(read: Read, key: string): Promise<Omit<Observation, "key">> {
+    switch (read.verb) {
+      case "get":
+        return this.#timed(() => this.#get(read));
+      case "check-registry":
+        return this.#timed(() => checkRegistry(read, this));
+      case "list-every-kind":
+        return this.#everyKind();
+      case "list": {
+        const list = (): Promise<Omit<Observation, "key">> => this.#timed(() => this.list(read));
+        if (read.freshness === "new") return list();
+        const maxAgeMs = read.freshness === "recent" && !this.#isPlan ? RECENT_MS : Infinity;
+        const scanned = maxAgeMs === Infinity ? this.cache.fromScan(read) : undefined;
+        return scanned ?? (await this.cache.share(key, maxAgeMs, list)).value;
+      }
+    }
+  }
+
+  async #get({ kind, namespace, name, version, fields }: GetRead): Promise<Outcome> {
+    const detail = fields?.needsFullObject === true ? "full" : "metadata";
+    const result = await this.get({ kind, namespace, name, version, detail });
+    if (result.status === "failed") return this.#outcomeOf(result);
+    if (result.status === "found") this.cache.options.onObject(kind, result.object);
+    // The address that answered is the object's, whatever the reply leaves out.
+    const found =
+      result.status === "found" ? [{ ...candidateOf(kind, result.object, fields), namespace, name }] : [];
+    return { status: "complete", evidence: result.evidence, found: new Candidates(found) };
+  }
+
+  /** The scan's listings, and those of the kinds that it leaves out because they can't be deleted. */
+  async #everyKind(): Promise<Omit<Observation, "key">> {
+    const { source, graph, coverage, kinds, concurrency } = this.cache.options;
+    const { value: unscanned } = await this.cache.share("read-only kinds", Infinity, () =>
+      pMap(
+        listingsOfEveryKind(kinds).filter(({ kind }) => coverage.resultFor(kind) === undefined),
+        (read) => this.list(read),
+        { concurrency },
+      ),
+    );
+    const outcomes = [
+      ...unscanned,
+      ...coverage.clusterWideFailures().map((failure) => this.#outcomeOf(failure)),
+    ];
+    const worst = ["failed", "withheld"].flatMap(
+      (status) => outcomes.find((each) => each.status === status) ?? [],
+    );
+    return {
+      status: worst[0]?.status ?? "complete",
+      evidence: "seen in the scan",
+      why: worst[0]?.evidence,
+      isLive: source.isLive,
+      startedAt: -Infinity,
+      endedAt: -Infinity,
+      candidatesFor: ({ uid = "" }) => [
+        ...graph.bearers(uid),
+        ...unscanned.flatMap(({ found }) => found?.bearing(uid) ?? []),
+      ],
+    };
+  }
+
+  async #timed(read: () => Promise<Outcome>): Promise<Omit<Observation, "key">> {
+    const { clock, source } = this.cache.options;
+    const startedAt = clock.monotonic();
+    const { status, evidence, why, found } = await read();
+    const candidatesFor: Observation["candidatesFor"] = (query) => found?.near(query) ?? [];
+    return {
+      status,
+      evidence,
+      why,
+      isLive: source.isLive,
+      startedAt,
+      endedAt: clock.monotonic(),
+      candidatesFor,
+    };
+  }
+
+  #outcomeOf(result: ListResult): Outcome {
+    if (result.status === "complete") return result;
+    const { evidence, why } = result;
+    // What a dump lacks is not there to be tried again.
+    return {
+      status: isWithheld(result) || !this.cache.options.source.isLive ? "withheld" : "failed",
+      evidence,
+      why,
+    };
+  }
+}

@@ -1,0 +1,63 @@
+import { createHash } from "node:crypto";
+import type { AdapterCommand, ExternalItem } from "../model/external.ts";
+import type { KubeObject } from "../model/object.ts";
+import { EXTERNAL_KIND } from "../model/scanned.ts";
+import { compareText } from "../model/text.ts";
+import type { ExternalReader } from "../ports/external.ts";
+import type { ClusterReader, ReadFailure } from "../ports/reader.ts";
+
+/** A cluster, a dump or an adapter. Each holds objects by address, and their UIDs are attributes. */
+export interface Source extends ClusterReader {
+  /** False for a dump, which can show an orphan but never earn its deletion. */
+  readonly isLive: boolean;
+}
+
+/** An item as rules see it, with the metadata that an object of the cluster would have. */
+export type ItemObject = KubeObject & ExternalItem;
+
+/** Without `external`, as under a dump, every read fails. */
+export function adapterSource(adapter: AdapterCommand, external: ExternalReader | undefined): Source {
+  const unavailable = {
+    status: "failed",
+    message: "a dump says nothing of what is outside the cluster",
+  } as const;
+  const failure = (why: string): ReadFailure => ({ status: "failed", forbidden: false, why, evidence: why });
+  const evidence = "the adapter's reply";
+  return {
+    isLive: external !== undefined,
+    discover: () => Promise.resolve({ kinds: [EXTERNAL_KIND], unavailable: [] }),
+    async get({ name }) {
+      const result = (await external?.get({ adapter, id: name })) ?? unavailable;
+      if (result.status === "failed") return failure(result.message);
+      return result.status === "absent"
+        ? { status: "absent", evidence }
+        : { status: "found", object: objectOf(result.item, adapter), evidence };
+    },
+    async list(_query, onPage) {
+      const result = (await external?.list(adapter)) ?? unavailable;
+      if (result.status === "failed") return failure(result.message);
+      onPage(result.items.map((item) => objectOf(item, adapter)));
+      return { status: "complete", evidence };
+    },
+  };
+}
+
+export function commandKey({ command }: AdapterCommand): string {
+  return JSON.stringify(command);
+}
+
+/** An item has no UID or version. A recreated item gets another UID here, and a relabelled one another version. */
+function objectOf({ id, createdAt, labels }: ExternalItem, adapter: AdapterCommand): ItemObject {
+  const uid = digestOf([commandKey(adapter), id, createdAt ?? ""]);
+  const resourceVersion = digestOf(Object.entries(labels).sort(([a], [b]) => compareText(a, b)));
+  return {
+    id,
+    createdAt,
+    labels,
+    metadata: { name: id, uid, resourceVersion, labels, creationTimestamp: createdAt },
+  };
+}
+
+function digestOf(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32);
+}
