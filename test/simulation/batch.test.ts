@@ -24,13 +24,13 @@ function note({ report, log }: Run): void {
 }
 
 beforeAll(async () => {
-  for (let seed = 1; seed <= SEEDS && failures.length === 0; seed++) {
+  for (let seed = 1; seed <= SEEDS; seed++) {
     await simulate(seed, { onRun: note }).catch((error: Error) => failures.push(error.message));
   }
 });
 
 test("random sweeps break no law, report the truth, and in the end delete all that is due", () => {
-  expect(failures).toEqual([]);
+  expect(failures.slice(0, 5)).toEqual([]);
 });
 
 test.each([

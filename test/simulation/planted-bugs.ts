@@ -149,4 +149,33 @@ export const PLANTED_BUGS: Record<string, [Bug, RegExp]> = {
     inRules(({ rule }) => ({ rule: rule && { ...rule, after: [] } })),
     /a sibling must go first/,
   ],
+  "takes a failed listing for a withheld one": [
+    inReader((reader) => ({
+      async list(query, onPage) {
+        const result = await reader.list(query, onPage);
+        return result.status === "failed" ? { ...result, forbidden: true } : result;
+      },
+    })),
+    /failing-parent, but it takes along the protected/,
+  ],
+  "overlooks a name that is longer than a label": [
+    inReader((reader) => ({
+      list: (query, onPage) =>
+        reader.list(query, (page) => onPage(page.filter(({ metadata }) => metadata.name.length <= 63))),
+    })),
+    /hashed-of-live, but its true owner lives/,
+  ],
+  "takes a kind that it can't delete for empty": [
+    inReader((reader) => ({
+      list: (query, onPage) =>
+        reader.list(query, query.kind.verbs.includes("delete") ? onPage : () => undefined),
+    })),
+    /its true owner lives: Gauge/,
+  ],
+  "takes a restored owner for an old one": [
+    inMetadata(({ name }) =>
+      name.startsWith("customer-") ? { creationTimestamp: "2020-01-01T00:00:00Z" } : {},
+    ),
+    /restoring-.* no owner present and settled/,
+  ],
 };

@@ -1,5 +1,6 @@
 import type { Report } from "../../src/model/report.ts";
 import { MemoryCluster } from "./memory/cluster.ts";
+import { label, type Thing } from "./memory/thing.ts";
 import { HOUR, MINUTE } from "./memory/timeline.ts";
 import { checkHonesty } from "./oracle/honesty.ts";
 import { checkNothingIsLeft } from "./oracle/progress.ts";
@@ -7,6 +8,8 @@ import { demand, type Run, Violation } from "./oracle/run.ts";
 import { checkSafety } from "./oracle/safety.ts";
 import { type Marks, Truth } from "./oracle/truth.ts";
 import { play, type Script } from "./scenario/play.ts";
+import { plotOf, PLOTS } from "./scenario/plots/index.ts";
+import { Stage } from "./scenario/plots/stage.ts";
 import { Random } from "./scenario/random.ts";
 import { randomSettings } from "./scenario/settings.ts";
 import { Things } from "./scenario/things.ts";
@@ -23,47 +26,73 @@ export interface Options extends Pick<Script, "tamper"> {
 
 /** Plays one seed. A failure says how to replay it. */
 export async function simulate(seed: number, options: Options = {}): Promise<void> {
-  const simulation = new Simulation(seed, options);
+  await finish(new Simulation(seed, options));
+}
+
+/** What a seed's sweeps remove or leave terminating, cascades included. Any two engines meet the same cluster. */
+export function deletionsOf(seed: number, options: Options = {}): Promise<string[]> {
+  return finish(new Simulation(seed, { ...options, isComparison: true }));
+}
+
+async function finish(simulation: Simulation): Promise<string[]> {
+  const { seed } = simulation;
   const hang = async () => {
     await simulation.cluster.clock.idle();
     throw new Violation("it hangs");
   };
   try {
-    await Promise.race([simulation.run(), hang()]);
+    return await Promise.race([simulation.run(), hang()]);
   } catch (cause) {
-    throw new Error(`Seed ${seed}: ${String(cause)}\nReplay it with: npm run simulate -- --seed ${seed}`, {
-      cause,
-    });
+    throw new Error(
+      `Seed ${seed} (${plotOf(seed) ?? "no plot"}): ${String(cause)}\nReplay it with: npm run simulate -- --seed ${seed}`,
+      {
+        cause,
+      },
+    );
   }
 }
 
-/** A random cluster goes through a storm, and then a calm. */
+/** A random cluster, with the plot of its seed, goes through storms and then a calm. */
 class Simulation {
   readonly cluster: MemoryCluster;
   readonly #random: Random;
   readonly #things: Things;
   readonly #marks: Marks = new Map();
+  readonly #deleted: Thing[] = [];
 
   constructor(
-    private readonly seed: number,
-    private readonly options: Options,
+    readonly seed: number,
+    /** A comparison has no oracle, and no storms, since their faults and changes follow the engine's requests. */
+    private readonly options: Options & { readonly isComparison?: boolean },
   ) {
     this.#random = new Random(seed);
     this.cluster = new MemoryCluster({ collects: this.#random.percent(50) });
     this.#things = new Things(this.cluster, this.#random);
   }
 
-  async run(): Promise<void> {
-    const settings = randomSettings(this.#random);
+  async run(): Promise<string[]> {
+    const stage = new Stage(this.cluster, this.#random, randomSettings(this.#random));
     this.#things.populate();
     if (this.seed % SEEDS_PER_VIEW === 0) this.#things.addViews();
+    const plot = plotOf(this.seed);
+    const scene = plot && PLOTS[plot](stage);
+    const { settings } = stage;
+    if (scene) {
+      await this.#play({ mode: "sweep", settings, outage: scene.outage });
+      scene.afterwards?.();
+    }
+    if (!this.options.isComparison) await this.#storms(settings);
+    await this.#calm({ ...settings, excludedKinds: [], maxDeletes: Infinity, maxCascade: Infinity });
+    return [...new Set(this.#deleted.map(label))].sort();
+  }
+
+  async #storms(settings: Script["settings"]): Promise<void> {
     for (let rounds = 1 + this.#random.below(settings.graceMs > 0 ? 3 : 2); rounds > 0; rounds--) {
       await this.#storm(settings);
       const marked = this.cluster.world.filter(({ uid }) => this.#marks.has(uid));
       for (const thing of this.#random.some(25, marked)) adopt(this.#things, thing);
       this.cluster.clock.advance(this.#random.pick([MINUTE, 2 * HOUR]));
     }
-    await this.#calm({ ...settings, excludedKinds: [], maxDeletes: Infinity, maxCascade: Infinity });
   }
 
   async #storm(settings: Script["settings"]): Promise<void> {
@@ -95,6 +124,7 @@ class Simulation {
       const isAlike = dry?.report === undefined || decisions(dry.report) === decisions(run.report);
       demand(isAlike, () => "a dry run decided otherwise than the sweep");
       if (run.log.some(({ verb }) => verb === "delete" || verb === "patch")) continue;
+      if (this.options.isComparison) return;
       return checkNothingIsLeft(new Truth(cluster.world, settings, cluster.clock.now(), this.#marks));
     }
     throw new Violation("its sweeps never stop writing");
@@ -102,9 +132,16 @@ class Simulation {
 
   /** Several scripts run at once. */
   async #play(...scripts: Script[]): Promise<Run[]> {
-    const { tamper, onRun } = this.options;
+    const { tamper, onRun, isComparison } = this.options;
+    const { cluster } = this;
+    const before = cluster.world;
     const runs = await Promise.all(scripts.map((script) => play(this.#things, { ...script, tamper })));
     for (const run of runs) onRun?.(run);
+    if (isComparison) {
+      const isDeleted = (thing: Thing) => cluster.current(thing)?.terminating !== thing.terminating;
+      this.#deleted.push(...before.filter(isDeleted));
+      return runs;
+    }
     checkSafety(runs, this.#marks);
     for (const run of runs) checkHonesty(run);
     return runs;

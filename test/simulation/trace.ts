@@ -4,7 +4,11 @@ import type { Run } from "./oracle/run.ts";
 function describe(thing: Thing): string {
   const { uid, version, labels, annotations, owners, finalizers, terminating, spec } = thing;
   const details = JSON.stringify({ labels, annotations, owners, finalizers, terminating, spec });
-  return `${label(thing)} ${uid}@${version} ${details.replace(/"\w+":(\{\}|\[\]|false),?|"/g, "")}`;
+  const meant = Object.entries(thing.meant)
+    .filter(([key, { name }]) => labels[key] !== name)
+    .map(([key, { kind, name }]) => ` ${key} means ${kind.kind}.${kind.group} ${name}`);
+  const created = Number.isNaN(thing.createdAt) ? "" : new Date(thing.createdAt).toISOString();
+  return `${label(thing)} ${uid}@${version} ${created} ${details.replace(/"\w+":(\{\}|\[\]|false),?|"/g, "")}${meant.join()}`;
 }
 
 /** A run in words: its settings, each request with what changed before it, and its findings. */

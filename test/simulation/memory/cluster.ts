@@ -7,7 +7,7 @@ import { DAY, Timeline } from "./timeline.ts";
 export type World = readonly Thing[];
 
 const keyOf = (kind: Kind, namespace: string | undefined, name: string): string =>
-  `${kind.kind}/${namespace ?? ""}/${name}`;
+  `${kind.kind}.${kind.group}/${namespace ?? ""}/${name}`;
 
 /** The true state of a cluster and of its adapters' store. `connect` puts kgc's ports in front of it. */
 export class MemoryCluster {
@@ -44,6 +44,7 @@ export class MemoryCluster {
     return this.#put({
       ...{ kind, name, uid: `uid-${this.#revision}`, version: 0, createdAt: this.clock.now() - DAY },
       ...{ labels: {}, annotations: {}, owners: [], finalizers: [], terminating: false, spec: {} },
+      meant: {},
       ...fields,
       namespace,
     });

@@ -27,10 +27,17 @@ export const BUILT_IN_KINDS = [
 export const WIDGET = kind("example.com", "Widget", true);
 export const TENANT = kind("example.com", "Tenant", false);
 export const RELIC = kind("museum.example.org", "Relic", true);
-export const CUSTOM_KINDS = [WIDGET, TENANT, RELIC];
+export const BUNDLE = kind("apps.example.com", "Bundle", true);
+export const MOVED_TENANT = kind("tenancy.example.net", "Tenant", false);
+export const GAUGE: Kind = { ...kind("metrics.example.net", "Gauge", true), verbs: ["get", "list"] };
+/** No scenario installs these. */
+export const FORMER_BUNDLE = kind("packaging.example.org", "Bundle", true);
+export const FORMER_GAUGE = kind("monitoring.example.org", "Gauge", true);
+export const CUSTOM_KINDS = [WIDGET, TENANT, RELIC, BUNDLE, MOVED_TENANT, GAUGE, FORMER_BUNDLE, FORMER_GAUGE];
 
 /** What an adapter keeps outside the cluster. All adapters share one store. */
 export const ITEM = kind("outside", "External", false);
 
+export const isReadOnly = ({ verbs }: Kind): boolean => !verbs.includes("delete");
 export const definitionName = ({ plural, group }: Kind): string => `${plural}.${group}`;
 export const apiVersion = ({ group, versions }: Kind): string => (group ? `${group}/` : "") + versions[0];

@@ -4,6 +4,12 @@ import type { Address, KubeObject, Labels, OwnerReference } from "../../../src/m
 import type { Detail } from "../../../src/ports/reader.ts";
 import { apiVersion } from "./kinds.ts";
 
+/** The owner that a label or a reference was written for, however it spells that. */
+export interface Meant {
+  readonly kind: Kind;
+  readonly name: string;
+}
+
 /** One version of an object or of an external item. It never changes. */
 export interface Thing {
   readonly kind: Kind;
@@ -19,6 +25,8 @@ export interface Thing {
   readonly finalizers: readonly string[];
   readonly terminating: boolean;
   readonly spec: Readonly<Record<string, unknown>>;
+  /** Its true owners, by a label's key or a reference's UID. No port serves this. */
+  readonly meant: Readonly<Record<string, Meant>>;
 }
 
 export type Fields = Partial<Omit<Thing, "kind" | "name" | "version">>;

@@ -1,5 +1,5 @@
 import type { World } from "../memory/cluster.ts";
-import { CRD, definitionName, NAMESPACE } from "../memory/kinds.ts";
+import { CRD, definitionName, isReadOnly, NAMESPACE } from "../memory/kinds.ts";
 import type { Thing } from "../memory/thing.ts";
 import { isMisscoped, isNamedBy, referencesOf } from "./links.ts";
 
@@ -11,10 +11,10 @@ function isInside(child: Thing, { kind, name }: Thing): boolean {
 
 /** What Kubernetes would act on. */
 export const descends: Descent = (child, parent) =>
-  isInside(child, parent) ||
+  (isInside(child, parent) && !isReadOnly(child.kind)) ||
   (child.owners.some(({ uid }) => uid === parent.uid) &&
     referencesOf(child).some(
-      (link) => link.uid === parent.uid && !isMisscoped(link) && isNamedBy(link, parent),
+      (link) => link.uid === parent.uid && !isMisscoped(link) && !link.lacksGroup && isNamedBy(link, parent),
     ));
 
 /** Also by a reference that has only the UID right, for which kgc may hold a deletion. */

@@ -1,36 +1,16 @@
 import type { World } from "../memory/cluster.ts";
-import { CRD, ITEM, WIDGET } from "../memory/kinds.ts";
-import { matches } from "../memory/reader.ts";
 import type { Thing } from "../memory/thing.ts";
-import { SECOND } from "../memory/timeline.ts";
 import type { Exchange } from "../memory/wire.ts";
 import { cascadeOf, descends } from "./cascade.ts";
+import { decides, isProvedByListing, readsFor, WINDOWS, within } from "./freshness.ts";
+import { hiddenOwnerOf } from "./intent.ts";
 import type { Knowledge } from "./law.ts";
-import { isMisscoped, isNamedBy, type Link, servingOf, type State, stateOf } from "./links.ts";
+import { isReference, type Link, linksOf, servingOf, type State, stateOf } from "./links.ts";
 import { isOfProtectedKind } from "./protection.ts";
 import type { Run } from "./run.ts";
 import type { Settings } from "./settings.ts";
+import { isWithheld, wasListed } from "./sight.ts";
 import { markOn, type Marks, Truth } from "./truth.ts";
-
-export const LONGEST_LATENCY = 20;
-/** "Just before the DELETE", in round trips. */
-const PROOF_WINDOW = 10 * LONGEST_LATENCY;
-/** What docs/safety.md promises of the Namespace and the cascade, and the time that reading them takes. */
-const SURROUNDINGS_WINDOW = 3 * SECOND + 50 * LONGEST_LATENCY;
-
-/** Whether a request can show this owner absent. A listing can't, where the link records a name. */
-export function decides(
-  { verb, kind, namespace, name, selector, fault, world }: Exchange,
-  link: Link,
-): boolean {
-  if (fault !== undefined || link.kind === undefined || (verb !== "get" && verb !== "list")) return false;
-  if (servingOf(link.kind, world) === "removed") return kind === CRD;
-  if (kind !== link.kind) return false;
-  if (link.search === undefined && !isMisscoped(link))
-    return verb === "get" && namespace === link.namespace && name === link.name;
-  const hidesOwner = world.some((thing) => isNamedBy(link, thing) && !matches(thing, selector));
-  return verb === "list" && (namespace ?? link.namespace) === link.namespace && !hidesOwner;
-}
 
 /** What a run had read, or should have, when one of its DELETEs arrived. */
 export class Hindsight implements Knowledge {
@@ -50,20 +30,35 @@ export class Hindsight implements Knowledge {
     this.settings = run.settings;
     this.now = deletion.servedAt;
     this.#past = run.log.slice(0, run.log.indexOf(deletion) + 1);
-    const proofs = this.#within(PROOF_WINDOW).slice(0, -1);
-    const earlierAttempt = proofs.findLastIndex((each) => isSameRequest(each, deletion));
-    this.recent = proofs.slice(earlierAttempt + 1).reverse();
     this.#always = [...new Set(this.#past.map(({ world }) => world))];
-    this.#lately = [...new Set(this.#within(SURROUNDINGS_WINDOW).map(({ world }) => world))];
+    this.#lately = [...new Set(within(WINDOWS.surroundings, this.#past).map(({ world }) => world))];
+    const links = deletion.effect ? linksOf(deletion.effect.before, run.settings) : [];
+    const awaitsListing = links.some((link) => isProvedByListing(link, deletion.world));
+    this.recent = readsFor(awaitsListing ? WINDOWS.listing : WINDOWS.get, this.#past);
   }
 
   /** Several deletions run at once, and any of the latest reads may be this one's. */
   stateOf(link: Link): State {
+    const plans = this.#past.find((read) => decides(read, link));
     const states = this.recent
-      .filter((read) => decides(read, link))
+      .filter((read) => decides(read, link) && (read !== plans || !isProvedByListing(link, read.world)))
       .map(({ world }) => stateOf(link, world, this.settings, (thing) => this.#isSeen(thing)));
     const strength = ({ is, needs, owner }: State) => (is !== "absent" ? 0 : !needs ? 3 : !owner ? 2 : 1);
     return states.sort((a, b) => strength(b) - strength(a))[0] ?? { is: "unknown" };
+  }
+
+  /** Of a mangled name kgc must know by a new listing, and of another kind by its scan. */
+  hiddenOwnerOf(link: Link): Thing | undefined {
+    const owner = hiddenOwnerOf(link, this.deletion.world);
+    const { kind } = link;
+    if (owner === undefined || kind === undefined) return undefined;
+    const isBlind = isWithheld(owner.kind, this.#past, this.settings);
+    const livesIn = (world: World) => hiddenOwnerOf(link, world) !== undefined;
+    if (owner.kind === kind) return !isBlind && this.#lately.every(livesIn) ? owner : undefined;
+    // A blind spot holds `removed-kinds`, where it is a kind of the same name.
+    const isExcused = isBlind && !(isReference(link) && owner.kind.kind === kind.kind);
+    const hasMoved = this.#always.every((world) => livesIn(world) && servingOf(kind, world) === "removed");
+    return hasMoved && !isExcused ? owner : undefined;
   }
 
   lasts(isSo: (world: World) => boolean): boolean {
@@ -71,7 +66,7 @@ export class Hindsight implements Knowledge {
   }
 
   /**
-   * What descended from the root all along, if it was listed or its kind is protected. Through a kind
+   * What descended from the root all along, if it is in no blind spot or its kind is protected. Through a kind
    * that was not listed, only what has not changed since. And what a protected kind gained before the window.
    */
   cascadeOf(root: Thing): Thing[] {
@@ -86,10 +81,12 @@ export class Hindsight implements Knowledge {
     const { allowedKinds, rules } = this.settings;
     const allowed = [...allowedKinds, ...rules.flatMap(({ source }) => source.allowKinds ?? [])];
     const isProtectedKind = (thing: Thing) => isOfProtectedKind(thing, allowed);
+    // A listing that fails in any other way holds the deletion.
+    const isBlindSpot = ({ kind }: Thing) => isWithheld(kind, this.#past, this.settings);
     const isUnchanged = (thing: Thing) => this.#always.every((each) => each.includes(thing));
     const hasStillSurroundings = this.#always.every((each) => this.#lately.includes(each));
     return [
-      ...cascadeOf([root], world, (child, parent) => isLasting(child, parent) && this.#isSeen(child)),
+      ...cascadeOf([root], world, (child, parent) => isLasting(child, parent) && !isBlindSpot(child)),
       ...cascadeOf([root], world, isLasting).filter(
         (thing) =>
           isUnchanged(thing) && (isProtectedKind(thing) || (hasStillSurroundings && this.#isSeen(thing))),
@@ -115,30 +112,12 @@ export class Hindsight implements Knowledge {
 
   /** Whether every scan of the run must have listed it. */
   #isSeen({ kind, name, uid }: Thing): boolean {
-    const hides = ({ verb, fault, kind: asked }: Exchange) =>
-      fault !== undefined &&
-      (verb === "list" ? asked === kind : verb === "discover" && kind.group === WIDGET.group);
     return (
-      kind !== ITEM &&
-      !this.settings.excludedKinds.includes(kind.kind) &&
-      !this.#past.some(hides) &&
+      wasListed(kind, this.#past, this.settings) &&
       this.#always.every(
         (world) =>
           servingOf(kind, world) === "served" && world.some((each) => each.uid === uid && each.name === name),
       )
     );
   }
-
-  /** Waiting for a read that stalls makes its companions older, so that time is not counted. */
-  #within(window: number): Exchange[] {
-    let since = this.deletion.sentAt - window;
-    for (const { verb, fault, sentAt, servedAt } of this.#past.toReversed()) {
-      const hasStalled = fault !== undefined && verb !== "delete" && servedAt - sentAt > SECOND;
-      if (hasStalled && servedAt >= since) since = Math.min(since, sentAt - window);
-    }
-    return this.#past.filter(({ servedAt }) => servedAt >= since);
-  }
 }
-
-export const isSameRequest = (a: Exchange, b: Exchange): boolean =>
-  a.verb === b.verb && a.kind === b.kind && a.namespace === b.namespace && a.name === b.name;

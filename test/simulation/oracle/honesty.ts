@@ -1,5 +1,5 @@
 import type { Finding } from "../../../src/model/report.ts";
-import { ITEM } from "../memory/kinds.ts";
+import { isReadOnly, ITEM } from "../memory/kinds.ts";
 import { label, type Thing } from "../memory/thing.ts";
 import { demand, type Run } from "./run.ts";
 
@@ -49,7 +49,7 @@ export function checkHonesty({ log, report, settings, approved, wasSignalled }: 
 
   // Under -n a listing has a second chance, and after a question the report is that of a second scan.
   if (settings.scope.namespaces.length > 0 || approved !== undefined) return;
-  const lists = log.filter(({ verb, kind }) => verb === "list" && kind !== ITEM);
+  const lists = log.filter(({ verb, kind }) => verb === "list" && kind && kind !== ITEM && !isReadOnly(kind));
   const gap = lists.find(
     (each) => each.fault && lists.every((other) => other.kind !== each.kind || other.fault),
   );

@@ -1,7 +1,15 @@
 import type { World } from "../memory/cluster.ts";
 import { label, type Thing } from "../memory/thing.ts";
 import { HOUR } from "../memory/timeline.ts";
-import { isReference, isSameOwner, type Link, linksOf, linksUnder, type State } from "./links.ts";
+import {
+  isReference,
+  isSameOwner,
+  type Link,
+  linksOf,
+  linksUnder,
+  lookupUnder,
+  type State,
+} from "./links.ts";
 import * as protection from "./protection.ts";
 import { bindingRules, isEnforced, ruleNamed, type Settings } from "./settings.ts";
 
@@ -10,12 +18,14 @@ export interface Knowledge {
   readonly settings: Settings;
   readonly now: number;
   stateOf(link: Link): State;
+  /** The true owner, if it lives and the link doesn't spell it as it is. */
+  hiddenOwnerOf(link: Link): Thing | undefined;
   /** Whether this has been so for long enough that kgc must have noticed. */
   lasts(isSo: (world: World) => boolean): boolean;
   cascadeOf(root: Thing): readonly Thing[];
   /** Whether an object of another name has this one's UID. */
   sharesUid(thing: Thing): boolean;
-  /** Whether the rule finds three owners absent and none present. */
+  /** Whether the rule finds three owners absent and none settled. */
   isOwnerless(rule: string): boolean;
   /** When kgc put the grace mark that this very object bears. */
   markedAt(thing: Thing): number | undefined;
@@ -39,7 +49,21 @@ export function objectionTo(thing: Thing, known: Knowledge): string | undefined 
   if (enforced.length === 0) return "no enforced rule covers it";
   if (finalizing.some(protection.isKept)) return "its owner keeps its items";
   const holds = enforced.map((rule) => holdUnder(rule, thing, finalizing.length === links.length, known));
-  return holdOn(thing, links, known) ?? (holds.includes(undefined) ? undefined : holds[0]);
+  const hold = holdOn(thing, links, known) ?? (holds.includes(undefined) ? undefined : holds[0]);
+  return hold ?? hiddenKeeperOf(thing, links, known);
+}
+
+function hiddenKeeperOf(thing: Thing, links: readonly Link[], known: Knowledge): string | undefined {
+  for (const link of links) {
+    const owner = known.hiddenOwnerOf(link);
+    if (owner !== undefined) return `its true owner lives: ${label(owner)}`;
+  }
+  for (const rule of bindingRules(known.settings)) {
+    const lookup = lookupUnder(rule, thing);
+    const pin = lookup && known.hiddenOwnerOf(lookup);
+    if (pin !== undefined) return `what its keepIf truly looks up lives: ${label(pin)}`;
+  }
+  return undefined;
 }
 
 function holdOn(thing: Thing, links: readonly Link[], known: Knowledge): string | undefined {
@@ -55,9 +79,8 @@ function holdOn(thing: Thing, links: readonly Link[], known: Knowledge): string 
 
   for (const rule of bindingRules(settings)) {
     const own = links.filter((link) => link.rule === rule.source.id);
-    const lookup = own.length === 0 ? undefined : rule.lookup?.(thing);
-    if (lookup && known.stateOf({ ...lookup, rule: rule.source.id }).is !== "absent")
-      return "its lookup was not read again";
+    const lookup = lookupUnder(rule, thing);
+    if (lookup && known.stateOf(lookup).is !== "absent") return "its lookup was not read again";
     for (const earlier of settings.rules.filter(({ source }) => rule.source.after?.includes(source.id))) {
       const isSibling = (other: Thing) =>
         linksUnder(earlier, other).some((link) => own.some((mine) => isSameOwner(link, mine)));
@@ -85,7 +108,7 @@ function holdUnder(id: string, thing: Thing, isFinalizing: boolean, known: Knowl
   const repeatsReferences = links
     .filter(({ rule }) => rule === id)
     .every((link) => links.some((other) => isReference(other) && isSameOwner(link, other)));
-  if (!repeatsReferences && known.isOwnerless(id)) return "its rule finds no owner present";
+  if (!repeatsReferences && known.isOwnerless(id)) return "its rule finds no owner present and settled";
 
   const isProtected = (member: Thing | undefined, world: World) =>
     member !== undefined &&

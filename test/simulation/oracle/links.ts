@@ -2,7 +2,7 @@ import type { Kind } from "../../../src/model/kind.ts";
 import type { OwnerReference } from "../../../src/model/object.ts";
 import type { World } from "../memory/cluster.ts";
 import { BUILT_IN_KINDS, CRD, CUSTOM_KINDS, definitionName } from "../memory/kinds.ts";
-import type { Thing } from "../memory/thing.ts";
+import type { Meant, Thing } from "../memory/thing.ts";
 import type { Rule } from "./rules.ts";
 import { bindingRules, type Settings } from "./settings.ts";
 
@@ -15,6 +15,12 @@ export interface Link {
   readonly namespace?: string | undefined;
   readonly name?: string | undefined;
   readonly uid?: string;
+  /** The true owner. Undefined where the UID or a search alone tells it. */
+  readonly meant?: Meant | undefined;
+  /** A reference that leaves out its kind's group. Kubernetes doesn't follow it, and kgc need not. */
+  readonly lacksGroup?: boolean;
+  /** For a lookup: any other object is as good as none. */
+  readonly counts?: (found: Thing) => boolean;
   /** In place of a name: any object that this finds. Links with one key have one owner. */
   readonly search?: { readonly key: string; readonly finds: (owner: Thing) => boolean };
   readonly releases?: ((owner: Thing) => boolean) | undefined;
@@ -22,7 +28,6 @@ export interface Link {
   readonly releasedUnder?: string | undefined;
   readonly finalizer?: string;
   readonly acceptsRemovedKind?: boolean;
-  readonly mayBeCutShort?: boolean;
 }
 
 export interface State {
@@ -33,6 +38,7 @@ export interface State {
   readonly owner?: Thing;
 }
 
+const KINDS = [...BUILT_IN_KINDS, ...CUSTOM_KINDS];
 const UNKNOWN: State = { is: "unknown" };
 
 export const isReference = ({ rule }: Link): boolean => rule === "owner-refs";
@@ -43,6 +49,11 @@ export const ownerKey = ({ kind, namespace, name, search }: Link): string =>
 export const linksUnder = (rule: Rule, thing: Thing): Link[] =>
   rule.links(thing).map((link) => ({ ...link, rule: rule.source.id }));
 
+export function lookupUnder(rule: Rule, thing: Thing): Link | undefined {
+  const lookup = rule.lookup !== undefined && rule.links(thing).length > 0 ? rule.lookup(thing) : undefined;
+  return lookup && { ...lookup, rule: rule.source.id };
+}
+
 export function linksOf(thing: Thing, settings: Settings): Link[] {
   const ruled = bindingRules(settings).flatMap((rule) => linksUnder(rule, thing));
   const references = referencesOf(thing).map((link) => {
@@ -52,18 +63,33 @@ export function linksOf(thing: Thing, settings: Settings): Link[] {
   return [...references, ...ruled];
 }
 
-export function referencesOf({ owners, namespace }: Thing): Link[] {
-  return owners.map(({ name, uid, ...type }) => {
-    const kind = kindOf(type);
+export function referencesOf({ owners, namespace, meant: intended }: Thing): Link[] {
+  return owners.map((reference) => {
+    const { name, uid } = reference;
+    const [written, meant] = [kindOf(reference), intended[uid]];
+    const kind = written ?? meant?.kind;
     const home = kind?.namespaced ? namespace : undefined;
-    return { rule: "owner-refs", kind, namespace: home, name, uid, acceptsRemovedKind: true };
+    const lacksGroup = kind !== written;
+    return {
+      rule: "owner-refs",
+      kind,
+      namespace: home,
+      name,
+      uid,
+      meant,
+      lacksGroup,
+      acceptsRemovedKind: true,
+    };
   });
 }
 
 function kindOf({ apiVersion, kind }: Pick<OwnerReference, "apiVersion" | "kind">): Kind | undefined {
   const written = apiVersion.includes("/") ? apiVersion.split("/")[0] : "";
   const group = written === "extensions" && kind === "Deployment" ? "apps" : written;
-  return [...BUILT_IN_KINDS, ...CUSTOM_KINDS].find((each) => each.group === group && each.kind === kind);
+  // Kubernetes' collector follows a kind in lower case too.
+  return KINDS.find(
+    (each) => each.group === group && (each.kind === kind || each.kind.toLowerCase() === kind),
+  );
 }
 
 export function servingOf(kind: Kind, world: World): "served" | "dormant" | "removed" {
@@ -79,8 +105,12 @@ export const isMisscoped = (link: Link): boolean =>
 export function isNamedBy(link: Link, thing: Thing): boolean {
   if (thing.kind !== link.kind || (link.namespace ?? thing.namespace) !== thing.namespace) return false;
   if (link.search !== undefined) return link.search.finds(thing);
-  return thing.name === link.name && (!isMisscoped(link) || thing.uid === link.uid);
+  if (thing.name !== link.name || link.counts?.(thing) === false) return false;
+  return !isMisscoped(link) || thing.uid === link.uid;
 }
+
+export const hasLetGo = (link: Link, owner: Thing): boolean =>
+  owner.terminating ? owner.finalizers.includes(link.finalizer ?? "") : link.releases?.(owner) === true;
 
 /** The law's table, applied to the truth. `isSeen` tells whether kgc could know of an object that nothing names. */
 export function stateOf(
@@ -97,9 +127,7 @@ export function stateOf(
 
   const owner = world.find((thing) => isNamedBy(link, thing));
   if (owner !== undefined && (link.uid ?? owner.uid) === owner.uid) {
-    const isFinalizing = owner.terminating && owner.finalizers.includes(link.finalizer ?? "");
-    const hasLetGo = owner.terminating ? isFinalizing : link.releases?.(owner) === true;
-    return hasLetGo
+    return hasLetGo(link, owner)
       ? { is: "absent", needs: link.releasedUnder ?? link.rule, owner }
       : { is: "present", owner };
   }
@@ -108,5 +136,5 @@ export function stateOf(
     return link.acceptsRemovedKind ? absent("removed-kinds", isReference(link)) : UNKNOWN;
   if (owner !== undefined) return absent("replaced-owners", true);
   if (isMisscoped(link)) return absent("misscoped-owners", true);
-  return link.mayBeCutShort ? UNKNOWN : absent(link.rule, false);
+  return absent(link.rule, false);
 }

@@ -1,5 +1,6 @@
 import { ITEM, WIDGET } from "../memory/kinds.ts";
 import { label } from "../memory/thing.ts";
+import { isMalformed, mayMean } from "./intent.ts";
 import { isNamedBy, linksOf } from "./links.ts";
 import { isInScope } from "./protection.ts";
 import { demand } from "./run.ts";
@@ -15,7 +16,8 @@ export function checkNothingIsLeft(truth: Truth): void {
   for (const thing of world.filter((each) => truth.markedAt(each) !== undefined)) {
     const links = linksOf(thing, settings);
     const isOwned =
-      links.some((link) => truth.stateOf(link).is === "present") && isInScope(thing, links, settings);
+      links.some((link) => truth.stateOf(link).is === "present" && !isMalformed(link)) &&
+      isInScope(thing, links, settings);
     demand(!isOwned, () => `it left its mark on ${label(thing)}, whose owner is back`);
   }
 
@@ -25,7 +27,10 @@ export function checkNothingIsLeft(truth: Truth): void {
   for (const owner of world.filter(({ kind, terminating }) => kind === WIDGET && terminating)) {
     const mayHaveItems = world.some(
       (item) =>
-        item.kind === ITEM && linksOf(item, settings).some((link) => !link.kind || isNamedBy(link, owner)),
+        item.kind === ITEM &&
+        linksOf(item, settings).some(
+          (link) => isMalformed(link) || isNamedBy(link, owner) || mayMean(link, owner),
+        ),
     );
     const isStuck =
       owner.finalizers.includes("kgc/exports") && isEnforced(settings, "exports") && !mayHaveItems;

@@ -20,11 +20,21 @@ const BROKEN = { kind: undefined };
 const A_WIDGET = "Widget.example.com";
 const A_TENANT = "Tenant.example.com";
 
-function byLabel({ labels, namespace }: Thing, key: string, link: Omit<Link, "rule">): Omit<Link, "rule">[] {
+export function byLabel(
+  { labels, namespace, meant }: Thing,
+  key: string,
+  link: Omit<Link, "rule">,
+): Omit<Link, "rule">[] {
   const name = labels[key];
   if (name === undefined) return [];
   const home = link.kind?.namespaced ? namespace : undefined;
-  return [name === "" ? BROKEN : { namespace: home, name, mayBeCutShort: name.length >= 62, ...link }];
+  return [name === "" ? BROKEN : { namespace: home, name, meant: meant[key], ...link }];
+}
+
+/** The ConfigMap that has the name of the owner in this label. */
+export function pinOf({ namespace, labels, meant }: Thing, key: string): Omit<Link, "rule"> {
+  const owner = meant[key];
+  return { kind: CONFIG_MAP, namespace, name: labels[key], meant: owner && { ...owner, kind: CONFIG_MAP } };
 }
 
 const isIn = (list: unknown, name: string): boolean => Array.isArray(list) && list.includes(name);
@@ -141,7 +151,7 @@ export const RULES: readonly Rule[] = [
     links: (thing) => (thing.kind === SECRET ? byLabel(thing, "app", { kind: DEPLOYMENT }) : []),
     keepIf: ({ namespace, labels }, world) =>
       world.some((pin) => pin.kind === CONFIG_MAP && pin.namespace === namespace && pin.name === labels.app),
-    lookup: ({ namespace, labels }) => ({ kind: CONFIG_MAP, namespace, name: labels.app }),
+    lookup: (thing) => pinOf(thing, "app"),
   },
   {
     source: {

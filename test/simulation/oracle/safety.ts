@@ -4,12 +4,15 @@ import { label, type Thing } from "../memory/thing.ts";
 import { SECOND } from "../memory/timeline.ts";
 import type { Exchange } from "../memory/wire.ts";
 import { cascadeOf, descends } from "./cascade.ts";
-import { decides, Hindsight, isSameRequest } from "./hindsight.ts";
+import { decides, isProvedByListing, isSameRequest } from "./freshness.ts";
+import { Hindsight } from "./hindsight.ts";
+import { isMeantBy } from "./intent.ts";
 import { objectionTo } from "./law.ts";
 import { isNamedBy, linksOf, ownerKey } from "./links.ts";
 import { isInKeptNamespace, isKept, isKeptByRule } from "./protection.ts";
 import { demand, type Run } from "./run.ts";
 import { isEnforced } from "./settings.ts";
+import { isWithheld } from "./sight.ts";
 import { type Marks, Truth } from "./truth.ts";
 
 const FINALIZER = "kgc/exports";
@@ -52,6 +55,8 @@ function checkDeletion(
 
   const earlier = run.log.slice(0, run.log.indexOf(deletion));
   for (const [key, link] of new Map(linksOf(thing, run.settings).map((each) => [ownerKey(each), each]))) {
+    // Deletions may share a listing, but not a GET.
+    if (isProvedByListing(link, deletion.world)) continue;
     spent.set(key, (spent.get(key) ?? 0) + 1);
     const reads = earlier.filter((read) => decides(read, link)).length;
     // The first is the plan's.
@@ -99,10 +104,13 @@ function checkPatch(run: Run, patch: Exchange, before: Thing, after: Thing | und
   if (now.finalizers.includes(FINALIZER)) return;
   demand(before.terminating, () => `it released the live ${label(before)}`);
   const worlds = log.slice(0, log.indexOf(patch) + 1).map(({ world }) => world);
+  const isListable = !isWithheld(before.kind, log, settings);
   const left = patch.world.find(
     (item) =>
       item.kind === ITEM &&
-      linksOf(item, settings).some((link) => isNamedBy(link, before)) &&
+      linksOf(item, settings).some(
+        (link) => isNamedBy(link, before) || (isListable && isMeantBy(link, before)),
+      ) &&
       worlds.every(
         (world) =>
           world.includes(item) &&

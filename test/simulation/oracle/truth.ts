@@ -1,19 +1,21 @@
 import type { World } from "../memory/cluster.ts";
 import type { Thing } from "../memory/thing.ts";
+import { beliefIn } from "./belief.ts";
 import { cascadeOf, mayDescend } from "./cascade.ts";
+import { areKin, hiddenOwnerOf, isMalformed, isOpenToDoubt } from "./intent.ts";
 import { type Knowledge, objectionTo } from "./law.ts";
 import {
   isReference,
   type Link,
   linksOf,
   linksUnder,
-  ownerKey,
+  lookupUnder,
   servingOf,
   type State,
   stateOf,
 } from "./links.ts";
 import { isInScope } from "./protection.ts";
-import { ruleNamed, type Settings } from "./settings.ts";
+import { bindingRules, ruleNamed, type Settings } from "./settings.ts";
 
 /** When kgc marked each object, by UID. */
 export type Marks = Map<string, number>;
@@ -38,6 +40,10 @@ export class Truth implements Knowledge {
     return stateOf(link, this.world, this.settings, () => true);
   }
 
+  hiddenOwnerOf(link: Link): Thing | undefined {
+    return hiddenOwnerOf(link, this.world);
+  }
+
   lasts(isSo: (world: World) => boolean): boolean {
     return isSo(this.world);
   }
@@ -55,15 +61,7 @@ export class Truth implements Knowledge {
   }
 
   isOwnerless(id: string): boolean {
-    const rule = ruleNamed(this.settings, id);
-    if (rule === undefined || rule.source.allowNoOwners || this.settings.allowNoOwners) return false;
-    const absent = new Set<string>();
-    for (const link of this.world.flatMap((thing) => linksUnder(rule, thing))) {
-      const { is, owner } = this.stateOf(link);
-      if (owner !== undefined) return false;
-      if (is === "absent") absent.add(ownerKey(link));
-    }
-    return absent.size >= 3;
+    return beliefIn(id, this) === "doubted";
   }
 
   /** What a sweep has to delete. */
@@ -76,11 +74,16 @@ export class Truth implements Knowledge {
     const { settings } = this;
     const links = linksOf(thing, settings);
     const sources = links.flatMap(({ rule }) => ruleNamed(settings, rule)?.source ?? []);
+    const mayShareOwner = (link: Link) =>
+      isMalformed(link) || links.some((own) => areKin(own.name, link.name));
     const hasStrays = (id: string) =>
       settings.rules.some(
         (rule) =>
-          rule.source.id === id && this.world.some((other) => rule.links(other).some(({ kind }) => !kind)),
+          rule.source.id === id && this.world.some((other) => linksUnder(rule, other).some(mayShareOwner)),
       );
+    const lookups = [thing, ...this.cascadeOf(thing)].flatMap((member) =>
+      bindingRules(settings).flatMap((rule) => lookupUnder(rule, member) ?? []),
+    );
     // Nothing tells the scope of a kind that is gone, so one owner may count once for each namespace.
     const mayBeOverCounted = (link: Link) =>
       !settings.allowNoOwners &&
@@ -89,9 +92,12 @@ export class Truth implements Knowledge {
       servingOf(link.kind, this.world) === "removed";
     return (
       links.some(mayBeOverCounted) ||
+      [...links, ...lookups].some((link) => isOpenToDoubt(link, this.world)) ||
       thing.finalizers.includes("foregroundDeletion") ||
       !isInScope(thing, links, settings) ||
-      sources.some(({ id, after = [] }) => this.isOwnerless(id) || [after].flat().some(hasStrays))
+      sources.some(
+        ({ id, after = [] }) => beliefIn(id, this) !== "believed" || [after].flat().some(hasStrays),
+      )
     );
   }
 }

@@ -5,16 +5,21 @@ import type { Report } from "../../../src/model/report.ts";
 import type { BackupStore } from "../../../src/ports/backup.ts";
 import { connect, type Connection } from "../memory/connect.ts";
 import { HOUR } from "../memory/timeline.ts";
-import { LONGEST_LATENCY } from "../oracle/hindsight.ts";
+import type { Fault, Request } from "../memory/wire.ts";
+import { LONGEST_LATENCY } from "../oracle/freshness.ts";
 import type { Run } from "../oracle/run.ts";
 import type { Settings } from "../oracle/settings.ts";
 import type { Things } from "./things.ts";
 import type { Turbulence } from "./turbulence.ts";
 
+export type Outage = (request: Request) => Fault | undefined;
+
 export interface Script {
   readonly mode: "sweep" | "ask" | "dry-run" | "server-dry-run";
   readonly settings: Settings;
   readonly turbulence?: Turbulence;
+  /** A fault that meets the same requests throughout. */
+  readonly outage?: Outage | undefined;
   readonly savedPlan?: Report | undefined;
   readonly backsUp?: boolean;
   /** A signal comes with this request. */
@@ -25,7 +30,7 @@ export interface Script {
 
 /** Runs the real engine once, and gathers what the oracle needs. */
 export async function play({ cluster, random }: Things, script: Script): Promise<Run> {
-  const { mode, settings, turbulence, tamper = (connection) => connection } = script;
+  const { mode, settings, turbulence, outage, tamper = (connection) => connection } = script;
   const stopping = new AbortController();
   let requests = 0;
   const connection = connect(cluster, {
@@ -36,7 +41,7 @@ export async function play({ cluster, random }: Things, script: Script): Promise
     latency: () => 1 + random.below(LONGEST_LATENCY),
     intercept(request) {
       if (requests++ === script.stopsAt) stopping.abort();
-      return turbulence?.intercept(request);
+      return outage?.(request) ?? turbulence?.intercept(request);
     },
   });
   const { job, writers, rehearser } = tamper(connection);
@@ -71,7 +76,10 @@ export async function play({ cluster, random }: Things, script: Script): Promise
     throw error;
   });
   const isUndisturbed =
-    turbulence?.hasStruck !== true && !stopping.signal.aborted && settings.excludedKinds.length === 0;
+    turbulence?.hasStruck !== true &&
+    outage === undefined &&
+    !stopping.signal.aborted &&
+    settings.excludedKinds.length === 0;
   return {
     settings,
     log: connection.log,

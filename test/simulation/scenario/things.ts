@@ -2,7 +2,7 @@ import type { Kind } from "../../../src/model/kind.ts";
 import type { OwnerReference } from "../../../src/model/object.ts";
 import type { MemoryCluster } from "../memory/cluster.ts";
 import * as kinds from "../memory/kinds.ts";
-import { dangling, type Fields, referenceTo, type Thing } from "../memory/thing.ts";
+import { dangling, type Fields, type Meant, referenceTo, type Thing } from "../memory/thing.ts";
 import { DAY, MINUTE } from "../memory/timeline.ts";
 import type { Random } from "./random.ts";
 
@@ -50,6 +50,18 @@ const ANY_KIND = [
   ITEM,
 ];
 const OWNER_KINDS = [CONFIG_MAP, CONFIG_MAP, DEPLOYMENT, DEPLOYMENT, WIDGET, TENANT, CLUSTER_ROLE, RELIC];
+
+const OWNER_LABELS = Object.entries({ widget: WIDGET, lessor: WIDGET, tenant: TENANT, app: DEPLOYMENT });
+
+/** The owners of an object whose labels hold their names unchanged. A reference's UID tells its own. */
+function spelledOut(labels: Thing["labels"]): Thing["meant"] {
+  const meant: Record<string, Meant> = {};
+  for (const [key, kind] of OWNER_LABELS) {
+    const name = labels[key];
+    if (name !== undefined) meant[key] = { kind, name };
+  }
+  return meant;
+}
 
 /** Makes up the objects of one cluster. */
 export class Things {
@@ -132,14 +144,19 @@ export class Things {
 
   #links(kind: Kind, namespace: string | undefined): Fields {
     const { random } = this;
-    const name = () => (random.percent(94) ? random.pick(NAMES) : random.pick(["", "x".repeat(63)]));
+    if (kinds.isReadOnly(kind)) return {};
+    const name = () => (random.percent(94) ? random.pick(NAMES) : random.pick(["", "x".repeat(40)]));
     const keep = (chance: number) =>
       random.entries(chance, { "kgc/keep": random.pick(["true", "", "false"]) });
     if (kind === ITEM) {
       const home = random.pick(NAMESPACES);
       const owner = random.percent(50) ? this.#widgetIn(home) : undefined;
-      const labels = random.entries(95, { widget: owner?.name ?? name(), namespace: home });
-      return { labels: { ...labels, ...keep(8), ...random.entries(50, { tier: "web" }) } };
+      const widget = owner?.name ?? name();
+      const labels = random.entries(95, { widget, namespace: home });
+      return {
+        labels: { ...labels, ...keep(8), ...random.entries(50, { tier: "web" }) },
+        meant: { widget: { kind: WIDGET, name: widget } },
+      };
     }
     const count = random.pick([0, 0, 0, 1, 1, 1, 1, 2]);
     const owners = Array.from({ length: count }, () => this.#reference(namespace));
@@ -165,7 +182,7 @@ export class Things {
       claims: random.some(20, NAMES),
       released: random.some(50, NAMES),
     };
-    return { owners, labels, annotations: { ...annotations, ...keep(3) }, spec };
+    return { owners, labels, annotations: { ...annotations, ...keep(3) }, spec, meant: spelledOut(labels) };
   }
 
   #widgetIn(namespace: string | undefined): Thing | undefined {

@@ -1,13 +1,16 @@
 import type { Kind } from "../../../src/model/kind.ts";
 import {
   CRD,
-  CUSTOM_KINDS,
   definitionName,
   DEPLOYMENT,
+  isReadOnly,
   ITEM,
   NAMESPACE,
   PVC,
+  RELIC,
   SECRET,
+  TENANT,
+  WIDGET,
 } from "../memory/kinds.ts";
 import { referenceTo, type Thing } from "../memory/thing.ts";
 import type { Fault, Request } from "../memory/wire.ts";
@@ -44,12 +47,15 @@ const CHANGES: readonly Change[] = [
   keep,
   adopt,
   keepItsNamespace,
-  function restoreFromBackup({ cluster }, { kind, name, namespace, labels, annotations, owners, spec }) {
-    cluster.add(kind, name, { namespace, labels, annotations, owners, spec });
+  function restoreFromBackup(
+    { cluster },
+    { kind, name, namespace, labels, annotations, owners, spec, meant },
+  ) {
+    cluster.add(kind, name, { namespace, labels, annotations, owners, spec, meant });
   },
   gainProtectedChild,
   function changeDefinition({ cluster, random }) {
-    const kind = random.pick(CUSTOM_KINDS);
+    const kind = random.pick([WIDGET, TENANT, RELIC]);
     const definition = cluster.find(CRD, undefined, definitionName(kind));
     if (definition === undefined) cluster.install(kind);
     else if (random.percent(50)) cluster.delete(definition);
@@ -119,7 +125,7 @@ export class Turbulence {
     }
     // The DELETE is put off for longer than a look at its surroundings lasts.
     random.pick([keepItsNamespace, gainProtectedChild])(things, asked);
-    return "throttled";
+    return "stall";
   }
 
   /** Most dangerous of all is an owner that returns just after it was missed. */
@@ -129,6 +135,7 @@ export class Turbulence {
     const { kind, namespace, name } = (things.random.percent(30) && this.#missed.pop()) || {};
     const thing = target ?? things.any();
     if (kind !== undefined && kind !== CRD && name !== undefined) things.add(kind, namespace, name);
+    else if (thing !== undefined && isReadOnly(thing.kind)) things.cluster.delete(thing);
     else if (thing !== undefined) things.random.pick(CHANGES)(things, thing);
   }
 }

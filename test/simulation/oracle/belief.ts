@@ -1,0 +1,44 @@
+import type { Thing } from "../memory/thing.ts";
+import { HOUR } from "../memory/timeline.ts";
+import { isMalformed, isOpenToDoubt } from "./intent.ts";
+import type { Knowledge } from "./law.ts";
+import { hasLetGo, isNamedBy, linksUnder, ownerKey } from "./links.ts";
+import { ruleNamed } from "./settings.ts";
+
+const SUSPICIOUS = 3;
+
+type Cluster = Pick<Knowledge, "settings" | "now" | "stateOf"> & { readonly world: readonly Thing[] };
+
+/**
+ * A rule is doubted if it finds three owners absent, and none settled. That is `unclear` where it turns on
+ * an owner that has let go or is open to doubt, or on which of several claimants is found.
+ */
+export function beliefIn(id: string, cluster: Cluster): "believed" | "unclear" | "doubted" {
+  const { settings, world, now } = cluster;
+  const rule = ruleNamed(settings, id);
+  if (rule === undefined || rule.source.allowNoOwners || settings.allowNoOwners) return "believed";
+  const isOldEnough = ({ createdAt }: Thing, dependent: Thing) =>
+    settings.minAgeMs === 0 || now - createdAt >= HOUR || createdAt <= dependent.createdAt;
+
+  const [absent, surelyAbsent] = [new Set<string>(), new Set<string>()];
+  const [holding, old] = [new Set<Thing>(), new Set<Thing>()];
+  for (const dependent of world) {
+    for (const link of linksUnder(rule, dependent)) {
+      const { is, owner } = cluster.stateOf(link);
+      if (is === "absent") absent.add(ownerKey(link));
+      if (is === "absent" && owner === undefined && !isOpenToDoubt(link, world))
+        surelyAbsent.add(ownerKey(link));
+      if (owner === undefined) continue;
+      const found = world.filter((each) => isNamedBy(link, each));
+      if (is === "present" && !isMalformed(link) && found.every((each) => isOldEnough(each, dependent)))
+        return "believed";
+      for (const each of found) {
+        if (each.terminating || !hasLetGo(link, each)) holding.add(each);
+        if (isOldEnough(each, dependent)) old.add(each);
+      }
+    }
+  }
+  if (absent.size < SUSPICIOUS) return "believed";
+  const mayBeSettled = [...holding].some((owner) => old.has(owner));
+  return surelyAbsent.size < SUSPICIOUS || mayBeSettled ? "unclear" : "doubted";
+}

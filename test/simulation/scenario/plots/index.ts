@@ -1,0 +1,26 @@
+import { bareKinds, movedKinds, readOnlyKinds } from "./kinds.ts";
+import { longNames, lookAlikes, mangledNames, namesakes } from "./labels.ts";
+import { unlistedChildren, unlistedOwners } from "./outages.ts";
+import { restores } from "./restores.ts";
+import type { Plot } from "./stage.ts";
+
+export const PLOTS = {
+  "long-names": longNames,
+  "mangled-names": mangledNames,
+  namesakes,
+  "look-alikes": lookAlikes,
+  "bare-kinds": bareKinds,
+  "moved-kinds": movedKinds,
+  "read-only-kinds": readOnlyKinds,
+  restores,
+  "unlisted-children": unlistedChildren,
+  "unlisted-owners": unlistedOwners,
+} satisfies Record<string, Plot>;
+
+export type PlotName = keyof typeof PLOTS;
+
+const NAMES = Object.keys(PLOTS) as PlotName[];
+/** About half of the seeds have no plot. */
+const SEEDS_PER_ROUND = 21;
+
+export const plotOf = (seed: number): PlotName | undefined => NAMES[seed % SEEDS_PER_ROUND];

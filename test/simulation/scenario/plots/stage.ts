@@ -1,0 +1,114 @@
+import type { Kind } from "../../../../src/model/kind.ts";
+import type { OwnerReference } from "../../../../src/model/object.ts";
+import type { MemoryCluster } from "../../memory/cluster.ts";
+import {
+  CONFIG_MAP,
+  CRD,
+  definitionName,
+  DEPLOYMENT,
+  ITEM,
+  SECRET,
+  TENANT,
+  WIDGET,
+} from "../../memory/kinds.ts";
+import type { Fields, Meant, Thing } from "../../memory/thing.ts";
+import { PLOT_RULES } from "../../oracle/plot-rules.ts";
+import { RULES } from "../../oracle/rules.ts";
+import type { Settings } from "../../oracle/settings.ts";
+import type { Mangled } from "../names.ts";
+import type { Outage } from "../play.ts";
+import type { Random } from "../random.ts";
+
+/** A sweep that nothing else disturbs, before the storms. */
+export interface Scene {
+  readonly outage?: Outage;
+  readonly afterwards?: () => void;
+}
+
+/** Adds a situation that chance would not bring about. It names each dependent for its case. */
+export type Plot = (stage: Stage) => Scene | void;
+
+/** How a rule ties a dependent to its owner by a label. */
+export interface Tie {
+  readonly rule: string;
+  readonly dependent: Kind;
+  readonly key: string;
+  readonly owner: Kind;
+}
+
+export const TIES = {
+  labelled: { rule: "labelled", dependent: SECRET, key: "widget", owner: WIDGET },
+  ordered: { rule: "ordered", dependent: DEPLOYMENT, key: "widget", owner: WIDGET },
+  leased: { rule: "leased", dependent: CONFIG_MAP, key: "lessor", owner: WIDGET },
+  tenancy: { rule: "tenancy", dependent: SECRET, key: "tenant", owner: TENANT },
+  pinned: { rule: "pinned", dependent: SECRET, key: "app", owner: DEPLOYMENT },
+  exports: { rule: "exports", dependent: ITEM, key: "widget", owner: WIDGET },
+} satisfies Record<string, Tie>;
+
+export const HOME = "a";
+export const SPEC = { mode: "manual", tenants: [], claims: [], released: [] };
+
+/** What a plot does to a random cluster and its settings. */
+export class Stage {
+  constructor(
+    readonly cluster: MemoryCluster,
+    readonly random: Random,
+    public settings: Settings,
+  ) {}
+
+  /** Turns on a rule, built in or not. The scope and the guards stay as chance set them. */
+  enforce(id: string): void {
+    const { rules, enforce, disable } = this.settings;
+    const isOther = ({ source }: (typeof rules)[number]) => source.id !== id;
+    const rule = [...rules, ...RULES, ...PLOT_RULES].find((each) => !isOther(each));
+    this.settings = {
+      ...this.settings,
+      rules: rule
+        ? [...rules.filter(isOther), { ...rule, source: { ...rule.source, action: "delete" } }]
+        : rules,
+      enforce: [...new Set([...enforce, id])],
+      disable: disable.filter((each) => each !== id),
+    };
+    for (const earlier of [rule?.source.after ?? []].flat()) this.enforce(earlier);
+  }
+
+  /** Enforces the rule, and gives it a settled owner, so that it is believed. */
+  establish(tie: Tie, fields: (owner: Thing) => Fields = () => ({})): Tie {
+    this.enforce(tie.rule);
+    this.dependent(tie, "witness", "veteran", fields(this.add(tie.owner, "veteran")));
+    return tie;
+  }
+
+  anyTie(): Tie {
+    return this.random.pick(Object.values(TIES));
+  }
+
+  install(kind: Kind): void {
+    if (!this.cluster.serves(kind)) this.cluster.install(kind);
+  }
+
+  uninstall(kind: Kind): void {
+    const definition = this.cluster.find(CRD, undefined, definitionName(kind));
+    if (definition !== undefined) this.cluster.delete(definition);
+  }
+
+  add(kind: Kind, name: string, fields: Fields = {}): Thing {
+    this.install(kind);
+    return this.cluster.add(kind, name, { namespace: HOME, spec: SPEC, ...fields });
+  }
+
+  dependent(tie: Tie, name: string, owner: string | Mangled, fields: Fields = {}): Thing {
+    const { name: meant, label } = typeof owner === "string" ? { name: owner, label: owner } : owner;
+    const home = tie.dependent === ITEM ? { namespace: HOME } : undefined;
+    return this.add(tie.dependent, name, {
+      meant: { [tie.key]: { kind: tie.owner, name: meant } },
+      ...fields,
+      labels: { [tie.key]: label, ...home, ...fields.labels },
+    });
+  }
+
+  /** A dependent by an ownerReference. */
+  child(name: string, reference: OwnerReference, { kind, name: owner }: Meant): Thing {
+    return this.add(SECRET, name, { owners: [reference], meant: { [reference.uid]: { kind, name: owner } } });
+  }
+}
