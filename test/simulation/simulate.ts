@@ -8,7 +8,7 @@ import { demand, type Run, Violation } from "./oracle/run.ts";
 import { checkSafety } from "./oracle/safety.ts";
 import { type Marks, Truth } from "./oracle/truth.ts";
 import { play, type Script } from "./scenario/play.ts";
-import { plotOf, PLOTS } from "./scenario/plots/index.ts";
+import { NO_PLOT, plotOf, PLOTS } from "./scenario/plots/index.ts";
 import { Stage } from "./scenario/plots/stage.ts";
 import { Random } from "./scenario/random.ts";
 import { randomSettings } from "./scenario/settings.ts";
@@ -44,7 +44,7 @@ async function finish(simulation: Simulation): Promise<string[]> {
     return await Promise.race([simulation.run(), hang()]);
   } catch (cause) {
     throw new Error(
-      `Seed ${seed} (${plotOf(seed) ?? "no plot"}): ${String(cause)}\nReplay it with: npm run simulate -- --seed ${seed}`,
+      `Seed ${seed} (${plotOf(seed) ?? NO_PLOT}): ${String(cause)}\nReplay it with: npm run simulate -- --seed ${seed}`,
       {
         cause,
       },

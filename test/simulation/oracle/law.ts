@@ -49,8 +49,8 @@ export function objectionTo(thing: Thing, known: Knowledge): string | undefined 
   if (enforced.length === 0) return "no enforced rule covers it";
   if (finalizing.some(protection.isKept)) return "its owner keeps its items";
   const holds = enforced.map((rule) => holdUnder(rule, thing, finalizing.length === links.length, known));
-  const hold = holdOn(thing, links, known) ?? (holds.includes(undefined) ? undefined : holds[0]);
-  return hold ?? hiddenKeeperOf(thing, links, known);
+  const everyRulesHold = holds.includes(undefined) ? undefined : [...new Set(holds)].join(", or ");
+  return holdOn(thing, links, known) ?? everyRulesHold ?? hiddenKeeperOf(thing, links, known);
 }
 
 function hiddenKeeperOf(thing: Thing, links: readonly Link[], known: Knowledge): string | undefined {

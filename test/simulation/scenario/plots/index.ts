@@ -23,4 +23,6 @@ const NAMES = Object.keys(PLOTS) as PlotName[];
 /** About half of the seeds have no plot. */
 const SEEDS_PER_ROUND = 21;
 
+export const NO_PLOT = "no-plot";
+
 export const plotOf = (seed: number): PlotName | undefined => NAMES[seed % SEEDS_PER_ROUND];
