@@ -42,8 +42,17 @@ export class MemoryCluster {
     if (namespace !== undefined && !this.find(NAMESPACE, undefined, namespace))
       this.add(NAMESPACE, namespace);
     return this.#put({
-      ...{ kind, name, uid: `uid-${this.#revision}`, version: 0, createdAt: this.clock.now() - DAY },
-      ...{ labels: {}, annotations: {}, owners: [], finalizers: [], terminating: false, spec: {} },
+      kind,
+      name,
+      uid: `uid-${this.#revision}`,
+      version: 0,
+      createdAt: this.clock.now() - DAY,
+      labels: {},
+      annotations: {},
+      owners: [],
+      finalizers: [],
+      terminating: false,
+      spec: {},
       meant: {},
       ...fields,
       namespace,

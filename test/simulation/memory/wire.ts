@@ -70,8 +70,14 @@ export class Wire {
     const isRefused = isStopped || (request.kind && !cluster.serves(request.kind));
     const fault = isRefused ? "error" : injected === "restart" ? undefined : injected;
     const servedAt = cluster.clock.now();
+    const { verb, kind, namespace, name, selector } = request;
+    // A spread here is slow enough to show in a profile.
     const exchange: Exchange = {
-      ...request,
+      verb,
+      kind,
+      namespace,
+      name,
+      selector,
       sentAt,
       servedAt,
       wasSentAfterSignal,
