@@ -19,6 +19,8 @@ export interface Link {
   readonly meant?: Meant | undefined;
   /** A reference that leaves out its kind's group. Kubernetes doesn't follow it, and kgc need not. */
   readonly lacksGroup?: boolean;
+  /** A reference that spells its kind in lower case. Kubernetes follows it. */
+  readonly isInLowerCase?: boolean;
   /** For a lookup: any other object is as good as none. */
   readonly counts?: (found: Thing) => boolean;
   /** In place of a name: any object that this finds. Links with one key have one owner. */
@@ -78,6 +80,7 @@ export function referencesOf({ owners, namespace, meant: intended }: Thing): Lin
       uid,
       meant,
       lacksGroup,
+      isInLowerCase: reference.kind === reference.kind.toLowerCase(),
       acceptsRemovedKind: true,
     };
   });

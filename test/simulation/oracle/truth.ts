@@ -81,7 +81,19 @@ export class Truth implements Knowledge {
         (rule) =>
           rule.source.id === id && this.world.some((other) => linksUnder(rule, other).some(mayShareOwner)),
       );
-    const lookups = [thing, ...this.cascadeOf(thing)].flatMap((member) =>
+    const cascade = this.cascadeOf(thing);
+    // A descendant holds the deletion if a rule finds its owner present, unless that owner goes too.
+    const isOwnedElsewhere = (member: Thing) =>
+      linksOf(member, settings).some((link) => {
+        const { is, owner } = this.stateOf(link);
+        return !isReference(link) && is === "present" && owner !== thing;
+      });
+    // A reference to a `widget` need not match `--owner-kinds Widget`, nor count as a kind once that is gone.
+    const mayBeUnmatched = ({ isInLowerCase, kind }: Link) =>
+      isInLowerCase &&
+      kind &&
+      (settings.scope.ownerKinds.length > 0 || servingOf(kind, this.world) === "removed");
+    const lookups = [thing, ...cascade].flatMap((member) =>
       bindingRules(settings).flatMap((rule) => lookupUnder(rule, member) ?? []),
     );
     // Nothing tells the scope of a kind that is gone, so one owner may count once for each namespace.
@@ -94,6 +106,8 @@ export class Truth implements Knowledge {
       links.some(mayBeOverCounted) ||
       [...links, ...lookups].some((link) => isOpenToDoubt(link, this.world)) ||
       thing.finalizers.includes("foregroundDeletion") ||
+      cascade.some(isOwnedElsewhere) ||
+      links.some(mayBeUnmatched) ||
       !isInScope(thing, links, settings) ||
       sources.some(
         ({ id, after = [] }) => beliefIn(id, this) !== "believed" || [after].flat().some(hasStrays),
