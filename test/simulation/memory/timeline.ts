@@ -26,9 +26,13 @@ export class Timeline implements Clock {
   }
 
   sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
-    return new Promise((wake) => {
-      if (signal?.aborted) return wake();
-      signal?.addEventListener("abort", () => wake(), { once: true });
+    return new Promise((resolve) => {
+      if (signal?.aborted) return resolve();
+      const wake = () => {
+        signal?.removeEventListener("abort", wake);
+        resolve();
+      };
+      signal?.addEventListener("abort", wake);
       const until = this.#now + milliseconds;
       const place = this.#sleepers.findLastIndex((other) => other.until <= until) + 1;
       this.#sleepers.splice(place, 0, { until, wake });
