@@ -73,6 +73,7 @@ const CASES: Record<PlotName, Cases> = {
     orphans: [],
     despiteOutage: ofDead("failing-widely", "forbidden"),
   },
+  "wide-cascades": { orphans: ["at-limit", "over-limit"] },
 };
 
 function seedsOf(plot: string): number[] {

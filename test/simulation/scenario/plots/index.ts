@@ -1,5 +1,6 @@
 import { bareKinds, movedKinds, readOnlyKinds } from "./kinds.ts";
 import { longNames, lookAlikes, mangledNames, namesakes } from "./labels.ts";
+import { wideCascades } from "./limits.ts";
 import { unlistedChildren, unlistedOwners } from "./outages.ts";
 import { restores } from "./restores.ts";
 import type { Plot } from "./stage.ts";
@@ -15,6 +16,7 @@ export const PLOTS = {
   restores,
   "unlisted-children": unlistedChildren,
   "unlisted-owners": unlistedOwners,
+  "wide-cascades": wideCascades,
 } satisfies Record<string, Plot>;
 
 export type PlotName = keyof typeof PLOTS;
