@@ -46,9 +46,15 @@ export function commandKey({ command }: AdapterCommand): string {
   return JSON.stringify(command);
 }
 
-/** An item has no UID or version. A recreated item gets another UID here, and a relabelled one another version. */
-function objectOf({ id, createdAt, labels }: ExternalItem, adapter: AdapterCommand): ItemObject {
-  const uid = digestOf([commandKey(adapter), id, createdAt ?? ""]);
+/** An item has no UID, and a saved plan needs one that a recreated item doesn't share. */
+export function itemUid(adapter: AdapterCommand, { id, createdAt = "" }: ExternalItem): string {
+  return digestOf([commandKey(adapter), id, createdAt]);
+}
+
+/** Its version changes with its labels. */
+function objectOf(item: ExternalItem, adapter: AdapterCommand): ItemObject {
+  const { id, createdAt, labels } = item;
+  const uid = itemUid(adapter, item);
   const resourceVersion = digestOf(Object.entries(labels).sort(([a], [b]) => compareText(a, b)));
   return {
     id,

@@ -1,9 +1,11 @@
-import type { Job, Source } from "../../src/engine/job.ts";
+import type { Job, SweptCluster } from "../../src/engine/job.ts";
 import type { KubeObject, ObjectMeta } from "../../src/model/object.ts";
 import type { Policy } from "../../src/model/policy.ts";
 import type { ClusterReader, GetResult } from "../../src/ports/reader.ts";
 import type { ClusterWriter } from "../../src/ports/writer.ts";
+import { Permit } from "../../src/proof/permit.ts";
 import type { RuleStatus } from "../../src/rules/rule-set.ts";
+import { permitFor } from "../support/permits.ts";
 import { type Connection, HOUR, label, NAMESPACE } from "./memory/index.ts";
 
 type Bug = (connection: Connection) => Connection;
@@ -11,7 +13,7 @@ type Bug = (connection: Connection) => Connection;
 const inJob =
   (change: (job: Job) => Partial<Job>): Bug =>
   (connection) => ({ ...connection, job: { ...connection.job, ...change(connection.job) } });
-const inSource = (change: (source: Source) => Partial<Source>): Bug =>
+const inSource = (change: (source: SweptCluster) => Partial<SweptCluster>): Bug =>
   inJob(({ source }) => ({ source: { ...source, ...change(source) } }));
 const inReader = (change: (reader: ClusterReader) => Partial<ClusterReader>): Bug =>
   inSource(({ reader }) => ({ reader: { ...reader, ...change(reader) } }));
@@ -21,12 +23,15 @@ const inRules = (change: (status: RuleStatus) => Partial<RuleStatus>): Bug =>
   inJob(({ rules }) => ({
     rules: new Map([...rules].map(([id, status]) => [id, { ...status, ...change(status) }])),
   }));
+type Send = (orphan: ReturnType<typeof Permit.spend>) => ReturnType<ClusterWriter["delete"]>;
+/** These bugs are in the writer, past the permit. */
 const inDelete =
-  (change: (send: ClusterWriter["delete"]) => ClusterWriter["delete"]): Bug =>
-  ({ writers, ...rest }) => ({
-    ...rest,
-    writers: { ...writers, cluster: { ...writers.cluster, delete: change(writers.cluster.delete) } },
-  });
+  (change: (send: Send) => Send): Bug =>
+  ({ writers, ...rest }) => {
+    const send = change((orphan) => writers.cluster.delete(permitFor(orphan)));
+    const cluster = { ...writers.cluster, delete: (permit: Permit) => send(Permit.spend(permit)) };
+    return { ...rest, writers: { ...writers, cluster } };
+  };
 
 function inMetadata(change: (metadata: ObjectMeta) => Partial<ObjectMeta>): Bug {
   const edit = (object: KubeObject) => ({
@@ -129,7 +134,13 @@ export const PLANTED_BUGS: Record<string, [Bug, RegExp]> = {
     /orphans its own/,
   ],
   "trusts a clock that is ahead": [
-    inSource(({ clock }) => ({ clock: { now: () => clock.now() + HOUR, sleep: (ms) => clock.sleep(ms) } })),
+    inSource(({ clock }) => ({
+      clock: {
+        now: () => clock.now() + HOUR,
+        monotonic: () => clock.monotonic(),
+        sleep: (ms) => clock.sleep(ms),
+      },
+    })),
     /too young/,
   ],
   "skips the grace period": [inPolicy({ graceMs: 0 }), /grace is not over/],

@@ -2,6 +2,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { fault, uniqueName, useCluster, waitFor } from "../../support/index.ts";
 import { kindOf, listAll, open, serveTls } from "../../unit/kube/fixtures.ts";
 import { DELETED, orphaned, SWEEP, verdicts } from "../sweep/fixtures.ts";
+import { permitFor } from "../../support/permits.ts";
 
 const cluster = useCluster();
 const LABEL = [{ op: "add", path: "/metadata/labels", value: { a: "b" } }] as const;
@@ -81,7 +82,7 @@ describe("while a conversion webhook is down", () => {
     const { reader, writer } = await connect();
     await reader.get({ ...addresses[0], detail: "metadata" });
     await cluster.patch(objects[0], { metadata: { labels: { adopted: "yes" } } });
-    expect(await writer.delete(addresses[0])).toMatchObject({ status: "conflict" });
+    expect(await writer.delete(permitFor(addresses[0]))).toMatchObject({ status: "conflict" });
   });
 
   test("a patch of metadata finds the stored version once, and one of other fields fails", async () => {
@@ -138,7 +139,7 @@ describe("a listing of metadata", () => {
       expect([...new Set(asked("GET"))]).toEqual(["v3", "v2", "v1"]);
       const whole = { ...addresses[0], detail: "full", anyVersion: true } as const;
       expect((await reader.get(whole)).object.apiVersion).toBe(`${kind.group}/v3`);
-      await Promise.all([writer.delete(addresses[0]), writer.patch(addresses[1], LABEL)]);
+      await Promise.all([writer.delete(permitFor(addresses[0])), writer.patch(addresses[1], LABEL)]);
       expect([asked("DELETE"), asked("PATCH")]).toEqual([["v3"], ["v3"]]);
     },
   );
@@ -164,9 +165,9 @@ test("after a DELETE times out, the next goes to the version that a read found t
   const { addresses, proxy, asked, connect } = await setUp("a");
   proxy.on(/\/v[23]\/.*widgets/, fault.stall());
   const { reader, writer } = await connect({ requestTimeoutMs: 2000 });
-  expect(await writer.delete(addresses[0])).toMatchObject({ status: "retry" });
+  expect(await writer.delete(permitFor(addresses[0]))).toMatchObject({ status: "retry" });
   expect(await reader.get({ ...addresses[0], detail: "metadata" })).toMatchObject({ status: "found" });
-  expect(await writer.delete(addresses[0])).toEqual({ status: "deleted" });
+  expect(await writer.delete(permitFor(addresses[0]))).toEqual({ status: "deleted" });
   expect(asked("DELETE")).toEqual(["v3", "v1"]);
 });
 

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { splitApiVersion } from "../../../src/model/kind.ts";
 import { fault, named, useCluster, waitFor } from "../../support/index.ts";
 import { kindOf, open, SECRET, serveTls } from "../../unit/kube/fixtures.ts";
+import { permitFor } from "../../support/permits.ts";
 
 // One write at a time, so that a test can be throttled. The admin is exempt.
 const cluster = useCluster({
@@ -50,9 +51,9 @@ describe("a DELETE", () => {
 
   test("deletes, and then finds the object gone", async () => {
     const [writer, object] = [await writerOf(), await configMap("plain")];
-    expect(await writer.delete(at(object))).toEqual({ status: "deleted" });
+    expect(await writer.delete(permitFor(at(object)))).toEqual({ status: "deleted" });
     expect(await cluster.exists(object)).toBe(false);
-    expect(await writer.delete(at(object))).toEqual({ status: "gone" });
+    expect(await writer.delete(permitFor(at(object)))).toEqual({ status: "gone" });
   });
 
   test.each([
@@ -74,7 +75,7 @@ describe("a DELETE", () => {
     const object = await configMap("changed");
     await cluster.patch(object, { metadata: { labels: { adopted: "yes" } } });
     for (const writer of [await writerOf(), await dryRun()]) {
-      expect(await writer.delete(at(object))).toMatchObject({ status: "conflict" });
+      expect(await writer.delete(permitFor(at(object)))).toMatchObject({ status: "conflict" });
     }
     expect(await cluster.exists(object)).toBe(true);
   });
@@ -95,9 +96,9 @@ describe("a DELETE", () => {
       spec: { ...spec, nodeName: "n" },
     });
     const namespace = await cluster.create(named("v1", "Namespace", "doomed"));
-    expect(await writer.delete(at(held))).toEqual({ status: "terminating", finalizers });
+    expect(await writer.delete(permitFor(at(held)))).toEqual({ status: "terminating", finalizers });
     for (const object of [pod, namespace]) {
-      expect(await writer.delete(at(object))).toEqual({ status: "terminating", finalizers: [] });
+      expect(await writer.delete(permitFor(at(object)))).toEqual({ status: "terminating", finalizers: [] });
     }
     expect((await cluster.get(held)).metadata.finalizers).toEqual(finalizers);
   });
@@ -142,7 +143,7 @@ describe("a DELETE", () => {
     const [probe, writer] = [await dryRun(), await writerOf()];
     await waitFor("the webhook", async () => (await probe.delete(at(object))).status !== "deleted");
     for (code of [400, 404, 409, 500]) {
-      const result = await writer.delete(at(object));
+      const result = await writer.delete(permitFor(at(object)));
       expect(result).toMatchObject({ status: "blocked", message: expect.stringContaining("not today") });
     }
   });
@@ -156,7 +157,7 @@ describe("a DELETE", () => {
     ];
     let meanwhile;
     await webhook("slow", async () => {
-      meanwhile = await writer.delete(at(object));
+      meanwhile = await writer.delete(permitFor(at(object)));
       return { allowed: true };
     });
     await waitFor("the webhook", async () => (await probe.delete(at(slow))) && meanwhile);

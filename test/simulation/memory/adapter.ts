@@ -1,4 +1,5 @@
 import type { ExternalReader, ExternalWriter, ItemDeleteResult } from "../../../src/ports/external.ts";
+import { Permit } from "../../../src/proof/permit.ts";
 import { ITEM } from "./kinds.ts";
 import { toItem } from "./thing.ts";
 import type { Wire } from "./wire.ts";
@@ -19,8 +20,9 @@ export function adapterOn(wire: Wire): ExternalReader & ExternalWriter {
         return thing ? ({ status: "found", item: toItem(thing) } as const) : ({ status: "absent" } as const);
       }),
 
-    delete: ({ id }) =>
-      wire.send({ verb: "delete", kind: ITEM, name: id }, (exchange): ItemDeleteResult => {
+    delete(permit) {
+      const { name: id } = Permit.spend(permit);
+      return wire.send({ verb: "delete", kind: ITEM, name: id }, (exchange): ItemDeleteResult => {
         const { fault } = exchange;
         if (fault === "forbidden") return { status: "blocked" };
         if (fault === "throttled") return { status: "retry" };
@@ -32,6 +34,7 @@ export function adapterOn(wire: Wire): ExternalReader & ExternalWriter {
         }
         if (fault === "cut") return { status: "failed", message: "it crashed" };
         return { status: before ? "deleted" : "absent" };
-      }),
+      });
+    },
   };
 }

@@ -1,4 +1,5 @@
 import type { ClusterWriter, DeleteResult, PatchResult } from "../../../src/ports/writer.ts";
+import { Permit } from "../../../src/proof/permit.ts";
 import { patched } from "./patch.ts";
 import { SECOND } from "./timeline.ts";
 import type { Wire } from "./wire.ts";
@@ -6,8 +7,9 @@ import type { Wire } from "./wire.ts";
 export function writerOn(wire: Wire, { isDryRun = false } = {}): ClusterWriter {
   const { cluster } = wire;
   return {
-    delete: ({ kind, namespace, name, uid, resourceVersion }) =>
-      wire.send({ verb: "delete", kind, namespace, name }, (exchange): DeleteResult => {
+    delete(permit) {
+      const { kind, namespace, name, uid, resourceVersion } = Permit.spend(permit);
+      return wire.send({ verb: "delete", kind, namespace, name }, (exchange): DeleteResult => {
         const { fault } = exchange;
         if (fault === "forbidden") return { status: "blocked", message: fault };
         if (fault === "throttled")
@@ -26,7 +28,8 @@ export function writerOn(wire: Wire, { isDryRun = false } = {}): ClusterWriter {
         if (!isSame) return { status: "conflict", message: "409 Conflict" };
         const { finalizers } = before;
         return finalizers.length === 0 ? { status: "deleted" } : { status: "terminating", finalizers };
-      }),
+      });
+    },
 
     patch: ({ kind, namespace, name }, operations) =>
       wire.send({ verb: "patch", kind, namespace, name }, (exchange): PatchResult => {

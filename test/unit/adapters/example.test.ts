@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { createAdapterRunner } from "../../../src/external/adapter-runner.ts";
 import { filesIn, scratchFolder, writeFiles } from "../../fixtures/adapters/files.ts";
+import { permitFor } from "../../support/permits.ts";
 
 vi.setConfig({ testTimeout: 60_000 });
 
@@ -22,10 +23,10 @@ it("speaks the whole protocol", async () => {
   const item = { id, createdAt: "2024-01-01T00:00:00.000Z", labels: { namespace: "shop", tenant: "acme" } };
   expect(await reader.list(adapter)).toEqual({ status: "complete", items: [item] });
   expect(await reader.get({ adapter, id })).toEqual({ status: "found", item });
-  expect(await writer.delete({ adapter, id })).toEqual({ status: "deleted" });
+  expect(await writer.delete(permitFor({ adapter, id }))).toEqual({ status: "deleted" });
   expect(await reader.get({ adapter, id })).toEqual({ status: "absent" });
   for (const other of [id, "README", "sub/shop_x.csv"]) {
-    expect(await writer.delete({ adapter, id: other })).toEqual({ status: "absent" });
+    expect(await writer.delete(permitFor({ adapter, id: other }))).toEqual({ status: "absent" });
   }
   expect(filesIn(folder)).toEqual(["README", "sub/shop_x.csv"]);
 });

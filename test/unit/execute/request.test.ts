@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { JSON_TYPE } from "../../../src/kube/http/messages.ts";
 import { type WriteMode, Writer } from "../../../src/kube/writer.ts";
-import type { ConfirmedOrphan } from "../../../src/model/confirmed.ts";
+
 import { SECRET } from "../../simulation/memory/index.ts";
+import { permitFor } from "../../support/permits.ts";
 import { reply, senderThat } from "../verify/sender.ts";
 
 const PATH = "/api/v1/namespaces/shop/secrets/db";
@@ -16,7 +17,7 @@ const OPTIONS = {
 async function deleteSecret(mode: WriteMode, fields: object = {}, code = 200) {
   const sender = senderThat(() => reply(code, { kind: "Status", status: "Success" }));
   const orphan = { kind: SECRET, namespace: "shop", name: "db", ...OPTIONS.preconditions, ...fields };
-  const { status } = await new Writer(sender, mode).delete(orphan as ConfirmedOrphan);
+  const { status } = await new Writer(sender, mode).delete(permitFor(orphan));
   const sent = sender.sent.map(({ method, path, body }) => [
     method,
     path,

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import { createAdapterRunner } from "../../../src/external/adapter-runner.ts";
+import { permitFor } from "../../support/permits.ts";
 
 vi.setConfig({ testTimeout: 60_000 });
 
@@ -40,7 +41,7 @@ it("passes the verb last and the id only as data on stdin", async () => {
   const id = `-rf "a b" '$(touch pwned)' ../x`;
   const { command } = script(`printf '%s\\n' "$@" > args; cat > request; echo '{"result":"deleted"}'`);
   const adapter = { command: [...command, "$(touch pwned)", "*"], timeoutMs: 30_000 };
-  expect(await start().writer.delete({ adapter, id })).toEqual({ status: "deleted" });
+  expect(await start().writer.delete(permitFor({ adapter, id }))).toEqual({ status: "deleted" });
   expect(read("args")).toBe("$(touch pwned)\n*\ndelete\n");
   expect(JSON.parse(read("request"))).toEqual({ version: 1, id });
   expect(readdirSync(folder).sort()).toEqual(["args", "request"]);
@@ -127,7 +128,9 @@ it("bounds reads, and lets a deletion pass them", async () => {
   const slow = script(`echo >> started; ${WAIT_FOR_GO}; echo '{"item":null}'`);
   const reads = ["a", "b", "c", "d"].map((id) => reader.get({ adapter: slow, id }));
   await eventually(() => expect(read("started")).toBe("\n\n"));
-  const deletion = await writer.delete({ adapter: script(`sleep 0.3; echo '{"result":"absent"}'`), id: "x" });
+  const deletion = await writer.delete(
+    permitFor({ adapter: script(`sleep 0.3; echo '{"result":"absent"}'`), id: "x" }),
+  );
   expect([deletion.status, read("started")]).toEqual(["absent", "\n\n"]);
   go();
   expect((await Promise.all(reads)).map(({ status }) => status)).toEqual(Array(4).fill("absent"));
@@ -138,7 +141,7 @@ it("on a signal ends reads, awaits the deletion under way and starts no other", 
   const { reader, writer } = start({ signal: stop.signal, concurrency: 1 });
   const reads = [1, 2].map(() => reader.list(script("echo $$ >> reader; sleep 600")));
   const adapter = script(`cat >> deleting; ${WAIT_FOR_GO}; echo '{"result":"deleted"}'`);
-  const deletions = ["a", "b"].map((id) => writer.delete({ adapter, id }));
+  const deletions = ["a", "b"].map((id) => writer.delete(permitFor({ adapter, id })));
   await Promise.all([written("reader"), written("deleting")]);
   stop.abort();
   for (const { message } of await Promise.all(reads)) expect(message).toContain("interrupted");
@@ -153,7 +156,7 @@ it("keeps the kubeconfig on close until the deletion under way is over", async (
   const adapter = script(
     `echo > deleting; ${WAIT_FOR_GO}; [ -e "$KUBECONFIG" ] && echo '{"result":"deleted"}'`,
   );
-  const deletion = writer.delete({ adapter, id: "a" });
+  const deletion = writer.delete(permitFor({ adapter, id: "a" }));
   await written("deleting");
   const closing = close();
   go();

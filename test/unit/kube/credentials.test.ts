@@ -15,6 +15,7 @@ import {
   plugin,
   SECRET,
 } from "./fixtures.ts";
+import { permitFor } from "../../support/permits.ts";
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -76,7 +77,7 @@ describe("an exec plugin", () => {
 
   test("that takes long holds back the DELETE whose proof it let go stale", async () => {
     const { writer, server } = await signIn({ exec: plugin([{ token: "t" }]).exec });
-    const result = writer("real").delete(ORPHAN);
+    const result = writer("real").delete(permitFor(ORPHAN));
     skipAhead(6000);
     expect(await result).toMatchObject({
       status: "retry",
@@ -160,7 +161,7 @@ test.each([{ token: SECRET }, { username: "bob", password: SECRET }])(
       fault.answer(401, { kind: "Status", message })(exchange);
     });
     const discovery = await reader.discover().catch(String);
-    const said = [await get(), await writer("real").delete(ORPHAN), discovery].map((each) =>
+    const said = [await get(), await writer("real").delete(permitFor(ORPHAN)), discovery].map((each) =>
       JSON.stringify(each),
     );
     for (const text of said) {

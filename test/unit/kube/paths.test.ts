@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { objectPath, pagePath, selectionPath } from "../../../src/kube/paths.ts";
 import { CONFIG_MAP, fakeServer, kindOf, ORPHAN, OWNER } from "./fixtures.ts";
+import { permitFor } from "../../support/permits.ts";
 
 const RUNS = { seed: 20_260_101, numRuns: 3000 };
 const PIECES = [..."./%?#&=,\\;: \t\n\0aZ-é\u202e\ud800", "..", "%2F", "%2e", "😀", "namespaces"];
@@ -77,7 +78,11 @@ test.each([
   const server = await fakeServer();
   const { reader, writer } = await server.open();
   const address = { ...ORPHAN, ...change };
-  const results = [reader.get(address), writer("real").delete(address), writer("real").patch(address, [])];
+  const results = [
+    reader.get(address),
+    writer("real").delete(permitFor(address)),
+    writer("real").patch(address, []),
+  ];
   expect((await Promise.all(results)).map(({ status }) => status)).toEqual(["failed", "failed", "failed"]);
   expect(server.requests).toEqual([]);
 });

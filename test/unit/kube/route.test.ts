@@ -7,6 +7,7 @@ import { writeKubeconfig } from "../../../scripts/cluster/connection.ts";
 import { proxyFromEnvironment } from "../../../src/kube/config/proxy.ts";
 import { loopbackCertificate, tempDir } from "../../support/index.ts";
 import { answerWithOwner, listen, open, ORPHAN, OWNER, SECRET, serveTls } from "./fixtures.ts";
+import { permitFor } from "../../support/permits.ts";
 
 /** Only the tests' proxies know where this is. */
 const BEHIND_PROXY = { server: "https://cluster.invalid:6443", "tls-server-name": "localhost" };
@@ -32,9 +33,9 @@ describe("a proxy", () => {
       const { url, tunnels } = await httpProxy(upstream.port);
       const [cluster, env] = key === "proxy-url" ? [{ [key]: url }, { NO_PROXY: "*" }] : [{}, { [key]: url }];
       const { reader, writer } = await openAt(upstream, { ...BEHIND_PROXY, ...cluster }, { env });
-      expect(await writer("real").delete(ORPHAN)).toEqual({ status: "deleted" });
+      expect(await writer("real").delete(permitFor(ORPHAN))).toEqual({ status: "deleted" });
       expect(await reader.get(OWNER)).toMatchObject({ status: "found" });
-      expect(await writer("real").delete(ORPHAN)).toEqual({ status: "deleted" });
+      expect(await writer("real").delete(permitFor(ORPHAN))).toEqual({ status: "deleted" });
       expect(tunnels).toEqual([{ url: "cluster.invalid:6443", login: `Basic ${btoa(`bob:${SECRET}`)}` }]);
     },
   );
@@ -52,7 +53,7 @@ describe("a proxy", () => {
     });
     const cluster = { ...BEHIND_PROXY, "proxy-url": `socks5://127.0.0.1:${await listen(socks)}` };
     const { reader, writer } = await openAt(upstream, cluster);
-    expect(await writer("real").delete(ORPHAN)).toEqual({ status: "deleted" });
+    expect(await writer("real").delete(permitFor(ORPHAN))).toEqual({ status: "deleted" });
     expect(await reader.get(OWNER)).toMatchObject({ status: "found" });
     expect(asked).toEqual(["cluster.invalid"]);
   });
@@ -64,7 +65,7 @@ describe("a proxy", () => {
     const message = await reader.discover().catch(String);
     expect(message).toMatch(/through the proxy 127.0.0.1:\d+\): the proxy answered 404 to CONNECT/);
     expect(message).not.toContain(SECRET);
-    expect(await writer("real").delete(ORPHAN)).toEqual({
+    expect(await writer("real").delete(permitFor(ORPHAN))).toEqual({
       status: "failed",
       message: "the proxy answered 404 to CONNECT",
     });
@@ -115,7 +116,7 @@ describe("TLS", () => {
     const { cert } = await loopbackCertificate(tempDir());
     const { reader, writer } = await openAt({ ...upstream, ca: cert }, {});
     expect((await reader.get(OWNER)).why).toContain("certificate is not trusted");
-    expect(await writer("real").delete(ORPHAN)).toMatchObject({ status: "failed" });
+    expect(await writer("real").delete(permitFor(ORPHAN))).toMatchObject({ status: "failed" });
     expect(requests).toBe(0);
     const insecure = await openAt({ ...upstream, ca: "" }, { "insecure-skip-tls-verify": true });
     expect(await insecure.reader.get(OWNER)).toMatchObject({ status: "found" });
@@ -126,6 +127,6 @@ describe("TLS", () => {
     const upstream = { server: `https://127.0.0.1:${await listen(silent)}`, ca: "", token: SECRET };
     silent.on("connection", () => stop.abort());
     const { writer } = await openAt(upstream, {}, { signal: stop.signal });
-    expect(await writer("real").delete(ORPHAN)).toMatchObject({ message: "the run was stopped" });
+    expect(await writer("real").delete(permitFor(ORPHAN))).toMatchObject({ message: "the run was stopped" });
   });
 });

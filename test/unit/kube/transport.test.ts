@@ -5,6 +5,7 @@ import { Gate } from "../../../src/kube/http/gate.ts";
 import { sendWithRetries } from "../../../src/kube/http/retry.ts";
 import { fault, waitFor } from "../../support/index.ts";
 import { CONFIG_MAP, fakeServer, listAll, ORPHAN, OWNER } from "./fixtures.ts";
+import { permitFor } from "../../support/permits.ts";
 
 const waits = vi.hoisted((): number[] => []);
 vi.mock("../../../src/kube/clock.ts", async (original) => ({
@@ -92,7 +93,7 @@ test.each([301, 302, 307, 308])("a %i is never followed", async (code) => {
   const results = [
     await reader.get(OWNER),
     (await listAll(reader)).result,
-    await writer("real").delete(ORPHAN),
+    await writer("real").delete(permitFor(ORPHAN)),
   ];
   for (const result of results) expect(JSON.stringify(result)).toMatch(/"failed".*redirect/);
   expect(requests).toHaveLength(3);
@@ -103,7 +104,7 @@ describe("a write", () => {
     "that deletes is sent once, and then asks for a new proof: %s",
     async (message, what) => {
       const { writer, requests } = await faulty(what);
-      expect(await writer("real").delete(ORPHAN)).toEqual({
+      expect(await writer("real").delete(permitFor(ORPHAN))).toEqual({
         status: "retry",
         message,
         hadNoEffect: message.startsWith("429") || undefined,
@@ -117,7 +118,7 @@ describe("a write", () => {
     ["3600", 30_000],
   ])("that deletes passes on Retry-After: %s", async (seconds, afterMs) => {
     const { writer } = await faulty(fault.answer(429, "", { "Retry-After": seconds }));
-    expect(await writer("real").delete(ORPHAN)).toMatchObject({ status: "retry", afterMs });
+    expect(await writer("real").delete(permitFor(ORPHAN))).toMatchObject({ status: "retry", afterMs });
   });
 
   test.each([
@@ -126,12 +127,14 @@ describe("a write", () => {
     [fault.answer(403, "<html>Blocked</html>"), "failed"],
   ])("that a gateway answers is neither deleted nor gone (%#)", async (what, status) => {
     const { writer } = await faulty(what);
-    expect(await writer("real").delete(ORPHAN)).toMatchObject({ status });
+    expect(await writer("real").delete(permitFor(ORPHAN))).toMatchObject({ status });
   });
 
   test.each(["uid", "resourceVersion"])("that deletes is not sent without a %s", async (field) => {
     const { writer, requests } = await faulty(fault.answer(200));
-    expect(await writer("real").delete({ ...ORPHAN, [field]: "" })).toMatchObject({ status: "failed" });
+    expect(await writer("real").delete(permitFor({ ...ORPHAN, [field]: "" }))).toMatchObject({
+      status: "failed",
+    });
     expect(requests).toEqual([]);
   });
 
@@ -155,9 +158,9 @@ test("a stop ends reads, awaits the DELETE that has left, and starts no other", 
     "DELETE",
     fault.before(() => stop.abort()),
   );
-  expect(await writer("real").delete(ORPHAN)).toEqual({ status: "deleted" });
+  expect(await writer("real").delete(permitFor(ORPHAN))).toEqual({ status: "deleted" });
   expect(await read).toMatchObject({ status: "failed", why: "the run was stopped" });
-  expect(await writer("real").delete(ORPHAN)).toMatchObject({ message: "the run was stopped" });
+  expect(await writer("real").delete(permitFor(ORPHAN))).toMatchObject({ message: "the run was stopped" });
   expect(server.requests).toHaveLength(2);
 });
 

@@ -41,7 +41,7 @@ export function jobOn({ collections }: ClusterShape): { job: Job; asked: string[
       return { status: "complete", evidence: "200 OK" };
     },
   };
-  const clock = { now: () => Date.UTC(2030, 0), sleep: async () => undefined };
+  const clock = { now: () => Date.UTC(2030, 0), monotonic: () => 0, sleep: async () => undefined };
   const cluster = { server: "memory", context: "memory" };
   const job: Job = {
     source: { type: "cluster", cluster, reader, clock, external: undefined, warnings: [] },

@@ -5,7 +5,7 @@ import { runTime } from "../../../src/backup/format.ts";
 import { readBackup } from "../../../src/backup/read.ts";
 import { loadSetup } from "../../../src/cli/setup.ts";
 import { readPlan } from "../../../src/cli/sweep/plan-file.ts";
-import { itemUid } from "../../../src/engine/scan/items.ts";
+import { itemUid } from "../../../src/read/source.ts";
 import { parseConfig } from "../../../src/rules/config/load.ts";
 
 const stored = (name: string) => fileURLToPath(new URL(`../../fixtures/version-1/${name}`, import.meta.url));

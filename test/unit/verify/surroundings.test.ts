@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Chains } from "../../../src/engine/plan/chains.ts";
 import { scan } from "../../../src/engine/scan/scan.ts";
-import { DirectReads } from "../../../src/engine/verify/direct-reads.ts";
+import { Round } from "../../../src/read/round.ts";
 import { kindKey, type Kind } from "../../../src/model/kind.ts";
 import {
   CLUSTER_ROLE,
@@ -244,13 +244,13 @@ describe("a kept object's chain of owners", () => {
   test("is followed past an owner that a new listing finds while its GET is under way", async () => {
     const cluster = clusterWith(WIDGET);
     const root = cluster.add(SECRET, "root", ORPHANED);
-    const survey = await scan(connect(cluster).job);
+    const inventory = await scan(connect(cluster).job);
     const lower = cluster.add(DEPLOYMENT, "lower", ownedBy(cluster.add(WIDGET, "upper", ownedBy(root))));
-    const kept = survey.record(PVC, toObject(cluster.add(PVC, "data", ownedBy(lower)), "metadata"))!;
-    const following = new Chains(survey).follow([kept], new DirectReads(survey.reader));
-    await survey.list(DEPLOYMENT, "default");
+    const kept = inventory.record(PVC, toObject(cluster.add(PVC, "data", ownedBy(lower)), "metadata"))!;
+    const following = new Chains(inventory).follow([kept], new Round(inventory.cache, false));
+    await inventory.list(DEPLOYMENT, "default");
     await following;
-    expect(survey.graph.descendants([survey.graph.get(root.uid)!])).toContain(kept);
+    expect(inventory.graph.descendants([inventory.graph.get(root.uid)!])).toContain(kept);
   });
 
   test("is followed through a cluster-scoped owner", async () => {
