@@ -14,8 +14,9 @@ export function nameFrom(text: string | undefined, values: Values, variables: Va
   if (text === undefined) return exactly(text);
   const { labels, hasRead } = labelsRead(values, variables);
   if (!hasRead) return exactly(text);
-  // The name may be a label's key, which is as short as its value.
-  return { is: "mangled", text, labels, isFull: [text, ...labels].some(fillsLabel) };
+  // A name with no label's value in it may be a label's key, which is as short.
+  const isKey = !labels.some((label) => text.includes(label));
+  return { is: "mangled", text, labels, isFull: labels.some(fillsLabel) || (isKey && fillsLabel(text)) };
 }
 
 /** A label can hold any namespace's name as it is, so only a long one may have been cut. */

@@ -67,7 +67,7 @@ describe("a DELETE", () => {
     ["a ServiceAccount", named("v1", "ServiceAccount", "a", "default"), undefined],
   ])("removes at once %s", async (_name, bare, spec) => {
     const object = await cluster.create({ ...bare, spec });
-    expect(await (await writerOf()).delete(at(object))).toEqual({ status: "deleted" });
+    expect(await (await writerOf()).delete(permitFor(at(object)))).toEqual({ status: "deleted" });
     expect(await cluster.exists(object)).toBe(false);
   });
 
@@ -82,7 +82,7 @@ describe("a DELETE", () => {
 
   test("spares another object of that name, by its UID alone", async () => {
     const object = await configMap("recreated");
-    const result = await (await writerOf()).delete({ ...at(object), uid: "another" });
+    const result = await (await writerOf()).delete(permitFor({ ...at(object), uid: "another" }));
     expect(result).toMatchObject({ status: "conflict", message: expect.stringContaining("UID") });
     expect(await cluster.exists(object)).toBe(true);
   });
@@ -114,7 +114,7 @@ describe("a DELETE", () => {
     ];
     const statuses = [];
     for (const object of objects) {
-      statuses.push((await (await dryRun()).delete(at(object))).status);
+      statuses.push((await (await dryRun()).delete(permitFor(at(object)))).status);
       expect(await cluster.get(object)).toEqual(object);
     }
     expect(statuses).toEqual(["deleted", "terminating", "terminating", "deleted", "terminating"]);
@@ -123,7 +123,7 @@ describe("a DELETE", () => {
   test("whose reply is lost is not sent again", async () => {
     const [proxy, object] = [await cluster.proxy(), await configMap("lost")];
     proxy.on("DELETE", fault.loseReply());
-    expect(await (await writerOf(proxy)).delete(at(object))).toMatchObject({ status: "retry" });
+    expect(await (await writerOf(proxy)).delete(permitFor(at(object)))).toMatchObject({ status: "retry" });
     expect(await cluster.exists(object)).toBe(false);
     expect(proxy.writes()).toHaveLength(1);
   });
@@ -131,7 +131,7 @@ describe("a DELETE", () => {
   test("is blocked by RBAC, as a dry run too", async () => {
     const [user, object] = [await cluster.user([]), await configMap("forbidden")];
     for (const mode of ["real", "server-dry-run"]) {
-      const result = await (await writerOf(user, mode)).delete(at(object));
+      const result = await (await writerOf(user, mode)).delete(permitFor(at(object)));
       expect(result).toMatchObject({ status: "blocked", message: expect.stringContaining("cannot delete") });
     }
   });
@@ -141,7 +141,10 @@ describe("a DELETE", () => {
     await webhook("guarded", () => ({ allowed: false, status: { code, message: "not today" } }));
     const object = await configMap("guarded", { labels: { webhook: "guarded" } });
     const [probe, writer] = [await dryRun(), await writerOf()];
-    await waitFor("the webhook", async () => (await probe.delete(at(object))).status !== "deleted");
+    await waitFor(
+      "the webhook",
+      async () => (await probe.delete(permitFor(at(object)))).status !== "deleted",
+    );
     for (code of [400, 404, 409, 500]) {
       const result = await writer.delete(permitFor(at(object)));
       expect(result).toMatchObject({ status: "blocked", message: expect.stringContaining("not today") });
@@ -160,7 +163,7 @@ describe("a DELETE", () => {
       meanwhile = await writer.delete(permitFor(at(object)));
       return { allowed: true };
     });
-    await waitFor("the webhook", async () => (await probe.delete(at(slow))) && meanwhile);
+    await waitFor("the webhook", async () => (await probe.delete(permitFor(at(slow)))) && meanwhile);
     expect(meanwhile).toEqual({
       status: "retry",
       message: "429 TooManyRequests",
@@ -174,7 +177,7 @@ describe("a DELETE", () => {
     "is blocked, and not taken for a change, by %s as the only finalizer",
     async (finalizer) => {
       const object = await configMap(finalizer.toLowerCase(), { finalizers: [finalizer] });
-      const result = await (await writerOf()).delete(at(object));
+      const result = await (await writerOf()).delete(permitFor(at(object)));
       expect(result).toMatchObject({ status: "blocked", message: expect.stringContaining(finalizer) });
       expect(await cluster.get(object)).toEqual(object);
     },
@@ -182,7 +185,7 @@ describe("a DELETE", () => {
 
   test("strips the orphan finalizer from among others, which is why such objects are left alone", async () => {
     const object = await configMap("orphaning", { finalizers: ["orphan", "a/a"] });
-    expect(await (await writerOf()).delete(at(object))).toEqual({
+    expect(await (await writerOf()).delete(permitFor(at(object)))).toEqual({
       status: "terminating",
       finalizers: ["a/a"],
     });
@@ -197,8 +200,8 @@ describe("a DELETE", () => {
     await policy("ValidatingAdmissionPolicy", { matchConstraints: { resourceRules: [rule] }, validations });
     await policy("ValidatingAdmissionPolicyBinding", { policyName: "deny", validationActions: ["Deny"] });
     const [probe, secret] = [await dryRun(), await cluster.secret("default", "policed")];
-    await waitFor("the policy", async () => (await probe.delete(at(secret))).status !== "deleted");
-    expect(await (await writerOf()).delete(at(secret))).toMatchObject({ status: "blocked" });
+    await waitFor("the policy", async () => (await probe.delete(permitFor(at(secret)))).status !== "deleted");
+    expect(await (await writerOf()).delete(permitFor(at(secret)))).toMatchObject({ status: "blocked" });
   });
 });
 

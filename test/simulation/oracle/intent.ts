@@ -36,6 +36,9 @@ export const mayMean = (link: Link, thing: Thing): boolean =>
 export const isMalformed = ({ kind, name = "" }: Link): boolean =>
   kind === undefined || /[^a-z0-9.-]/.test(name);
 
+/** kgc never takes such a label's owner for gone. That excuses a leak, and plays no part in judging a deletion. */
+const fillsLabel = ({ name = "" }: Link): boolean => name.length === 62 || name.length === 63;
+
 /** Whether kgc may call the owner unknown, whatever the truth is. */
 export function isOpenToDoubt(link: Link, world: World): boolean {
   const { kind, name } = link;
@@ -47,6 +50,7 @@ export function isOpenToDoubt(link: Link, world: World): boolean {
   return (
     link.lacksGroup === true ||
     isMalformed(link) ||
+    fillsLabel(link) ||
     world.some((thing) => mayMean(link, thing) || mayHaveMoved(thing))
   );
 }

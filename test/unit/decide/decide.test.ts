@@ -148,8 +148,8 @@ describe("a weaker proof", () => {
   test("says every flag that it lacks", () => {
     const remedy = (status: RuleStatus, more = {}) =>
       judge([], [{ status, owners: [replaced(status.id)] }], replacing(more))?.remedy;
-    expect(remedy(reporting)).toBe("--enforce reporting,replaced-owners");
-    expect(remedy(mine, { selected: false })).toBe("--enforce replaced-owners --only replaced-owners");
+    expect(remedy(reporting)).toBe("--enforce reporting,replaced-owners:reporting");
+    expect(remedy(mine, { selected: false })).toBe("--enforce replaced-owners:mine");
     expect(remedy(mine, { selected: false, action: "delete" })).toBe("--only replaced-owners");
   });
 

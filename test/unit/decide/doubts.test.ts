@@ -195,7 +195,9 @@ test.each([
 test.each([
   [63, "rule-error"],
   [62, "rule-error"],
-  [61, "deleted"],
+  [61, "rule-error"],
+  [31, "rule-error"],
+  [30, "deleted"],
 ])("a claim in a label that holds the first %i characters of a name gives: %s", async (length, fate) => {
   const cluster = clusterWithWidgets();
   const secret = cluster.add(SECRET, "a".repeat(70), { labels: { app: "web" } });

@@ -107,8 +107,9 @@ test("the owner is the last thing read before a DELETE, after the lookups", asyn
   const cluster = new MemoryCluster();
   cluster.add(SECRET, "db", OF_WEB);
   const { requests } = await run(cluster, { rules: [PINNED] });
-  expect(requests.slice(-3)).toEqual([
+  expect(requests.slice(-4)).toEqual([
     "get ConfigMap default/pin",
+    "list Deployment default/",
     "get Deployment default/web",
     "delete Secret default/db",
   ]);

@@ -151,8 +151,16 @@ describe("a label that may hold a longer name, cut short,", () => {
     [62, doubted],
     [61, "deleted"],
   ];
+  /** For a label beside the live name that it was cut from. */
+  const cuts: [number, string][] = [
+    [63, "unknown"],
+    [62, "unknown"],
+    [61, "unknown"],
+    [31, "unknown"],
+    [30, "deleted"],
+  ];
 
-  test.each(cases("unknown"))("as a part of a claim, at %i characters, gives: %s", async (length, fate) => {
+  test.each(cuts)("as a part of a claim, at %i characters, gives: %s", async (length, fate) => {
     const cluster = clusterWith(WIDGET);
     cluster.add(WIDGET, "w", { labels: { target: LONG.slice(0, length) } });
     const secret = cluster.add(SECRET, `${LONG}-tls`, OF_WEB);
@@ -161,7 +169,7 @@ describe("a label that may hold a longer name, cut short,", () => {
     expect((await run(cluster, { rules: [rule] })).fate(secret)).toMatch(`${fate}:`);
   });
 
-  test.each(cases("unknown"))("as a claim in its key, at %i characters, gives: %s", async (length, fate) => {
+  test.each(cuts)("as a claim in its key, at %i characters, gives: %s", async (length, fate) => {
     const cluster = clusterWith(WIDGET);
     cluster.add(WIDGET, "w", { labels: { [LONG.slice(0, length)]: "true" } });
     const secret = cluster.add(SECRET, LONG, OF_WEB);
@@ -176,7 +184,8 @@ describe("a label that may hold a longer name, cut short,", () => {
   for (const kind of [SECRET, ITEM]) {
     test.each<[string, string, Options, number]>([
       [LONG, "unknown: owner-unresolvable", {}, 63],
-      [LONG, "deleted", {}, 61],
+      [LONG, "unknown: owner-unresolvable", {}, 61],
+      [LONG, "deleted", {}, 30],
       ["b".repeat(70), "deleted", {}, 63],
       [`${LONG.slice(0, 62)}b`, "deleted", {}, 63],
       ["other", "unknown: owner-unreadable", { unlisted: [DEPLOYMENT] }, 63],
@@ -238,18 +247,13 @@ describe("a label that may hold a longer name, cut short,", () => {
     [{}, "lookups.w != null"],
     [{ anyNamespace: true }, "size(lookups.w) > 0"],
   ] as const) {
-    test.each(cases("unknown"))(
-      `in a lookup for ${keepIf}, at %i characters, gives: %s`,
-      async (length, fate) => {
-        const cluster = clusterWith(WIDGET);
-        cluster.add(WIDGET, LONG);
-        const secret = cluster.add(SECRET, "db", { labels: { app: "web", widget: LONG.slice(0, length) } });
-        const lookups = { w: { kind: "Widget.example.com", name: { label: "widget" }, ...keys } };
-        expect((await run(cluster, { rules: [byApp({ lookups, keepIf })] })).fate(secret)).toMatch(
-          `${fate}:`,
-        );
-      },
-    );
+    test.each(cuts)(`in a lookup for ${keepIf}, at %i characters, gives: %s`, async (length, fate) => {
+      const cluster = clusterWith(WIDGET);
+      cluster.add(WIDGET, LONG);
+      const secret = cluster.add(SECRET, "db", { labels: { app: "web", widget: LONG.slice(0, length) } });
+      const lookups = { w: { kind: "Widget.example.com", name: { label: "widget" }, ...keys } };
+      expect((await run(cluster, { rules: [byApp({ lookups, keepIf })] })).fate(secret)).toMatch(`${fate}:`);
+    });
   }
 
   test.each([
