@@ -22,7 +22,7 @@ export const REASONS = {
   "protected-namespace": "in a protected namespace",
   "too-young": "too young",
   "shared-uid": "shares its UID with another object",
-  "no-owner-present": "the rule finds no owner present at all",
+  "no-owner-present": "the rule finds no settled owner",
   "cascade-protected": "something protected would go with it",
   "cascade-unreadable": "what would go with it can't be checked",
   grace: "in its grace period",
