@@ -6,7 +6,7 @@ import type { Candidate, Claim } from "../proof/query.ts";
 import { resourceOf } from "../rules/input.ts";
 import { attempt, RuleError } from "../rules/rule-error.ts";
 import type { ClaimSpec } from "../rules/rule.ts";
-import { labelsRead } from "./label-names.ts";
+import { labelsRead, namespaceFrom } from "./label-names.ts";
 import { nameTestOf } from "./locate.ts";
 
 const NO_NAME = "its claim is neither a name nor a list of names";
@@ -41,7 +41,7 @@ function claimsOf(
   const given = spec.namespace && attempt(() => spec.namespace?.evaluate(variables));
   const isLegal = typeof given === "string" && isDnsLabel(given);
   const claims: Claim[] = names.map((text) => ({
-    namespace: isLegal ? exactly(given) : own,
+    namespace: isLegal ? namespaceFrom(given, [spec.namespace], variables) : own,
     name: nameOf(text),
   }));
   if (spec.namespace !== undefined && !isLegal) {

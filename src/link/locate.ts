@@ -73,7 +73,8 @@ export function locate(
     throw new IllegalName(name.message, { status: "located", kind, namespace, name: rawName, labels });
   }
   if (resolution.status !== "served") {
-    const namespace = locator.namespace === undefined ? from.namespace : namespaceOf(locator, from);
+    const namespace =
+      locator.namespace === undefined && !locator.anyNamespace ? from.namespace : namespaceOf(locator, from);
     return { status: "unserved", spelling, resolution, namespace, name };
   }
   const problem = versionProblem(resolution, locator.reads, catalog);

@@ -1,5 +1,5 @@
 import { finalizerOf } from "../model/marks.ts";
-import type { ScannedObject } from "../model/scanned.ts";
+import { identityOf, type ScannedObject } from "../model/scanned.ts";
 import { ANY, exactly } from "../proof/names.ts";
 import type { Candidate, OwnerQuery, Stance } from "../proof/query.ts";
 import { notInDump } from "../rules/bind.ts";
@@ -25,7 +25,7 @@ export function ruleQuery(link: Link, dependent: ScannedObject, linker: Linker):
     "owner-released": own,
     "owner-finalizing": own,
   };
-  const open = { dependent, uid, selector, bases, namespace: ANY, name: ANY };
+  const open = { dependent: identityOf(dependent), uid, selector, bases, namespace: ANY, name: ANY };
   switch (link.type) {
     case "named":
     case "sought": {
@@ -80,7 +80,7 @@ export function lookupQuery(
   );
   return {
     ...placeOf(target, spec, variables),
-    dependent,
+    dependent: identityOf(dependent),
     kind: { is: "served", kind: target.kind },
     selector: terms.length === 0 ? undefined : terms.join(","),
     fields: spec.reads,

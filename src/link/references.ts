@@ -46,6 +46,8 @@ export function referenceQuery(dependent: Identity, reference: OwnerReference, l
   return {
     ...meant,
     dependent,
+    isReference: true,
+
     namespace: exactly(isClusterScoped ? undefined : dependent.namespace),
     name: exactly(reference.name),
     uid: reference.uid || undefined,

@@ -1,6 +1,6 @@
 import type { Catalog } from "../model/catalog.ts";
 import type { Kind } from "../model/kind.ts";
-import type { ScannedObject, RuleInput } from "../model/scanned.ts";
+import { identityOf, type RuleInput, type ScannedObject } from "../model/scanned.ts";
 import type { OwnerId } from "../model/owner.ts";
 import type { Variables } from "../rules/cel/expression.ts";
 import { versionProblem } from "../rules/versions.ts";
@@ -14,6 +14,7 @@ import {
   type Target,
   type UnservedTarget,
 } from "./locate.ts";
+import { readField } from "../rules/field-path.ts";
 import { attempt, RuleError } from "../rules/rule-error.ts";
 import type { ClaimSpec, OwnerSpec, Rule } from "../rules/rule.ts";
 import { resourceOf } from "../rules/input.ts";
@@ -67,8 +68,7 @@ export function contextOf(
   return {
     kind: input.kind,
     variables: { object: input.body, resource: resourceOf(input.kind), lookups },
-    // An item only borrows its owner's namespace.
-    namespace: object.external === undefined ? object.namespace : undefined,
+    namespace: identityOf(object).namespace,
     catalog,
   };
 }
@@ -94,7 +94,11 @@ export function brokenLink(rule: Rule, why: string, spec = rule.owners[0]): Brok
 
 function ownerLinks(rule: Rule, spec: OwnerSpec, from: LinkContext): Link[] {
   if (spec.each === undefined) return ownerLink(rule, spec, from);
-  const items = attempt(() => spec.each?.evaluate(from.variables) ?? []);
+  const { each } = spec;
+  const items = attempt(
+    () =>
+      (each.path ? readField(each.path, from.variables.object, true) : each.evaluate(from.variables)) ?? [],
+  );
   if (!Array.isArray(items) || items.length > MAX_OWNERS) {
     const why = items instanceof RuleError ? items.message : `each must give a list of at most ${MAX_OWNERS}`;
     return [brokenLink(rule, why, spec)];

@@ -4,6 +4,7 @@ import { kindKey, type Kind } from "../model/kind.ts";
 import { didYouMean } from "../model/nearest.ts";
 import type { KubeObject } from "../model/object.ts";
 import { EXTERNAL_KIND } from "../model/scanned.ts";
+import { NAMESPACE } from "../model/well-known.ts";
 import { append } from "../proof/name-index.ts";
 import type { ListRead } from "../proof/observation.ts";
 import type { OwnerQuery } from "../proof/query.ts";
@@ -11,18 +12,20 @@ import type { BoundRule } from "../rules/bind.ts";
 import type { Locator, Rule } from "../rules/rule.ts";
 import { isSlipFor, spellingsOf, type Spelling } from "./spellings.ts";
 
+const NONE: readonly Rule[] = [];
+
 interface Watch extends Spelling {
   readonly rule: Rule;
   isSeen: boolean;
   nearMiss: string | undefined;
-  /** The UIDs of the dependents that have the near miss, which the rule may be meant for. */
-  readonly bearers: Set<string | undefined>;
 }
 
 /** A misspelt word reads as unset, and a misspelt owner as gone. This looks for each in the objects that are read. */
 export class Slips {
   readonly #byKind = new Map<Kind, Watch[]>();
   readonly #byRule = new Map<Rule, Watch[]>();
+  /** By UID, the near misses that a dependent has. Their rules may be meant for it. */
+  readonly #nearMisses = new Map<string | undefined, Watch[]>();
   readonly #ruledOut = new Map<Rule, Promise<string | undefined>>();
   readonly #schemaOf: (kind: Kind) => Promise<FieldSchema | undefined>;
   readonly #warn: (warning: string) => void;
@@ -43,7 +46,7 @@ export class Slips {
       const { rule } = bound;
       for (const spelling of spellingsOf(bound, catalog)) {
         if (spelling.type === "name" && (rule.allowNoOwners || options.allowNoOwners)) continue;
-        const watch: Watch = { ...spelling, rule, isSeen: false, nearMiss: undefined, bearers: new Set() };
+        const watch: Watch = { ...spelling, rule, isSeen: false, nearMiss: undefined };
         append(this.#byRule, rule, watch);
         for (const kind of spelling.kinds) append(this.#byKind, kind, watch);
       }
@@ -60,7 +63,8 @@ export class Slips {
       watch.isSeen = words.includes(watch.word);
       const nearMiss = watch.isSeen ? undefined : words.find((word) => mayBeMeant(word, watch));
       watch.nearMiss = watch.isSeen ? undefined : (watch.nearMiss ?? nearMiss);
-      if (nearMiss !== undefined && watch.isOfDependents) watch.bearers.add(object.metadata.uid);
+      if (nearMiss !== undefined && watch.isOfDependents)
+        append(this.#nearMisses, object.metadata.uid, watch);
     }
   }
 
@@ -78,16 +82,12 @@ export class Slips {
 
   /** Why a rule that names no owner for this object may only be misspelt. */
   async missedBy(rule: Rule, uid: string): Promise<string | undefined> {
-    const watches = this.#byRule.get(rule) ?? [];
-    const isMissed = watches.some(({ isSeen, bearers }) => !isSeen && bearers.has(uid));
-    return isMissed ? this.nearMissIn(rule) : this.#ruledOutIn(rule);
+    return this.rulesMissing(uid).includes(rule) ? this.nearMissIn(rule) : this.#ruledOutIn(rule);
   }
 
   /** The rules that would apply to this object in another way, but for a slip. */
-  rulesMissing(uid: string): Rule[] {
-    return [...this.#byRule].flatMap(([rule, watches]) =>
-      watches.some(({ isSeen, bearers }) => !isSeen && bearers.has(uid)) ? rule : [],
-    );
+  rulesMissing(uid: string): readonly Rule[] {
+    return this.#nearMisses.get(uid)?.flatMap(({ isSeen, rule }) => (isSeen ? [] : rule)) ?? NONE;
   }
 
   #ruledOutIn(rule: Rule): Promise<string | undefined> {
@@ -120,13 +120,20 @@ export class Slips {
 /** A slip in a name or a label shows only among the other objects of the kind, so they must have been listed. */
 export function readsToSpellCheck(
   rule: Rule,
-  { name, labels }: Locator,
+  locator: Locator,
   { kind, namespace }: OwnerQuery,
+  catalog: Catalog,
 ): ListRead[] {
-  const spellsOut = name?.literal !== undefined || labels !== undefined;
-  if (rule.origin !== "config" || !spellsOut || kind.is !== "served") return [];
-  const within = namespace.is === "exact" ? namespace.text : undefined;
-  return [{ verb: "list", freshness: "scan", kind: kind.kind, namespace: within, tolerates: "withheld" }];
+  if (rule.origin !== "config" || kind.is !== "served") return [];
+  const listing = { verb: "list", freshness: "scan", tolerates: "withheld" } as const;
+  const spellsOwner = locator.name?.literal !== undefined || locator.labels !== undefined;
+  const namespaces = locator.namespace?.literal === undefined ? undefined : catalog.get(NAMESPACE);
+  return [
+    ...(spellsOwner
+      ? [{ ...listing, kind: kind.kind, namespace: namespace.is === "exact" ? namespace.text : undefined }]
+      : []),
+    ...(namespaces ? [{ ...listing, kind: namespaces, namespace: undefined }] : []),
+  ];
 }
 
 /** `pr-42` is another of a series than `pr-41`, and no slip for it. */

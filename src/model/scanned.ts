@@ -58,6 +58,11 @@ export function objectKey(object: Identity): string {
   return `${object.uid} ${qualifiedName(object)}`;
 }
 
+/** An item is in no namespace. It only borrows its owner's, for the scope flags and the guards. */
+export function identityOf({ uid, namespace, name, external }: ScannedObject): Identity {
+  return { uid, name, namespace: external === undefined ? namespace : undefined };
+}
+
 export function kindsOf(object: ScannedObject): readonly Kind[] {
   return object.twins === undefined ? [object.kind] : [object.kind, ...object.twins];
 }

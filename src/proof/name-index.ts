@@ -1,4 +1,4 @@
-import { cutsAtDots, labelParts, SHORTEST_CUT, type Name } from "./names.ts";
+import { cutsAtDots, labelParts, lettersOf, SHORTEST_CUT, type Name } from "./names.ts";
 
 /** The letters and digits at the start of a long name that every cut of it keeps. */
 const STEM_LENGTH = 20;
@@ -70,10 +70,6 @@ function keysAsLabel(name: Extract<Name, { is: "mangled" }>): string[] | undefin
     keys.push(stemOf(kept));
   }
   return parts && keys;
-}
-
-function lettersOf(text: string): string {
-  return text.replace(/[^A-Za-z0-9]/g, "").toLowerCase();
 }
 
 function stemOf(text: string): string {

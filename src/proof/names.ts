@@ -42,7 +42,9 @@ export function means(name: Name, live: string): "yes" | "maybe" | "no" {
 
 /** Whether two links' names may mean one object. */
 export function mayBeSame(a: Name, b: Name): boolean {
-  return a.is === "any" || b.is === "any" || means(a, b.text) !== "no" || means(b, a.text) !== "no";
+  if (a.is === "any" || b.is === "any") return true;
+  if (a.is === "mangled" && b.is === "mangled" && lettersOf(a.text) === lettersOf(b.text)) return true;
+  return means(a, b.text) !== "no" || means(b, a.text) !== "no";
 }
 
 /** The piece of a name that a controller may have changed, and the text that the rule put around it. */
@@ -97,17 +99,24 @@ function isCutOf(label: string, name: string, shortestCut: number): boolean {
   if (shared < shortestCut) return false;
   if (shared === label.length) return true;
   // `…-pr-1041` and `…-pr-1042` are two of a series.
-  if (name.length <= label.length && withoutDigits(name) === withoutDigits(label)) return false;
+  const isOfSeries = withoutDigits(name) === withoutDigits(label);
+  if (isOfSeries && name.length <= label.length) return false;
+  if (!isOfSeries && shared >= SHORTEST_CUT && label.length - shared >= SHORTEST_HASH) return true;
+  // A hash may by chance start as the name goes on, so it may begin before they part.
   const dash = label.lastIndexOf("-");
   if (dash > shared) return false;
   if (dash >= shortestCut) return label.length - dash > SHORTEST_HASH;
-  // Knative and Tekton put no dash before the hash, and only cut a name that is too long.
   return shared >= SHORTEST_CUT && name.length > label.length && label.length - SHORTEST_CUT >= SHORTEST_HASH;
 }
 
 /** A name's separators as dashes, as one dash for each run, and left out. */
 function spellingsOf(name: string): string[] {
   return [dashed(name), collapsed(dashed(name)), dashed(name.replace(/[^A-Za-z0-9-]/g, ""))].map(trimmed);
+}
+
+/** Equal for all the spellings of a name that is not cut. */
+export function lettersOf(text: string): string {
+  return text.replace(/[^A-Za-z0-9]/g, "").toLowerCase();
 }
 
 function dashed(text: string): string {

@@ -1,7 +1,7 @@
 import type { AdapterCommand } from "../model/external.ts";
 import type { Address } from "../model/object.ts";
 import type { Verdict } from "../model/owner.ts";
-import { describe, objectKey, type ScannedObject } from "../model/scanned.ts";
+import { describe, identityOf, objectKey, type ScannedObject } from "../model/scanned.ts";
 import { Absence } from "./prove.ts";
 
 /** A DELETE leaves at most this long after the reads of its guards, and of other names for its owners, ended. */
@@ -50,7 +50,8 @@ export class Permit {
     let readAt = guardsReadAt;
     for (const verdict of new Set(verdicts)) {
       const receipt = Absence.redeem(verdict) ?? refuse("an owner has no unused proof of absence");
-      if (receipt.dependent !== objectKey(object)) refuse("an absence is about another object's owner");
+      if (receipt.dependent !== objectKey(identityOf(object)))
+        refuse("an absence is about another object's owner");
       if (!receipt.isLive) refuse("it was judged on a dump");
       if (!(receipt.directReadStartedAt >= readyAt)) refuse("an owner was not read again for this deletion");
       readAt = Math.min(readAt, receipt.recentReadsEndedAt);

@@ -28,13 +28,17 @@ function directRead({ kind, namespace, name, selector, fields, uid, doubt }: Own
 }
 
 /** A link whose UID is alive under another name, kind or namespace is wrong, not dangling. */
-function searchesByUid({ kind, uid }: OwnerQuery): Read[] {
+function searchesByUid({ kind, uid, isReference }: OwnerQuery): Read[] {
   if (uid === undefined) return [];
   const likely =
     kind.is === "removed" ? kind.namesakes : kind.is === "served" && kind.isRetired ? [kind.kind] : [];
   return [
-    // A removed kind has no 404 to go by, so its proof rests on this search.
-    { verb: "list-every-kind", freshness: "scan", tolerates: kind.is === "removed" ? "withheld" : "failure" },
+    // Kubernetes goes by a reference's 404 alone. Any other proof rests on this search.
+    {
+      verb: "list-every-kind",
+      freshness: "scan",
+      tolerates: isReference && kind.is === "served" ? "failure" : "withheld",
+    },
     ...likely.map((each): Read => ({ verb: "list", freshness: "scan", kind: each, namespace: undefined })),
   ];
 }
@@ -60,6 +64,8 @@ export interface Proved {
   readonly owners: readonly Candidate[];
   /** Why the link may mean an object that is not among `owners`. Never set beside an absence. */
   readonly ambiguity: Extract<Verdict, { state: "unknown" }> | undefined;
+  /** The other objects that it may mean. */
+  readonly rivals: readonly Candidate[];
   /** The reads that were withheld or failed. */
   readonly unseen: readonly Read[];
   /** The rule that the proof rests on, or would if that were on. */
@@ -82,11 +88,15 @@ export function prove(query: OwnerQuery, observations: readonly Observation[]): 
   const found = observation?.candidatesFor(query) ?? [];
   const owners = found.filter((each) => matches(query, each) === "yes");
   const ambiguity = ambiguityOf(query, answers, direct, found);
+  const seen =
+    ambiguity === undefined ? [] : answers.flatMap((each) => each.observation?.candidatesFor(query) ?? []);
+  const rivals = seen.filter((each) => !["yes", "no"].includes(matches(query, each)));
   const unseen = answers.filter((each) => each.observation?.status !== "complete").map(({ read }) => read);
   const conclude = (verdict: Verdict, basis?: string): Proved => ({
     verdict,
     owners,
     ambiguity,
+    rivals,
     unseen,
     basis,
   });

@@ -103,7 +103,7 @@ export function sweepReads(linker: Linker, rules: ReadonlyMap<string, BoundRule>
     const ofRules = wanted.flatMap((bound) => [
       ...sampleQueries(bound, home, linker).flatMap(({ query, locator }) => [
         ...readsToProve(query),
-        ...(locator === undefined ? [] : readsToSpellCheck(bound.rule, locator, query)),
+        ...(locator === undefined ? [] : readsToSpellCheck(bound.rule, locator, query, catalog)),
       ]),
       ...bound.rule.after.flatMap((id) => [rules.get(id) ?? []].flat().flatMap(dependentReads)),
     ]);

@@ -98,7 +98,9 @@ export class Round {
 
   async #get({ kind, namespace, name, version, fields }: GetRead): Promise<Outcome> {
     const detail = fields?.needsFullObject === true ? "full" : "metadata";
-    const result = await this.get({ kind, namespace, name, version, detail });
+    const query = { kind, namespace, name, version, detail } as const;
+    // A lookup of the same object is older than the owner's read may be.
+    const result = await (this.#isPlan ? this.get(query) : this.cache.options.source.get(query));
     if (result.status === "failed") return this.#outcomeOf(result);
     if (result.status === "found") this.cache.options.onObject(kind, result.object);
     // The address that answered is the object's, whatever the reply leaves out.

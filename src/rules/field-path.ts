@@ -40,19 +40,24 @@ export function markRead({ steps }: FieldPath, root: Shape): void {
   shape.whole = true;
 }
 
-/** Undefined where the field is unset. A path with `[*]` gives one flat list. */
-export function readField(path: FieldPath, root: unknown): unknown {
+/**
+ * Undefined where the field is unset. A path with `[*]` gives one flat list.
+ * `keepsGaps`: an element that lacks the rest of the path is a null there, and is not left out.
+ */
+export function readField(path: FieldPath, root: unknown, keepsGaps = false): unknown {
+  const lastList = path.steps.lastIndexOf(EVERY);
   let values = [root];
-  for (const step of path.steps) {
-    values = values.flatMap((value) => descend(value, step, path)).filter((value) => value != null);
+  for (const [index, step] of path.steps.entries()) {
+    values = values.flatMap((value) => (value == null ? [null] : descend(value, step, path)));
+    if (!keepsGaps || lastList < 0 || index < lastList) values = values.filter((value) => value != null);
   }
-  return path.steps.includes(EVERY) ? values.flat() : values[0];
+  return lastList < 0 ? values[0] : values.flat();
 }
 
 /** A path that doesn't fit the object is a mistake in the rule, and must not pass for "unset". */
 function descend(value: unknown, step: Step, path: FieldPath): unknown[] {
   if (typeof step === "string") {
-    if (isRecord(value)) return Object.hasOwn(value, step) ? [value[step]] : [];
+    if (isRecord(value)) return Object.hasOwn(value, step) ? [value[step]] : [null];
     const found = Array.isArray(value) ? "a list: write [*] or [0] there" : "a plain value";
     throw new RuleError(`the field ${path.text} looks for "${step}" in ${found}`);
   }

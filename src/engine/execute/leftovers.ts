@@ -1,5 +1,5 @@
 import { describe } from "../../model/scanned.ts";
-import { delaysRelease, type PlannedPatch } from "../plan/patches.ts";
+import { delaysRelease, doubtAboutItems, type PlannedPatch } from "../plan/patches.ts";
 import type { Planner } from "../plan/planner.ts";
 import { listItemsByOwner } from "../scan/items.ts";
 import type { Verifier } from "../verify/verifier.ts";
@@ -10,7 +10,8 @@ export async function leftToReclaim(
   planner: Planner,
   verifier: Verifier,
 ): Promise<string | undefined> {
-  const adapter = planner.inventory.rules.get(rule)?.rule.adapter;
+  const compiled = planner.inventory.rules.get(rule)?.rule;
+  const adapter = compiled?.adapter;
   const itemsByOwner =
     adapter === undefined ? "the rule has none" : await listItemsByOwner(adapter, verifier);
   if (typeof itemsByOwner === "string") {
@@ -21,5 +22,5 @@ export async function leftToReclaim(
     if (delaysRelease(item, await planner.decide(await verifier.verify(item))))
       return `${describe(item)} is still there`;
   }
-  return undefined;
+  return compiled && doubtAboutItems(compiled, planner.inventory);
 }

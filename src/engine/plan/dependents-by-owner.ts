@@ -1,6 +1,6 @@
 import type { ScannedObject } from "../../model/scanned.ts";
 import { append, NameIndex, type Named } from "../../proof/name-index.ts";
-import { ANY, exactly, textOf } from "../../proof/names.ts";
+import { ANY, exactly } from "../../proof/names.ts";
 import { labelKeysOf, mayOverlap, type OwnerQuery } from "../../proof/query.ts";
 
 export interface Placed {
@@ -44,14 +44,10 @@ export class DependentsByOwner {
   }
 }
 
-/** An owner that is alive is not one that is gone, unless the links are alike in all that they say. */
+/** An owner that is alive is not one that is gone, unless both links name one in the same place and way. */
 function namesOwner(a: OwnerQuery, b: OwnerQuery): boolean {
-  return (
-    a.name.is === b.name.is &&
-    a.selector === b.selector &&
-    textOf(a.namespace) === textOf(b.namespace) &&
-    textOf(a.name) === textOf(b.name)
-  );
+  const isNamedAlike = (a.name.is === "any") === (b.name.is === "any") && a.selector === b.selector;
+  return isNamedAlike && (a.namespace.is === "any") === (b.namespace.is === "any");
 }
 
 /** A kind that is not served may be another one misspelt, and nothing tells its scope. */

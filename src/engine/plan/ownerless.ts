@@ -54,14 +54,17 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
       .map(async ([object, input]) =>
         (await verifier.ownersOf(object, input)).map((owner) => ({ ...owner, object })),
       );
-    for (const { id, verdict, live, object } of (await Promise.all(batch)).flat()) {
+    for (const { id, verdict, live, rivals = [], object } of (await Promise.all(batch)).flat()) {
       // An owner that has released a dependent shows nothing: a misspelt `releasedIf` releases them all.
       const holds =
         verdict.state === "present" || (verdict.state === "absent" && verdict.proof === "owner-finalizing");
       if (holds && live.some((owner) => isSettled(owner, object))) return NONE;
       const key = isNameless(id) ? objectKey(object) : ownerKey(id);
       if (verdict.state === "absent" && !holds) absent.add(key);
-      if (verdict.state === "unknown" && verdict.doubt === "owner-unreadable") unreadable.add(key);
+      if (verdict.state !== "unknown") continue;
+      // A doubt must not lift the guard, and a restore may be what made the look-alike.
+      const isNewRival = rivals.length > 0 && !rivals.some((rival) => isSettled(rival, object));
+      if (verdict.doubt === "owner-unreadable" || isNewRival) unreadable.add(key);
     }
   }
   return { absent: absent.size, unreadable: unreadable.size, unsettled: unsettled.size };

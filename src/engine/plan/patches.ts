@@ -44,7 +44,13 @@ export function planFinalizers(
       const isHeld = owner.finalizers.includes(finalizerOf(rule.id));
       const change = { object: owner, rule: rule.id };
       if (isHeld && owner.terminating) {
-        const message = reasonToHold(owner, itemsByOwner?.of(owner, rule.id), judged, inventory);
+        const message = reasonToHold(
+          owner,
+          itemsByOwner?.of(owner, rule.id),
+          doubtAboutItems(rule, inventory),
+          judged,
+          inventory,
+        );
         const outcome = message === undefined ? "planned" : "waiting";
         return { ...change, action: "remove-finalizer", outcome, message };
       }
@@ -61,6 +67,12 @@ export function planFinalizers(
 /** An item that is kept, or that something else still owns, is not this owner's to reclaim. */
 export function delaysRelease(item: ScannedObject, entry: PlanEntry | undefined): boolean {
   return !item.kept && !["kept", "keep-if", "owned-elsewhere"].includes(entry?.reason ?? "");
+}
+
+/** A misspelt rule finds no items, which would pass for none being left. */
+export function doubtAboutItems(rule: Rule, { slips }: Inventory): string | undefined {
+  const slip = slips.nearMissIn(rule);
+  return slip && `the rule may miss its items: ${slip}`;
 }
 
 function ownerKindOf(rule: Rule, { catalog }: Inventory): Kind | undefined {
@@ -98,10 +110,12 @@ function wantsFinalizer(
 function reasonToHold(
   owner: ScannedObject,
   items: readonly ScannedObject[] | undefined,
+  doubt: string | undefined,
   judged: ReadonlyMap<string, PlanEntry>,
   inventory: Inventory,
 ): string | undefined {
   if (items === undefined) return "the adapter did not list its items";
+  if (doubt !== undefined) return doubt;
   if (items.some(({ uid, kept }) => !kept && judged.get(uid)?.reason === "kept")) {
     inventory.warnings.push(passingKeepWarning(owner));
   }

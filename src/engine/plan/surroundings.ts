@@ -91,7 +91,7 @@ export class SurroundingsReader {
 
   /** Completes the graph above those of these objects that something protects. */
   async #followChains(objects: Iterable<ScannedObject>, verifier: Verifier): Promise<void> {
-    const { graph, job } = this.#inventory;
+    const { graph, job, slips } = this.#inventory;
     const isOpen = new Map<string | undefined, boolean>([[undefined, true]]);
     const start: ScannedObject[] = [];
     for (const object of objects) {
@@ -102,6 +102,7 @@ export class SurroundingsReader {
       }
       const mayBeProtected =
         object.kept ||
+        slips.rulesMissing(object.uid).length > 0 ||
         graph.sharerOf(object) !== undefined ||
         isOpen.get(object.namespace) === false ||
         kindsOf(object).some(isProtectedKind) ||
@@ -130,6 +131,11 @@ export class SurroundingsReader {
       const owners = await verifier.ownersOf(object, input, readsOwner);
       const keepIf = owners.length === 0 ? undefined : await verifier.keepIfOf(object, input, owners);
       if (keepIf !== undefined) return { ...keepIf, rule: input.ruleId };
+    }
+    for (const { status, owners } of await verifier.misspeltRules(object, [])) {
+      const verdict = status.rule?.keepIf && owners[0]?.verdict;
+      if (verdict?.state === "unknown")
+        return { state: "failed", why: verdict.why ?? verdict.evidence, rule: status.id };
     }
     return undefined;
   }

@@ -6,8 +6,14 @@ import { prove, readsToProve } from "../../proof/prove.ts";
 import type { Round } from "../../read/round.ts";
 import { attempt, RuleError } from "../../rules/rule-error.ts";
 import type { LookupSpec, Rule } from "../../rules/rule.ts";
+import { noteUnseen } from "../scan/gaps.ts";
+import type { Inventory } from "../scan/inventory.ts";
 
-type Asker = LinkContext & { readonly dependent: ScannedObject; readonly rule: Rule };
+type Asker = LinkContext & {
+  readonly dependent: ScannedObject;
+  readonly rule: Rule;
+  readonly inventory: Inventory;
+};
 
 /** What CEL sees as `lookups`. One that fails leaves the rule with no answer. */
 export async function lookUp(
@@ -31,12 +37,14 @@ async function lookUpOne(spec: LookupSpec, from: Asker, round: Round): Promise<u
   if (target.status === "unserved") return new RuleError(target.resolution.why);
   const query = lookupQuery(spec, target, from.variables, from.dependent);
   const observations = await round.observeAll([
-    ...readsToSpellCheck(from.rule, spec, query),
+    ...readsToSpellCheck(from.rule, spec, query, from.catalog),
     ...readsToProve(query),
   ]);
   const failed = observations.find(({ status }) => status === "failed");
   if (failed !== undefined) return new RuleError(failed.evidence);
-  const { owners, ambiguity } = prove(query, observations);
+  const proved = prove(query, observations);
+  noteUnseen(proved, from.inventory);
+  const { owners, ambiguity } = proved;
   if (ambiguity?.doubt === "owner-unreadable") return new RuleError(ambiguity.evidence);
   if (ambiguity !== undefined) return new RuleError(ambiguity.why ?? ambiguity.evidence);
   const bodies = owners.map(({ body }) => body);

@@ -23,6 +23,8 @@ export interface FoundOwner extends Owner {
   readonly live: readonly Candidate[];
   /** Why the link may mean another object than those. */
   readonly ambiguity?: string | undefined;
+  readonly rivals?: readonly Candidate[];
+  readonly isOfUnservedKind?: boolean;
 }
 
 /** Takes each link of an object through the line: query, read, prove. A new verifier has read nothing yet. */
@@ -50,14 +52,18 @@ export class Verifier {
     const said = dependencies.map(async ({ input, owners }): Promise<RuleOwners | []> => {
       const keepIf = always || mayBeOrphan ? await this.keepIfOf(object, input, owners) : undefined;
       const { status, active } = this.ruleOf(input);
-      if (active || stateOf(owners) === "present") return { status, owners, keepIf };
-      return keepIf === undefined ? [] : { status, owners: [], keepIf };
+      if (active) return { status, owners, keepIf };
+      // A rule that is off proves no absence, and keeps whatever it would keep if it were on.
+      const keeping = owners.filter(
+        ({ verdict, isOfUnservedKind }) => verdict.state !== "absent" && !isOfUnservedKind,
+      );
+      return keepIf === undefined && keeping.length === 0 ? [] : { status, owners: keeping, keepIf };
     });
     const rules = (await Promise.all(said)).flat();
     return {
       object,
       references,
-      rules: mayBeOrphan ? [...rules, ...(await this.#misspeltRules(object, rules))] : rules,
+      rules: mayBeOrphan ? [...rules, ...(await this.misspeltRules(object, rules))] : rules,
     };
   }
 
@@ -133,6 +139,27 @@ export class Verifier {
     };
   }
 
+  /** A rule that names no owner for the object may only be misspelt. */
+  async misspeltRules(object: ScannedObject, heard: readonly RuleOwners[]): Promise<RuleOwners[]> {
+    const { slips } = this.inventory;
+    const ids = new Set([
+      ...object.ruleInputs.map(({ ruleId }) => ruleId),
+      ...slips.rulesMissing(object.uid).map(({ id }) => id),
+    ]);
+    const silent = [...ids]
+      .map((ruleId) => this.ruleOf({ ruleId }))
+      .filter((bound) => isBinding(bound) && !heard.some(({ status }) => status === bound.status));
+    const said = silent.map(async ({ rule, status }): Promise<RuleOwners | []> => {
+      const why = await slips.missedBy(rule, object.uid);
+      if (why === undefined) return [];
+      return {
+        status,
+        owners: [{ id: brokenLink(rule, why).id, verdict: unknown("rule-error", `not asked: ${why}`, why) }],
+      };
+    });
+    return (await Promise.all(said)).flat();
+  }
+
   ruleOf({ ruleId }: Pick<RuleInput, "ruleId">): BoundRule {
     const bound = this.inventory.rules.get(ruleId);
     if (bound === undefined) throw new Error(`no rule has the id ${ruleId}`);
@@ -173,9 +200,11 @@ export class Verifier {
     }
     const query = ruleQuery(link, dependent, linker);
     const checks =
-      link.type === "named" || link.type === "sought" ? readsToSpellCheck(bound.rule, link.spec, query) : [];
+      link.type === "named" || link.type === "sought"
+        ? readsToSpellCheck(bound.rule, link.spec, query, linker.catalog)
+        : [];
     const unchecked = await this.#spellCheck(checks);
-    const { verdict, owners, ambiguity } = await this.#prove(query, async () => {
+    const { verdict, owners, ambiguity, rivals } = await this.#prove(query, async () => {
       const why = bound.problem ?? (await this.inventory.slips.in(bound.rule));
       return why === undefined ? unchecked : { reason: "rule-error", why };
     });
@@ -185,6 +214,8 @@ export class Verifier {
       verdict,
       liveUid: first?.uid,
       live: owners,
+      rivals,
+      isOfUnservedKind: link.type === "unserved" && link.target.resolution.status === "unserved",
       ambiguity: ambiguity && (ambiguity.why ?? ambiguity.evidence),
     };
   }
@@ -207,27 +238,6 @@ export class Verifier {
     );
   }
 
-  /** A rule that names no owner for the object may only be misspelt. */
-  async #misspeltRules(object: ScannedObject, heard: readonly RuleOwners[]): Promise<RuleOwners[]> {
-    const { slips } = this.inventory;
-    const ids = new Set([
-      ...object.ruleInputs.map(({ ruleId }) => ruleId),
-      ...slips.rulesMissing(object.uid).map(({ id }) => id),
-    ]);
-    const silent = [...ids]
-      .map((ruleId) => this.ruleOf({ ruleId }))
-      .filter((bound) => isBinding(bound) && !heard.some(({ status }) => status === bound.status));
-    const said = silent.map(async ({ rule, status }): Promise<RuleOwners | []> => {
-      const why = await slips.missedBy(rule, object.uid);
-      if (why === undefined) return [];
-      return {
-        status,
-        owners: [{ id: brokenLink(rule, why).id, verdict: unknown("rule-error", `not asked: ${why}`, why) }],
-      };
-    });
-    return (await Promise.all(said)).flat();
-  }
-
   #listed(id: Owner["id"], owner: Candidate): FoundOwner {
     const listing = this.inventory.coverage.resultFor(owner.kind, owner.namespace);
     const evidence = listing?.status === "complete" ? `listed by ${listing.evidence}` : "seen in the scan";
@@ -236,6 +246,10 @@ export class Verifier {
 
   #lookUp(object: ScannedObject, input: RuleInput, specs: readonly LookupSpec[]): ReturnType<typeof lookUp> {
     const from = contextOf(object, input, this.inventory.catalog, undefined);
-    return lookUp(specs, { ...from, dependent: object, rule: this.ruleOf(input).rule }, this.round);
+    return lookUp(
+      specs,
+      { ...from, dependent: object, rule: this.ruleOf(input).rule, inventory: this.inventory },
+      this.round,
+    );
   }
 }

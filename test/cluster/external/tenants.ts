@@ -43,7 +43,8 @@ export function useTenants(cluster: Cluster) {
       return cluster.create({ ...object, metadata: { ...object.metadata, ...metadata } });
     };
     const live = await tenant("live");
-    store.add("live-1", namespace, "live");
+    // An owner that is younger than all its items looks restored.
+    store.add("live-1", namespace, "live", { createdAt: live.metadata.creationTimestamp });
     const config = { rules: [exportsRule(store.command, ruleKeys)] };
     const sweep = (flags = "", { kgc }: Pick<Cluster, "kgc"> = cluster) =>
       kgc(`sweep --yes -o json -n ${namespace} ${flags}`, { config });

@@ -276,7 +276,10 @@ describe("--exclude-kinds", () => {
     expect(result.report).toMatchObject({
       complete: true,
       gaps: [],
-      warnings: [expect.stringContaining("--kinds names secrets")],
+      warnings: [
+        expect.stringContaining("--kinds names secrets"),
+        expect.stringContaining("Not seen: secrets"),
+      ],
     });
   });
 
