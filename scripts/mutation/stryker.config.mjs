@@ -16,11 +16,12 @@ process.env.TSX_TSCONFIG_PATH = "scripts/mutation/tsconfig.json";
 
 export default {
   mutate: [
-    "src/engine/verify/*.ts",
+    "src/{proof,link,read}/*.ts",
+    "src/engine/{scan,verify}/*.ts",
     "src/kube/{get,status}.ts",
     "src/decide/*.ts",
-    "src/engine/plan/{environs,chains,namespaces,ownerless,ordering,siblings}.ts",
-    "src/engine/execute/{delete,recheck,refresher,execute}.ts",
+    "src/engine/plan/{surroundings,blind-spots,chains,namespaces,ownerless,ordering,dependents,dependents-by-owner}.ts",
+    "src/engine/execute/{delete,recheck,refresh,execute}.ts",
     ...linesOfDelete("src/kube/writer.ts"),
   ],
   plugins: ["@stryker-mutator/mocha-runner", "./scripts/mutation/wording.mjs"],
@@ -28,7 +29,10 @@ export default {
   testRunner: "mocha",
   testRunnerNodeArgs: ["--import=tsx"],
   mochaOptions: {
-    spec: ["test/unit/{decide,verify,execute}/*.test.ts", "test/simulation/delete.test.ts"],
+    spec: [
+      "test/unit/{proof,link,read,scan,verify,decide,execute}/*.test.ts",
+      "test/simulation/delete.test.ts",
+    ],
   },
   coverageAnalysis: "perTest",
   // A time-out counts as a kill, so a busy machine must not cause one.
