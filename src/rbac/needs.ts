@@ -43,7 +43,12 @@ export function needsOf(sweep: Sweep): Grants {
     grants: new Grants(excluded),
   };
   const reads = sweepReads({ catalog, rules, isPartial: false }, setting.bound, policy.scope);
-  for (const read of reads) if (read.verb !== "list-every-kind") grantRead(read, setting);
+  for (const read of reads) {
+    if (read.verb === "list-every-kind") continue;
+    // That listing shows a misspelt namespace. So does the Role for it, which can't be applied.
+    if (isNarrowed && read.freshness === "scan" && isKind(read.kind, NAMESPACE)) continue;
+    grantRead(read, setting);
+  }
   // It tolerates what is withheld, so a sweep of some namespaces asks for no more than those.
   for (const place of setting.places) {
     for (const read of listingsOfEveryKind(catalog.kinds, isNarrowed ? place : undefined))

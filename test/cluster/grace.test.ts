@@ -49,7 +49,12 @@ test("marks only what it would delete, once, and deletes it after the period", a
   expect(verdicts(first)).toMatchObject({ bare: IN_GRACE, noted: IN_GRACE });
   expect(changes(first)).toEqual({ bare: "mark done", noted: "mark done" });
   const marks = await annotationsOf(noted);
-  expect(marks).toEqual({ note: "mine", [SINCE]: expect.any(String), [UID]: noted.metadata.uid });
+  expect(marks).toEqual({
+    note: "mine",
+    [SINCE]: expect.any(String),
+    [UID]: noted.metadata.uid,
+    "kgc/orphaned-from": expect.any(String),
+  });
   expect(Date.parse(marks[SINCE])).toBeGreaterThan(Date.parse(noted.metadata.creationTimestamp) - 2000);
 
   const second = await sweep();

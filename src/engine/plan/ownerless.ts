@@ -1,9 +1,8 @@
 import type { MissingOwners } from "../../decide/deletion.ts";
 import { guardedGroups } from "../../decide/no-owner-guard.ts";
 import type { OwnerGroup } from "../../decide/ownership.ts";
-import { qualifiedName } from "../../model/object.ts";
 import { isNameless, ownerKey } from "../../model/owner.ts";
-import { objectKey, type RuleInput, type ScannedObject } from "../../model/scanned.ts";
+import { describe, objectKey, type RuleInput, type ScannedObject } from "../../model/scanned.ts";
 import type { Candidate } from "../../proof/query.ts";
 import { ownersByScan } from "../verify/needs-verification.ts";
 import type { Verifier } from "../verify/verifier.ts";
@@ -33,20 +32,20 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
   const isSettled = (owner: Candidate, dependent: ScannedObject): boolean => {
     const isOld = source.clock.now() - owner.createdAt >= SETTLED_AFTER_MS;
     if (policy.minAgeMs === 0 || isOld || owner.createdAt <= dependent.createdAt) return true;
-    unsettled.add(qualifiedName(owner));
+    unsettled.add(describe(owner));
     return false;
   };
 
   const unsure: [ScannedObject, RuleInput][] = [];
   for (const object of inventory.graph.objects()) {
     for (const input of object.ruleInputs) {
-      const owners = input.ruleId === ruleId ? ownersByScan(object, input, inventory) : "no-dependent";
-      if (owners === "no-dependent") continue;
-      if (owners.some((owner) => isSettled(owner, object))) return NONE;
-      unsure.push([object, input]);
+      const owners = input.ruleId === ruleId ? ownersByScan(object, input, inventory, true) : [];
+      if (owners.some((owner) => owner !== undefined && isSettled(owner, object))) return NONE;
+      if (owners.includes(undefined)) unsure.push([object, input]);
     }
   }
   const absent = new Set<string>();
+  const releasing = new Set<string>();
   const unreadable = new Set<string>();
   for (let start = 0; start < unsure.length; start += concurrency) {
     const batch = unsure
@@ -60,12 +59,14 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
         verdict.state === "present" || (verdict.state === "absent" && verdict.proof === "owner-finalizing");
       if (holds && live.some((owner) => isSettled(owner, object))) return NONE;
       const key = isNameless(id) ? objectKey(object) : ownerKey(id);
-      if (verdict.state === "absent" && !holds) absent.add(key);
+      if (verdict.state === "absent" && live.length === 0) absent.add(key);
+      if (verdict.state === "absent" && !holds) for (const owner of live) releasing.add(describe(owner));
       if (verdict.state !== "unknown") continue;
       // A doubt must not lift the guard, and a restore may be what made the look-alike.
       const isNewRival = rivals.length > 0 && !rivals.some((rival) => isSettled(rival, object));
       if (verdict.doubt === "owner-unreadable" || isNewRival) unreadable.add(key);
     }
   }
-  return { absent: absent.size, unreadable: unreadable.size, unsettled: unsettled.size };
+  const releasedAll = [...releasing].filter((owner) => !unsettled.has(owner));
+  return { absent: absent.size + releasedAll.length, unreadable: unreadable.size, unsettled: unsettled.size };
 }

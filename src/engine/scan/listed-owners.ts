@@ -76,12 +76,13 @@ export class ListedOwners {
   }
 
   /** The listed owner, if the listing leaves no doubt that it still holds the dependent. */
-  holderOf(link: Link, dependent: ScannedObject): Candidate | undefined {
+  holderOf(link: Link, dependent: ScannedObject, orFinalizing = false): Candidate | undefined {
     if (link.type === "claim") return this.#claimantOf(link);
     if (link.type !== "named" && link.type !== "sought") return undefined;
     const owner = this.#ownerOf(link);
     if (owner === undefined || (link.id.uid ?? owner.uid) !== owner.uid) return undefined;
-    return stanceTowards(dependent, link, owner).is === "holding" ? owner : undefined;
+    const { is } = stanceTowards(dependent, link, owner);
+    return is === "holding" || (orFinalizing && is === "owner-finalizing") ? owner : undefined;
   }
 
   /** Undefined also where the rule reads more of the owner than the scan kept. */

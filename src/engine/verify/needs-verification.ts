@@ -25,25 +25,24 @@ export function objectsToVerify(inventory: Inventory): ScannedObject[] {
   return doubted;
 }
 
-/** The owners that the scan shows to hold the object. None also where telling would take a lookup. */
+/** For each link, the owner that the scan shows to hold the object. Undefined also where telling would take a lookup. */
 export function ownersByScan(
   object: ScannedObject,
   input: RuleInput,
   { rules, catalog, listedOwners }: Inventory,
-): Candidate[] | "no-dependent" {
+  orFinalizing = false,
+): (Candidate | undefined)[] {
   const rule = rules.get(input.ruleId)?.rule;
-  if (rule === undefined || rule.lookups.some(({ early }) => early)) return [];
+  if (rule === undefined || rule.lookups.some(({ early }) => early)) return [undefined];
   const links = linksOf(rule, object.name, contextOf(object, input, catalog, undefined));
-  return links.length === 0
-    ? "no-dependent"
-    : links.flatMap((link) => listedOwners.holderOf(link, object) ?? []);
+  return links.map((link) => listedOwners.holderOf(link, object, orFinalizing));
 }
 
 function isOpen(object: ScannedObject, input: RuleInput, inventory: Inventory): boolean {
   const bound = inventory.rules.get(input.ruleId);
   if (bound?.active !== true || !bound.status.selected) return false;
   const owners = ownersByScan(object, input, inventory);
-  return owners !== "no-dependent" && owners.length === 0;
+  return owners.length > 0 && owners.every((owner) => owner === undefined);
 }
 
 function mayRelease({ ruleId }: RuleInput, { rules }: Inventory): boolean {

@@ -151,8 +151,12 @@ describe("in a listing", () => {
 
     expect(await stage.outcomes(result)).toEqual({
       ...each(FAULTS, undefined, "-live"),
-      ...each(FAULTS, "deleted"),
+      ...each(FAULTS, "none"),
     });
+    // Each is an orphan by its GET, and waits for the listings that would show its cascade.
+    expect(result.report.findings.map(({ reason, owners }) => `${reason} ${owners[0]?.state}`)).toEqual(
+      FAULTS.map(() => "cascade-unreadable absent"),
+    );
     expect(result.report.complete).toBe(false);
     for (const { kind, why } of FAULTS) {
       const gap = result.report.gaps.find(({ what }) => what.split(/[. ]/)[0] === kind.split(" ")[2]);

@@ -72,7 +72,10 @@ test("a sweep of one namespace needs only Roles, and has no gap", async () => {
   const { namespace, survivors } = await plant();
   const config = { rules: [previewRule()] };
   const all = await rights(`-n ${namespace}`, config);
-  expect(all.filter((right) => !right.startsWith(`${namespace} `))).toEqual(["previews get environments"]);
+  expect(all.filter((right) => !right.startsWith(`${namespace} `))).toEqual([
+    "previews get environments",
+    "previews list environments",
+  ]);
 
   await sweepUnderRoles(namespace, `-n ${namespace}`, config);
   expect(await survivors()).toEqual(["child", "used"]);
@@ -154,7 +157,12 @@ test("under -n, reaches beyond the namespace only as far as a rule reads", async
     }),
   ];
   const beyond = (await rights("-n shop", { rules })).filter((right) => !right.startsWith("shop "));
-  expect(beyond.sort()).toEqual(["* get tenants", "* list configmaps", "* list deployments"]);
+  expect(beyond.sort()).toEqual([
+    "* get tenants",
+    "* list configmaps",
+    "* list deployments",
+    "* list tenants",
+  ]);
 });
 
 test("says that listing Secrets means reading them, and warns of a kind that it can't place", async () => {

@@ -67,3 +67,18 @@ test.each(["first", "last"])(
     expect((await run(cluster, { rules: [BY_LABELS] })).fate(orphans[0])).toBe(DELETED);
   },
 );
+
+test.each([
+  ["holds another dependent is not absent", true, "deleted"],
+  ["has released all its dependents is the third absent one", false, HELD],
+])("a new owner that %s", async (_, holdsOne, expected) => {
+  const cluster = new MemoryCluster();
+  const createdAt = cluster.clock.now() - MINUTE;
+  cluster.add(DEPLOYMENT, "web", { createdAt, spec: { secret: "current" } });
+  if (holdsOne) cluster.add(SECRET, "current", { labels: { app: "web" } });
+  const orphans = ["web", "a", "b"].map((app) => cluster.add(SECRET, `of-${app}`, { labels: { app } }));
+  const { fate } = await run(cluster, {
+    rules: [byApp({}, { releasedIf: "owner.spec.secret != object.metadata.name" })],
+  });
+  expect(orphans.map(fate)).toEqual(orphans.map(() => expect.stringContaining(expected)));
+});
