@@ -34,7 +34,7 @@ const BY_UID = { uid: "uid-of-web" };
 const BY_LABEL = { name: mangled("web") };
 const FULL = LONG.slice(0, 63);
 const GET = "new get Widget default/web";
-const EVERY_KIND = "scan list-every-kind despite failure";
+const EVERY_KIND = "scan list-every-kind despite withheld";
 const LOOKALIKES = "recent list Widget default/* despite withheld";
 
 describe.each<[string, Query, string, string[]]>([
@@ -58,6 +58,12 @@ describe.each<[string, Query, string, string[]]>([
   ],
   ["a UID", BY_UID, "owner-absent", [EVERY_KIND, GET]],
   [
+    "a reference that Kubernetes follows",
+    { ...BY_UID, isReference: true },
+    "owner-absent",
+    ["scan list-every-kind despite failure", GET],
+  ],
+  [
     "a UID in any namespace",
     { ...BY_UID, namespace: ANY },
     "owner-misscoped",
@@ -73,12 +79,7 @@ describe.each<[string, Query, string, string[]]>([
     "a UID of a removed kind",
     { ...BY_UID, ...MOVED },
     "owner-kind-removed",
-    [
-      "scan list-every-kind despite withheld",
-      "scan list Bundle */*",
-      "recent list Bundle default/*",
-      "new check-registry Bundle",
-    ],
+    [EVERY_KIND, "scan list Bundle */*", "recent list Bundle default/*", "new check-registry Bundle"],
   ],
   [
     "a removed kind whose namesake has no namespace",

@@ -29,6 +29,9 @@ describe("a label", () => {
     ["cut at a dash, with a hash", `${cut(40)}5d41402abc`, LONG],
     ["cut, with a hash and no dash", `${UNDASHED.slice(0, 31)}5d41`, UNDASHED],
     ["cut, with a hash that makes it longer", `${cut(36)}-5d41402abc`, cut(38)],
+    ["cut, with a hash of three", `${cut(44)}-5d4`, LONG],
+    ["cut, with a hash in two parts", `${cut(44)}-5d41-402a`, LONG],
+    ["cut, with a hash that restores its length", `${UNDASHED.slice(0, 36)}5d41`, UNDASHED.slice(0, 40)],
     ["cut among digits, with a hash of digits", `${SERIES}-1041`, `${SERIES}-10429999`],
     ["with dashes for dots, cut, with a hash", `eu-${cut(42)}-7f9c2ba4`, `eu.${LONG}`],
     ["with a run of dashes, cut", `eu--${cut(40)}`, `eu--${LONG}`],
@@ -47,12 +50,10 @@ describe("a label", () => {
     ["myshop", "my-shop"],
     [cut(30), LONG],
     [`${cut(30)}-5d41402abc`, LONG],
-    [`${cut(44)}-5d4`, LONG],
-    [`${cut(44)}-other-words`, LONG],
+    [`${cut(44)}-5d`, LONG],
     [`${SERIES}-1041`, `${SERIES}-1042`],
     [`${SERIES}-10410`, `${SERIES}-1042`],
     [`${UNDASHED.slice(0, 31)}5d4`, UNDASHED],
-    [`${UNDASHED.slice(0, 36)}5d41`, UNDASHED.slice(0, 40)],
   ])("%s is no form of %s", (label, live) => {
     expect(means(mangled(label), live)).toBe("no");
   });

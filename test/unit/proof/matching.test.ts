@@ -48,7 +48,13 @@ test.each<[string, string, Query, Partial<Candidate>]>([
   ["moved", "a longer name in another group", { ...MOVED, ...BY_LABEL }, { kind: BUNDLE, name: "web.eu" }],
   ["moved", "its name, where the link gives no kind", NO_KIND, {}],
   ["no", "another name in another group", MOVED, { kind: BUNDLE, name: "other" }],
-  ["no", "the dependent's own UID in another group", MOVED, { kind: BUNDLE, uid: DEPENDENT.uid }],
+  ["moved", "only the dependent's UID in another group", MOVED, { kind: BUNDLE, uid: DEPENDENT.uid }],
+  [
+    "no",
+    "the dependent's own UID and name",
+    { ...MOVED, name: exactly("db") },
+    { kind: BUNDLE, uid: DEPENDENT.uid, name: "db" },
+  ],
 ])("a link answers %s to an object with %s", (expected, _, query, object) => {
   expect(matches(queryOf(query), candidate(object))).toBe(expected);
 });

@@ -148,6 +148,7 @@ test("no adapter is started on a permit that has run out", async () => {
   let now = NOW;
   const permit = grant({
     object: { ...DEPENDENT, external: { ...ITEM, labels: {}, namespaces: [] } },
+    verdicts: [verdictOn({}, { ...DEPENDENT, namespace: undefined })],
     now: () => now,
   })!;
   now += 5000;
