@@ -33,7 +33,7 @@ export const cascadeUnreadable: Guard = (deletion) => {
   if (blind !== undefined) {
     return unchecked(
       `it could take a ${kindKey(blind.kind)} along, and those can't be listed: ${blind.why}`,
-      remedyFor(blind.kind, blind.why),
+      blind.remedy ?? remedyFor(blind.kind, blind.why),
     );
   }
   const [failed] = failedListings;

@@ -28,8 +28,12 @@ export interface BrokenChain {
 export interface Surroundings {
   readonly namespaces: readonly NamespaceState[];
   readonly cascade: readonly Member[];
-  /** The protected kinds that the deletion could reach, and that can't be read. */
-  readonly unreadable: readonly { readonly kind: GroupKind; readonly why: string }[];
+  /** The protected kinds that the deletion could reach, or the kind of a CRD in it, that can't be read. */
+  readonly unreadable: readonly {
+    readonly kind: GroupKind;
+    readonly why: string;
+    readonly remedy?: string;
+  }[];
   /** Any kind that it could reach, and whose listing failed without being withheld. */
   readonly failedListings?: readonly { readonly kind: Kind; readonly why: string }[];
   readonly brokenChains: readonly BrokenChain[];
@@ -42,6 +46,8 @@ export interface MissingOwners {
   readonly unreadable: number;
   /** Present, but as new as a restored owner. */
   readonly unsettled?: number;
+  /** The evidence of a listing of the rule's dependents that failed, and so left these counts short. */
+  readonly failedListing?: string | undefined;
 }
 
 export interface Facts {

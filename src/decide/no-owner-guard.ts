@@ -1,4 +1,4 @@
-import { ownerKey } from "../model/owner.ts";
+import { ownerKey, type Owner } from "../model/owner.ts";
 import { counted } from "../model/text.ts";
 import type { Deletion, Guard } from "./deletion.ts";
 import type { OwnerGroup } from "./ownership.ts";
@@ -10,9 +10,16 @@ export const noOwnerPresent: Guard = (deletion) => {
   const { ownerless, policy } = deletion;
   if (policy.allowNoOwners) return undefined;
   for (const { status } of leanedOn(deletion)) {
-    const { absent = 0, unreadable = 0, unsettled = 0 } = ownerless.get(status.id) ?? {};
+    const { absent = 0, unreadable = 0, unsettled = 0, failedListing } = ownerless.get(status.id) ?? {};
     // A failed read must not lift a guard.
-    if (absent + unreadable < SUSPICIOUS) continue;
+    if (absent + unreadable < SUSPICIOUS) {
+      if (failedListing === undefined) continue;
+      return {
+        reason: "no-owner-present",
+        message: `the rule ${status.id} finds no settled owner, and its absent ones can't be counted: ${failedListing}`,
+        remedy: "sweep again, or --allow-no-owners",
+      };
+    }
     const failed = unreadable === 0 ? "" : `, ${unreadable} unreadable`;
     const present =
       unsettled === 0
@@ -39,7 +46,8 @@ export function guardedGroups(groups: readonly OwnerGroup[]): OwnerGroup[] {
 function leanedOn({ groups, status: bidder }: Deletion): OwnerGroup[] {
   const references = groups.find(({ isReferences }) => isReferences)?.owners ?? [];
   const referenced = new Set(references.map(({ id }) => ownerKey(id)));
-  return guardedGroups(groups).filter(
-    ({ status, owners }) => status === bidder || !owners.every(({ id }) => referenced.has(ownerKey(id))),
-  );
+  // A release is no repetition: it is what makes the reference absent.
+  const isRepeated = ({ id, liveUid }: Owner): boolean =>
+    referenced.has(ownerKey(id)) && liveUid === undefined;
+  return guardedGroups(groups).filter(({ status, owners }) => status === bidder || !owners.every(isRepeated));
 }

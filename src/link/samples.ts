@@ -38,7 +38,7 @@ export function sampleQueries(
       namespace: each.namespaced ? query.namespace : ANY,
     }));
     // The kind may be removed after the roles are printed.
-    const removed = locator.acceptsRemovedKind && {
+    const removed = (locator.acceptsRemovedKind === true || !bound.active) && {
       ...query,
       ...removedKind(splitSpelling(kind.literal ?? SOME_KIND), linker),
     };

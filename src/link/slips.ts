@@ -1,5 +1,5 @@
 import type { Catalog } from "../model/catalog.ts";
-import { rulesOut, type FieldSchema } from "../model/field-schema.ts";
+import { rulesOut, type SchemaResult } from "../model/field-schema.ts";
 import { kindKey, type Kind } from "../model/kind.ts";
 import { didYouMean } from "../model/nearest.ts";
 import type { KubeObject } from "../model/object.ts";
@@ -9,8 +9,8 @@ import { append } from "../proof/name-index.ts";
 import type { ListRead } from "../proof/observation.ts";
 import type { OwnerQuery } from "../proof/query.ts";
 import type { BoundRule } from "../rules/bind.ts";
-import type { Locator, Rule } from "../rules/rule.ts";
-import { isSlipFor, spellingsOf, type Spelling } from "./spellings.ts";
+import type { Locator, LookupSpec, Rule } from "../rules/rule.ts";
+import { isSlipFor, literalsOf, spellingsOf, type Spelling } from "./spellings.ts";
 
 const NONE: readonly Rule[] = [];
 
@@ -27,7 +27,7 @@ export class Slips {
   /** By UID, the near misses that a dependent has. Their rules may be meant for it. */
   readonly #nearMisses = new Map<string | undefined, Watch[]>();
   readonly #ruledOut = new Map<Rule, Promise<string | undefined>>();
-  readonly #schemaOf: (kind: Kind) => Promise<FieldSchema | undefined>;
+  readonly #schemaOf: (kind: Kind) => Promise<SchemaResult>;
   readonly #warn: (warning: string) => void;
 
   /** Presets are tested against their systems, so only the user's rules are watched. */
@@ -36,7 +36,7 @@ export class Slips {
     catalog: Catalog,
     options: {
       readonly allowNoOwners: boolean;
-      readonly schemaOf: (kind: Kind) => Promise<FieldSchema | undefined>;
+      readonly schemaOf: (kind: Kind) => Promise<SchemaResult>;
       readonly warn: (warning: string) => void;
     },
   ) {
@@ -47,7 +47,7 @@ export class Slips {
       for (const spelling of spellingsOf(bound, catalog)) {
         if (spelling.type === "name" && (rule.allowNoOwners || options.allowNoOwners)) continue;
         const watch: Watch = { ...spelling, rule, isSeen: false, nearMiss: undefined };
-        append(this.#byRule, rule, watch);
+        if (watch.onlyFor === undefined) append(this.#byRule, rule, watch);
         for (const kind of spelling.kinds) append(this.#byKind, kind, watch);
       }
     }
@@ -73,8 +73,12 @@ export class Slips {
     return this.nearMissIn(rule) ?? this.#ruledOutIn(rule);
   }
 
-  nearMissIn(rule: Rule): string | undefined {
-    const watch = this.#byRule.get(rule)?.find(({ nearMiss }) => nearMiss !== undefined);
+  /** With `kind`, among the words for a kind that the rule computes. */
+  nearMissIn(rule: Rule, kind?: Kind): string | undefined {
+    const watches = kind === undefined ? this.#byRule.get(rule) : this.#byKind.get(kind);
+    const watch = watches?.find(
+      (each) => each.nearMiss !== undefined && each.rule === rule && each.onlyFor === kind,
+    );
     if (watch === undefined) return undefined;
     const lift = watch.type === "name" ? " If it is right, set allowNoOwners in the rule" : "";
     return `no ${describeKinds(watch)} has ${watch.description}. Did you mean ${JSON.stringify(watch.nearMiss)}?${lift}`;
@@ -104,7 +108,12 @@ export class Slips {
       if (isSeen || nearMiss !== undefined || path === undefined || path[0] === "metadata") continue;
       if (kinds.includes(EXTERNAL_KIND) || (watch.isOfDependents && rule.kinds === "*")) continue;
       const schemas = await Promise.all(kinds.map(this.#schemaOf));
-      const [first, ...others] = schemas.map((schema) => schema && rulesOut(schema, path));
+      const failure = schemas.find((schema) => typeof schema === "string");
+      if (failure !== undefined && watch.isRequired === true)
+        error ??= `no ${describeKinds(watch)} has ${watch.description}, and the schema that would show a slip can't be read: ${failure}`;
+      const [first, ...others] = schemas.map((schema) =>
+        typeof schema === "object" ? rulesOut(schema, path) : undefined,
+      );
       if (first === undefined || others.includes(undefined)) continue;
       const lack = `the schema of ${describeKinds(watch)} has no field ${path.slice(0, path.indexOf(first.field) + 1).join(".")}`;
       const hint = didYouMean(first.field, first.known);
@@ -120,14 +129,15 @@ export class Slips {
 /** A slip in a name or a label shows only among the other objects of the kind, so they must have been listed. */
 export function readsToSpellCheck(
   rule: Rule,
-  locator: Locator,
+  locator: Locator & Partial<Pick<LookupSpec, "selector">>,
   { kind, namespace }: OwnerQuery,
   catalog: Catalog,
 ): ListRead[] {
   if (rule.origin !== "config" || kind.is !== "served") return [];
   const listing = { verb: "list", freshness: "scan", tolerates: "withheld" } as const;
-  const spellsOwner = locator.name?.literal !== undefined || locator.labels !== undefined;
-  const namespaces = locator.namespace?.literal === undefined ? undefined : catalog.get(NAMESPACE);
+  const spellsOwner =
+    literalsOf(locator.name).length > 0 || (locator.labels ?? locator.selector) !== undefined;
+  const namespaces = literalsOf(locator.namespace).length === 0 ? undefined : catalog.get(NAMESPACE);
   return [
     ...(spellsOwner
       ? [{ ...listing, kind: kind.kind, namespace: namespace.is === "exact" ? namespace.text : undefined }]

@@ -6,12 +6,14 @@ import { EXTERNAL_KIND } from "../model/scanned.ts";
 import type { Selector } from "../model/selector.ts";
 import { NAMESPACE } from "../model/well-known.ts";
 import type { BoundRule } from "../rules/bind.ts";
-import type { Locator, LookupSpec, OwnerSpec } from "../rules/rule.ts";
+import type { Locator, LookupSpec, OwnerSpec, Rule } from "../rules/rule.ts";
 import { Shape } from "../rules/shape.ts";
 import type { Value } from "../rules/value.ts";
-import { possibleKinds, servedAs } from "./samples.ts";
+import { servedAs, SOME } from "./samples.ts";
 
 const EVERY_ELEMENT = "*";
+/** A listing leaves these two out. */
+const NOT_LISTED = ["kind", "apiVersion"];
 
 /** A word that a rule spells out, and where objects would show it. */
 export interface Spelling {
@@ -21,6 +23,8 @@ export interface Spelling {
   /** A name is also a label's value. One that is missing may simply be gone. */
   readonly type: "name" | "key";
   readonly kinds: readonly Kind[];
+  /** Where the rule computes the kind, a word is in doubt only for the links that lead to this one. */
+  readonly onlyFor?: Kind;
   readonly isOfDependents: boolean;
   /** For a field, from the object's root. */
   readonly path?: readonly string[];
@@ -33,62 +37,136 @@ export interface Spelling {
 export function spellingsOf(bound: BoundRule, catalog: Catalog): Spelling[] {
   const { rule } = bound;
   const locators: (OwnerSpec | LookupSpec)[] = [...rule.owners, ...rule.lookups];
-  const dependents = withKeys(rule.reads, [...keysOf(rule.selector)], rule.hasAnnotation);
+  const dependents = withKeys(rule.reads, keysOf(rule.selector), rule.hasAnnotation);
   const kinds = rule.adapter === undefined ? bound.kinds : [EXTERNAL_KIND];
   const { claim } = rule;
-  return [
+  const claimants = servedAs(claim?.kind ?? SOME, catalog);
+  const traced = [
     ...keysIn(dependents, kinds, locators.flatMap(valuesOf)).map((each) => ({
       ...each,
       isOfDependents: true,
     })),
-    ...locators.flatMap((locator) => {
-      const located = possibleKinds(locator, bound, catalog) ?? [];
-      const keys = [
-        ...(locator.labels?.keys() ?? []),
-        ...keysOf("selector" in locator ? locator.selector : undefined),
-      ];
-      return [...keysIn(withKeys(locator.reads, keys), located, []), ...namesIn(locator, located, catalog)];
-    }),
-    ...(claim ? keysIn(claim.reads, servedAs(claim.kind, catalog), [claim.names, claim.namespace]) : []),
+    ...locators.flatMap((locator) => spellingsIn(locator, catalog)),
+    ...(claim ? keysIn(claim.reads, claimants, [claim.names, claim.namespace]) : []),
   ];
+  const read = new Set([...kinds, ...claimants, ...locators.flatMap((each) => kindsOf(each, catalog))]);
+  return [...traced, ...untracedKeys(rule, traced, [...read])];
+}
+
+/** The texts that a value may give straight from the rule: a literal, or a default in CEL. */
+export function literalsOf(value: Value | undefined): readonly string[] {
+  return value?.literal === undefined ? (value?.words?.results ?? []) : [value.literal];
 }
 
 /** Another case, one edit or two swapped letters, and in a long word two edits. */
 export function isSlipFor(word: string, other: string): boolean {
-  const [a, b] = [word.toLowerCase(), other.toLowerCase()];
+  let [a, b] = [word.toLowerCase(), other.toLowerCase()];
   if (a === b) return true;
+  if (Math.abs(a.length - b.length) > 2) return false;
   // `example.com/a` and `example.com/b` are no closer than `a` and `b`.
-  const { length } = a.slice(a.lastIndexOf("/") + 1);
-  if (length < 3 || Math.abs(a.length - b.length) > 2) return false;
-  const edits = distance(a, b);
-  if (edits !== 2) return edits < 2;
+  const name = a.slice(a.lastIndexOf("/") + 1);
+  const isInPrefix = name !== a && b.endsWith(`/${name}`);
+  if (isInPrefix) [a, b] = [a.slice(0, -name.length), b.slice(0, -name.length)];
+  const { length } = isInPrefix ? a : name;
   let at = 0;
   while (a[at] === b[at]) at++;
-  return length >= 8 || a.slice(0, at) + a.charAt(at + 1) + a.charAt(at) + a.slice(at + 2) === b;
+  if (a.slice(0, at) + a.charAt(at + 1) + a.charAt(at) + a.slice(at + 2) === b) return true;
+  return length >= 3 && distance(a, b) <= (length >= 8 ? 2 : 1);
 }
 
-function namesIn({ name, namespace, labels }: Locator, kinds: readonly Kind[], catalog: Catalog): Spelling[] {
-  const spelt = (
-    value: Value | undefined,
-    what: string,
-    of: readonly Kind[],
-    read: (object: KubeObject) => unknown,
-  ): Spelling[] => {
-    const word = value?.literal;
-    if (word === undefined) return [];
-    const wordsIn = (object: KubeObject): string[] =>
-      [read(object)].filter((each) => typeof each === "string");
-    return [
-      { word, description: `the ${what} ${word}`, type: "name", kinds: of, isOfDependents: false, wordsIn },
-    ];
-  };
-  return [
-    ...spelt(name, "name", kinds, ({ metadata }) => metadata.name),
-    ...spelt(namespace, "namespace", [catalog.get(NAMESPACE) ?? []].flat(), ({ metadata }) => metadata.name),
-    ...[...(labels ?? [])].flatMap(([key, value]) =>
-      spelt(value, "label value", kinds, ({ metadata }) => valueAt(metadata.labels, key)),
+/** A kind that is read from the dependent may be any. */
+function kindsOf({ kind }: Locator, catalog: Catalog): readonly Kind[] {
+  return kind.literal === undefined ? catalog.kinds : servedAs(kind.literal, catalog);
+}
+
+function spellingsIn(locator: OwnerSpec | LookupSpec, catalog: Catalog): Spelling[] {
+  const selector = "selector" in locator ? locator.selector : undefined;
+  const labels = [
+    ...[...(locator.labels ?? [])].map(([key, value]) => ({ key, values: literalsOf(value) })),
+    ...(selector?.requirements ?? []),
+  ];
+  const kinds = kindsOf(locator, catalog);
+  const ofKind = [
+    ...keysIn(
+      withKeys(
+        locator.reads,
+        labels.map(({ key }) => key),
+      ),
+      kinds,
+      [],
+    ),
+    ...namesIn(literalsOf(locator.name), "name", kinds, ({ metadata }) => metadata.name),
+    ...labels.flatMap(({ key, values }) =>
+      namesIn(values, "label value", kinds, ({ metadata }) => valueAt(metadata.labels, key)),
     ),
   ];
+  const namespaces = [catalog.get(NAMESPACE) ?? []].flat();
+  return [
+    ...(locator.kind.literal === undefined
+      ? kinds.flatMap((kind) => ofKind.map((each) => ({ ...each, kinds: [kind], onlyFor: kind })))
+      : ofKind),
+    ...namesIn(literalsOf(locator.namespace), "namespace", namespaces, ({ metadata }) => metadata.name),
+  ];
+}
+
+function namesIn(
+  words: readonly string[],
+  what: string,
+  kinds: readonly Kind[],
+  read: (object: KubeObject) => unknown,
+): Spelling[] {
+  const wordsIn = (object: KubeObject): string[] => [read(object)].filter((each) => typeof each === "string");
+  return words.map((word) => ({
+    word,
+    description: `the ${what} ${word}`,
+    type: "name",
+    kinds,
+    isOfDependents: false,
+    wordsIn,
+  }));
+}
+
+/** A key of `item`, or of a value that CEL has built, has no path. It is sought in all that the rule reads. */
+function untracedKeys(rule: Rule, traced: readonly Spelling[], kinds: readonly Kind[]): Spelling[] {
+  const { where, keepIf, owners, lookups, claim } = rule;
+  const expressions = [
+    ...[where, keepIf, claim?.names, claim?.namespace],
+    ...owners.map(({ releasedIf }) => releasedIf),
+    ...[...owners, ...lookups].flatMap(valuesOf),
+  ];
+  const known = new Set([
+    ...traced.flatMap(({ type, word }) => (type === "key" ? word : [])),
+    ...lookups.map(({ key }) => key),
+    ...expressions.flatMap((each) => [...(each?.reads.fields.get("resource")?.fields.keys() ?? [])]),
+    ...NOT_LISTED,
+  ]);
+  const reads = new Shape().include(rule.reads).include(claim?.reads);
+  for (const locator of [...owners, ...lookups]) reads.include(locator.reads);
+  const words = new Set(expressions.flatMap((each) => each?.words?.keys ?? []));
+  const wordsIn = (object: KubeObject): string[] => keysBelow(reads.project(object));
+  return [...words]
+    .filter((word) => !known.has(word))
+    .map((word) => ({
+      word,
+      description: `the field ${word}`,
+      type: "key",
+      kinds,
+      isOfDependents: true,
+      wordsIn,
+    }));
+}
+
+function keysBelow(root: unknown): string[] {
+  const keys: string[] = [];
+  const pending = [root];
+  for (const value of pending) {
+    if (typeof value !== "object" || value === null) continue;
+    for (const [key, child] of Object.entries(value)) {
+      if (isRecord(value)) keys.push(key);
+      pending.push(child);
+    }
+  }
+  return keys;
 }
 
 function keysIn(root: Shape, kinds: readonly Kind[], values: readonly (Value | undefined)[]): Spelling[] {
@@ -109,15 +187,13 @@ function keysIn(root: Shape, kinds: readonly Kind[], values: readonly (Value | u
         isOfDependents: false,
         path,
         isRequired: required.some((steps) => path.every((step, index) => steps[index] === step)),
-        // A key that the rule spells too is meant as it is.
-        wordsIn: (object) => keysAt(object, parent).filter((key) => key === word || !fields.has(key)),
+        wordsIn: (object) => keysAt(object, parent),
       };
       return [spelling, ...visit(shape, path)];
     }),
     ...(elements === undefined ? [] : visit(elements, [...parent, EVERY_ELEMENT])),
   ];
-  // A listing leaves these two out.
-  return visit(root, []).filter(({ path = [] }) => !["kind", "apiVersion"].includes(path.join(".")));
+  return visit(root, []).filter(({ path = [] }) => !NOT_LISTED.includes(path.join(".")));
 }
 
 function keysAt(value: unknown, [step, ...rest]: readonly string[]): string[] {

@@ -9,6 +9,9 @@ export interface FieldSchema {
   readonly components: Schema;
 }
 
+/** Undefined where none is published, or it is withheld. A string is the evidence of a read that failed. */
+export type SchemaResult = FieldSchema | string | undefined;
+
 export interface RuledOut {
   readonly field: string;
   /** The fields that the schema has at that level, sorted. None below a string, number or boolean. */

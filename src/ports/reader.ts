@@ -1,4 +1,4 @@
-import type { FieldSchema } from "../model/field-schema.ts";
+import type { SchemaResult } from "../model/field-schema.ts";
 import type { Discovery, Kind } from "../model/kind.ts";
 import type { Address, KubeObject } from "../model/object.ts";
 
@@ -58,7 +58,7 @@ export interface ClusterReader {
   list(query: ListQuery, onPage: (objects: readonly KubeObject[]) => void): Promise<ListResult>;
   /**
    * The kind's schema in its preferred version, which is where rules read whole objects.
-   * Undefined if it can't be read, for any cause. Never rejects, and may answer from a cache.
+   * Never rejects, and may answer from a cache.
    */
-  schema?(kind: Kind): Promise<FieldSchema | undefined>;
+  schema?(kind: Kind): Promise<SchemaResult>;
 }

@@ -15,7 +15,7 @@ export const ANY: Name = { is: "any" };
 
 /** Controllers cut to 32 characters or more, and then trim a dash. */
 export const SHORTEST_CUT = 31;
-const SHORTEST_HASH = 4;
+const SHORTEST_HASH = 3;
 /** A shorter end of a label may turn up in a computed name by chance. */
 const SHORTEST_TAIL = 3;
 
@@ -101,7 +101,9 @@ function isCutOf(label: string, name: string, shortestCut: number): boolean {
   // `…-pr-1041` and `…-pr-1042` are two of a series.
   const isOfSeries = withoutDigits(name) === withoutDigits(label);
   if (isOfSeries && name.length <= label.length) return false;
-  if (!isOfSeries && shared >= SHORTEST_CUT && label.length - shared >= SHORTEST_HASH) return true;
+  // A full label may have room for only the start of what follows the name.
+  const shortestRest = fillsLabel(label) && shared === name.length ? 1 : SHORTEST_HASH;
+  if (!isOfSeries && shared >= SHORTEST_CUT && label.length - shared >= shortestRest) return true;
   // A hash may by chance start as the name goes on, so it may begin before they part.
   const dash = label.lastIndexOf("-");
   if (dash > shared) return false;

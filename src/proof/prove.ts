@@ -55,7 +55,9 @@ function searchesByName({ kind, namespace, name }: OwnerQuery): Read[] {
     }));
   if (kind.is === "unknown" || (name.is !== "mangled" && namespace.is !== "mangled")) return [];
   const tolerates = name.is === "mangled" && name.isFull ? undefined : "withheld";
-  return [{ ...listing, kind: kind.kind, namespace: within, tolerates }];
+  // A namespace that may be cut is searched by itself too, since the wider listing may be withheld.
+  const places = new Set([textOf(namespace), within]);
+  return [...places].map((place) => ({ ...listing, kind: kind.kind, namespace: place, tolerates }));
 }
 
 export interface Proved {
@@ -124,7 +126,7 @@ export function prove(query: OwnerQuery, observations: readonly Observation[]): 
   const evidence = observation.evidence + remark;
   const basis = query.bases[proof];
   if (basis?.isOn === false) {
-    const why = `only the rule ${basis.rule} can judge it, and that is disabled`;
+    const why = `only the rule ${basis.rule} can judge it, and that is disabled or off`;
     return conclude(unknown("owner-unresolvable", evidence, why), basis.rule);
   }
 

@@ -1,6 +1,7 @@
 import { isRecord, valueAt, type Labels } from "../model/object.ts";
 import { compileExpression, type Variables } from "./cel/expression.ts";
 import type { ObjectType } from "./cel/traps.ts";
+import type { Words } from "./cel/words.ts";
 import type { ValueSource } from "./config/schema.ts";
 import { markRead, parseFieldPath, readField, type FieldPath } from "./field-path.ts";
 import { Shape } from "./shape.ts";
@@ -12,6 +13,7 @@ export interface Value {
   readonly literal?: string;
   /** The text of a CEL expression. */
   readonly source?: string;
+  readonly words?: Words;
   readonly path?: FieldPath;
   /** Set when the value is exactly one label or annotation, which is cheap to test for. */
   readonly entry?: { readonly map: "labels" | "annotations"; readonly key: string };

@@ -39,7 +39,7 @@ export async function recheck(planned: PlanEntry, checks: Checks): Promise<Confi
   if (clock.monotonic() - guardsReadAt > GUARDS_LIFETIME_MS / 2) {
     const prepared = surroundings;
     guardsReadAt = await refreshAround(object, planner);
-    surroundings = await planner.surroundings.around(object, early);
+    surroundings = await planner.surroundings.around(object, new Verifier(planner.inventory));
     if (hasGrown(prepared, surroundings)) return "stale";
   }
   const change = await recheckItem(object, planner);

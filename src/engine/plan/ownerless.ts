@@ -4,6 +4,7 @@ import type { OwnerGroup } from "../../decide/ownership.ts";
 import { isNameless, ownerKey } from "../../model/owner.ts";
 import { describe, objectKey, type RuleInput, type ScannedObject } from "../../model/scanned.ts";
 import type { Candidate } from "../../proof/query.ts";
+import { isWithheld } from "../../read/exclusion.ts";
 import { ownersByScan } from "../verify/needs-verification.ts";
 import type { Verifier } from "../verify/verifier.ts";
 
@@ -68,5 +69,15 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
     }
   }
   const releasedAll = [...releasing].filter((owner) => !unsettled.has(owner));
-  return { absent: absent.size + releasedAll.length, unreadable: unreadable.size, unsettled: unsettled.size };
+  const failures = inventory.rules
+    .get(ruleId)
+    ?.kinds.flatMap((kind) => inventory.coverage.failureOf(kind) ?? []);
+  return {
+    absent: absent.size + releasedAll.length,
+    unreadable: unreadable.size,
+    unsettled: unsettled.size,
+    failedListing: inventory.source.isLive
+      ? failures?.find((each) => !isWithheld(each))?.evidence
+      : undefined,
+  };
 }

@@ -2,6 +2,7 @@ import { protectedNamespaceOf } from "../../decide/protection.ts";
 import type { Kind } from "../../model/kind.ts";
 import { finalizerOf, KEEP } from "../../model/marks.ts";
 import { describe, EXTERNAL_KIND, homeNamespaces, type ScannedObject } from "../../model/scanned.ts";
+import type { Owner } from "../../model/owner.ts";
 import type { Change } from "../../model/report.ts";
 import { counted } from "../../model/text.ts";
 import type { BoundRule } from "../../rules/bind.ts";
@@ -65,8 +66,18 @@ export function planFinalizers(
 }
 
 /** An item that is kept, or that something else still owns, is not this owner's to reclaim. */
-export function delaysRelease(item: ScannedObject, entry: PlanEntry | undefined): boolean {
-  return !item.kept && !["kept", "keep-if", "owned-elsewhere"].includes(entry?.reason ?? "");
+export function delaysRelease(
+  item: ScannedObject,
+  entry: PlanEntry | undefined,
+  owner: ScannedObject,
+): boolean {
+  if (item.kept || entry?.reason === "kept" || entry?.reason === "keep-if") return false;
+  // Another rule may find this very owner present, since it doesn't wait on that rule's finalizer.
+  const isOther = ({ verdict, liveUid }: Owner): boolean =>
+    verdict.state === "present" && liveUid !== owner.uid;
+  return (
+    entry?.reason !== "owned-elsewhere" || !entry.suspect.groups.some(({ owners }) => owners.some(isOther))
+  );
 }
 
 /** A misspelt rule finds no items, which would pass for none being left. */
@@ -121,7 +132,7 @@ function reasonToHold(
   }
   for (const item of items) {
     const entry = judged.get(item.uid);
-    if (!delaysRelease(item, entry) || (entry !== undefined && isPlanned(entry))) continue;
+    if (!delaysRelease(item, entry, owner) || (entry !== undefined && isPlanned(entry))) continue;
     const unjudged = inventory.scope.includes(item) ? "it is no orphan" : "it is outside this sweep's scope";
     return `${describe(item)} stays: ${entry?.result.message ?? entry?.message ?? unjudged}`;
   }

@@ -1,9 +1,10 @@
 import type { Member, Surroundings } from "../../decide/deletion.ts";
 import { isProtectedKind, protectedNamespaceOf } from "../../decide/protection.ts";
 import { isBinding } from "../../decide/ownership.ts";
+import { splitSpelling } from "../../link/rules.ts";
 import { kindKey, type GroupKind, type Kind } from "../../model/kind.ts";
 import { kindsOf, type ScannedObject, type RuleInput } from "../../model/scanned.ts";
-import { isKubernetesGroup } from "../../model/well-known.ts";
+import { CRD, isKind, isKubernetesGroup } from "../../model/well-known.ts";
 import { reachableProtectedKinds } from "../../read/plan.ts";
 import { listingGap } from "../scan/gaps.ts";
 import type { Inventory } from "../scan/inventory.ts";
@@ -52,7 +53,7 @@ export class SurroundingsReader {
       cascade: await this.#members(cascade, verifier),
       failedListings,
       sharer: graph.sharerOf(root),
-      unreadable: this.#unreadableKinds(root),
+      unreadable: [...this.#unreadableKinds(root), ...this.#unservedKinds([root, ...cascade])],
       brokenChains: await Promise.all(brokenChains),
     };
   }
@@ -150,6 +151,19 @@ export class SurroundingsReader {
       const why = this.#whyUnreadable(kind, root.namespace);
       return why === undefined ? [] : { kind, why };
     });
+  }
+
+  /** A CRD that serves no version still has its objects, and they go with it. */
+  #unservedKinds(objects: readonly ScannedObject[]): Surroundings["unreadable"] {
+    const { catalog, source } = this.#inventory;
+    return objects
+      .filter(({ kind }) => source.isLive && isKind(kind, CRD))
+      .filter(({ name }) => !catalog.kinds.some(({ plural, group }) => name === `${plural}.${group}`))
+      .map(({ name }) => ({
+        kind: splitSpelling(name),
+        why: "discovery doesn't offer them",
+        remedy: `serve a version of the CRD ${name}`,
+      }));
   }
 
   #whyUnreadable(kind: GroupKind, namespace: string | undefined): string | undefined {

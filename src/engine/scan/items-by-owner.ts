@@ -15,17 +15,16 @@ type Entry = OwnerQuery & { readonly item: ScannedObject };
 export class ItemsByOwner {
   readonly items: readonly ScannedObject[];
   readonly #byRule = new Map<string, NameIndex<Entry>>();
+  readonly #byUid = new Map<string, Entry[]>();
 
   constructor(linked: readonly LinkedItem[]) {
     this.items = linked.map(({ item }) => item);
     const entries = new Map<string, Entry[]>();
     for (const { item, links } of linked) {
       for (const { rule, query } of links) {
-        append(entries, rule, {
-          ...query,
-          namespace: query.kind.is === "served" ? query.namespace : ANY,
-          item,
-        });
+        const entry = { ...query, namespace: query.kind.is === "served" ? query.namespace : ANY, item };
+        append(entries, rule, entry);
+        if (query.uid !== undefined) append(this.#byUid, `${rule} ${query.uid}`, entry);
       }
     }
     for (const [rule, each] of entries) this.#byRule.set(rule, new NameIndex(each));
@@ -33,7 +32,10 @@ export class ItemsByOwner {
 
   /** What is or may be this very owner's, as an item with a broken link may be anyone's. The items of an earlier one of its name are not. */
   of(owner: ScannedObject, rule: string): ScannedObject[] {
-    const near = this.#byRule.get(rule)?.near(placeOf(owner)) ?? [];
+    const near = [
+      ...(this.#byRule.get(rule)?.near(placeOf(owner)) ?? []),
+      ...(this.#byUid.get(`${rule} ${owner.uid}`) ?? []),
+    ];
     return [...new Set(near.filter((query) => matches(query, owner) !== "no").map(({ item }) => item))];
   }
 }

@@ -3,6 +3,9 @@ import { ruleQuery } from "../../link/queries.ts";
 import type { AdapterCommand } from "../../model/external.ts";
 import type { Gap } from "../../model/report.ts";
 import { EXTERNAL_KIND, type ScannedObject } from "../../model/scanned.ts";
+import { NAMESPACE } from "../../model/well-known.ts";
+import { ANY, means } from "../../proof/names.ts";
+import type { OwnerQuery } from "../../proof/query.ts";
 import { commandKey } from "../../read/source.ts";
 import type { BoundRule } from "../../rules/bind.ts";
 import type { Rule } from "../../rules/rule.ts";
@@ -86,19 +89,23 @@ export async function listItems(
 
 /** An item is in its owner's namespace, for the scope flags and the guards. */
 async function linkItem(listed: ScannedObject, verifier: Verifier): Promise<LinkedItem> {
-  const links = (await Promise.all(listed.ruleInputs.map((input) => verifier.linksOf(listed, input)))).flat();
-  const homes = links.map(({ id }) => (id.kind === "Namespace" && id.group === "" ? id.name : id.namespace));
-  const namespaces = [...new Set(homes.flatMap((home) => home || []))];
-  const item = {
-    ...listed,
-    namespace: namespaces[0],
-    external: listed.external && { ...listed.external, namespaces },
-  };
-  return {
-    item,
-    links: links.map((link) => ({
-      rule: link.id.rule,
-      query: ruleQuery(link, item, verifier.inventory.linker),
-    })),
-  };
+  const { inventory } = verifier;
+  const links = (await Promise.all(listed.ruleInputs.map((input) => verifier.linksOf(listed, input))))
+    .flat()
+    .map((link) => ({ ...link.id, query: ruleQuery(link, listed, inventory.linker) }));
+  const homes = links.flatMap(({ kind, group, name, namespace, query }) =>
+    kind === "Namespace" && group === "" ? name : [namespace ?? "", ...lookalikeNamespaces(query, inventory)],
+  );
+  const namespaces = [...new Set(homes)].filter((home) => home !== "");
+  const external = listed.external && { ...listed.external, namespaces };
+  return { item: { ...listed, namespace: namespaces[0], external }, links };
+}
+
+/** A label may hold only the start of the name of a Namespace that is kept. */
+function lookalikeNamespaces(query: OwnerQuery, { catalog, cache }: Inventory): string[] {
+  const kind = query.namespace.is === "mangled" ? catalog.get(NAMESPACE) : undefined;
+  const scanned = kind && cache.fromScan({ verb: "list", freshness: "scan", kind, namespace: undefined });
+  const near =
+    scanned?.candidatesFor({ ...query, uid: undefined, namespace: ANY, name: query.namespace }) ?? [];
+  return near.map(({ name }) => name).filter((name) => means(query.namespace, name) !== "no");
 }

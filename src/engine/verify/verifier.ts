@@ -1,5 +1,5 @@
 import { isBinding, stateOf, type KeepIf, type Ownership, type RuleOwners } from "../../decide/ownership.ts";
-import { ruleQuery, whyUnresolvable } from "../../link/queries.ts";
+import { ruleQuery, vetoQuery, whyUnresolvable } from "../../link/queries.ts";
 import { listedOwnerOf, referenceQuery, resolveReference } from "../../link/references.ts";
 import { brokenLink, contextOf, linksOf, type Link } from "../../link/rules.ts";
 import { readsToSpellCheck } from "../../link/slips.ts";
@@ -24,7 +24,6 @@ export interface FoundOwner extends Owner {
   /** Why the link may mean another object than those. */
   readonly ambiguity?: string | undefined;
   readonly rivals?: readonly Candidate[];
-  readonly isOfUnservedKind?: boolean;
 }
 
 /** Takes each link of an object through the line: query, read, prove. A new verifier has read nothing yet. */
@@ -54,9 +53,7 @@ export class Verifier {
       const { status, active } = this.ruleOf(input);
       if (active) return { status, owners, keepIf };
       // A rule that is off proves no absence, and keeps whatever it would keep if it were on.
-      const keeping = owners.filter(
-        ({ verdict, isOfUnservedKind }) => verdict.state !== "absent" && !isOfUnservedKind,
-      );
+      const keeping = owners.filter(({ verdict }) => verdict.state !== "absent");
       return keepIf === undefined && keeping.length === 0 ? [] : { status, owners: keeping, keepIf };
     });
     const rules = (await Promise.all(said)).flat();
@@ -74,9 +71,10 @@ export class Verifier {
     );
     await Promise.all(
       object.ruleInputs.map(async (input) => {
-        await this.#lookUp(object, input, this.ruleOf(input).rule.lookups);
+        const { rule, active } = this.ruleOf(input);
+        await this.#lookUp(object, input, rule.lookups);
         for (const link of await this.linksOf(object, input))
-          queries.push(ruleQuery(link, object, this.inventory.linker));
+          queries.push((active ? ruleQuery : vetoQuery)(link, object, this.inventory.linker));
       }),
     );
     const shared = queries.flatMap(readsToProve).filter(({ freshness }) => freshness !== "new");
@@ -185,7 +183,7 @@ export class Verifier {
     bound: BoundRule,
     mustRead: boolean,
   ): Promise<FoundOwner> {
-    const { listedOwners, linker } = this.inventory;
+    const { listedOwners, linker, slips } = this.inventory;
     // A claim records no name, so its owner takes that of the claimant.
     const idOf = (owner: Candidate | undefined): Owner["id"] =>
       link.type === "claim" && owner !== undefined
@@ -198,14 +196,15 @@ export class Verifier {
       const why = whyUnresolvable(link, linker);
       if (why !== undefined) this.inventory.addGap(kindGap(bound.rule.id, link.target.spelling, why));
     }
-    const query = ruleQuery(link, dependent, linker);
+    const query = (bound.active ? ruleQuery : vetoQuery)(link, dependent, linker);
     const checks =
       link.type === "named" || link.type === "sought"
         ? readsToSpellCheck(bound.rule, link.spec, query, linker.catalog)
         : [];
     const unchecked = await this.#spellCheck(checks);
     const { verdict, owners, ambiguity, rivals } = await this.#prove(query, async () => {
-      const why = bound.problem ?? (await this.inventory.slips.in(bound.rule));
+      const ofKind = query.kind.is === "served" ? slips.nearMissIn(bound.rule, query.kind.kind) : undefined;
+      const why = bound.problem ?? ofKind ?? (await slips.in(bound.rule));
       return why === undefined ? unchecked : { reason: "rule-error", why };
     });
     const [first] = owners;
@@ -215,7 +214,6 @@ export class Verifier {
       liveUid: first?.uid,
       live: owners,
       rivals,
-      isOfUnservedKind: link.type === "unserved" && link.target.resolution.status === "unserved",
       ambiguity: ambiguity && (ambiguity.why ?? ambiguity.evidence),
     };
   }

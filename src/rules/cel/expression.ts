@@ -6,6 +6,7 @@ import { RuleError } from "../rule-error.ts";
 import type { Shape } from "../shape.ts";
 import { childrenOf, readsOf } from "./reads.ts";
 import { refuseTraps, type ObjectType } from "./traps.ts";
+import { wordsOf, type Words } from "./words.ts";
 
 export const VARIABLES = ["object", "resource", "lookups", "owner", "item"] as const;
 export type Variable = (typeof VARIABLES)[number];
@@ -15,6 +16,7 @@ export interface Expression {
   readonly source: string;
   /** Its fields are the variables that the expression uses. */
   readonly reads: Shape;
+  readonly words: Words;
   /** Throws a RuleError. */
   evaluate(variables: Variables): unknown;
 }
@@ -48,6 +50,7 @@ export function compileExpression(
   return {
     source,
     reads,
+    words: wordsOf(program.ast),
     evaluate(variables) {
       const context: Record<string, unknown> = {};
       for (const variable of used) context[variable] = toCel(variables[variable] ?? null);

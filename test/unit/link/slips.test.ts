@@ -34,6 +34,9 @@ test.each([
   [true, "plotfarm", "platform"],
   [true, "platforms2", "platform"],
   [true, "example.com/taem", "example.com/team"],
+  [true, "di", "id"],
+  [true, "exmaple.com/id", "example.com/id"],
+  [false, "a.io/id", "b.dev/id"],
   [false, "db", "dc"],
   [false, "tier", "time"],
   [false, "plotfam", "platform"],
@@ -214,12 +217,6 @@ describe("a misspelt key", () => {
     ["its rule is disabled", {}, { disable: ["by-app"] }, {}],
     ["its rule is advisory", { action: "advisory" }, {}, {}],
     ["a later object has it", {}, {}, { labels: { apq: "web" } }],
-    [
-      "the rule spells the near miss too",
-      { keepIf: "object.metadata.?labels.?app.orValue('') == 'x'" },
-      {},
-      {},
-    ],
   ])("keeps nothing where %s", async (_, keys, options, later) => {
     const cluster = new MemoryCluster();
     const orphan = cluster.add(SECRET, "db", { ...ORPHANED, ...OF_WEB });

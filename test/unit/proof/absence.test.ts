@@ -54,7 +54,7 @@ describe.each<[string, Query, string, string[]]>([
     "a label for its namespace",
     { namespace: mangled("default") },
     "owner-absent",
-    ["recent list Widget */* despite withheld", GET],
+    [LOOKALIKES, "recent list Widget */* despite withheld", GET],
   ],
   ["a UID", BY_UID, "owner-absent", [EVERY_KIND, GET]],
   [

@@ -32,6 +32,7 @@ describe("a label", () => {
     ["cut, with a hash of three", `${cut(44)}-5d4`, LONG],
     ["cut, with a hash in two parts", `${cut(44)}-5d41-402a`, LONG],
     ["cut, with a hash that restores its length", `${UNDASHED.slice(0, 36)}5d41`, UNDASHED.slice(0, 40)],
+    ["in full, with the start of a suffix", `${cut(61)}-e`, cut(61)],
     ["cut among digits, with a hash of digits", `${SERIES}-1041`, `${SERIES}-10429999`],
     ["with dashes for dots, cut, with a hash", `eu-${cut(42)}-7f9c2ba4`, `eu.${LONG}`],
     ["with a run of dashes, cut", `eu--${cut(40)}`, `eu--${LONG}`],
@@ -50,10 +51,10 @@ describe("a label", () => {
     ["myshop", "my-shop"],
     [cut(30), LONG],
     [`${cut(30)}-5d41402abc`, LONG],
-    [`${cut(44)}-5d`, LONG],
+    [`${cut(44)}-5`, LONG],
     [`${SERIES}-1041`, `${SERIES}-1042`],
     [`${SERIES}-10410`, `${SERIES}-1042`],
-    [`${UNDASHED.slice(0, 31)}5d4`, UNDASHED],
+    [`${UNDASHED.slice(0, 31)}5d`, UNDASHED],
   ])("%s is no form of %s", (label, live) => {
     expect(means(mangled(label), live)).toBe("no");
   });

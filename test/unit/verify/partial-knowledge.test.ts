@@ -1,0 +1,183 @@
+import { describe, expect, test } from "vitest";
+import type { BackupStore } from "../../../src/ports/backup.ts";
+import {
+  CONFIG_MAP,
+  DEPLOYMENT,
+  ITEM,
+  MINUTE,
+  MOVED_TENANT,
+  NAMESPACE,
+  SECRET,
+  TENANT,
+  WIDGET,
+} from "../../simulation/memory/index.ts";
+import {
+  byApp,
+  clusterWith,
+  exportsByApp,
+  KEPT,
+  OF_NO_NODE,
+  OF_WEB,
+  ORPHANED,
+  ownedBy,
+  run,
+} from "./fixtures.ts";
+
+const LONG_NAMESPACE = "payments-reconciliation-worker-europe-west-production";
+const itemsOf = (owner: object, keys = {}) =>
+  byApp({ id: "exports", dependents: { external: { command: ["exports"] } }, ...keys }, owner);
+
+test("a look-alike counts that only the namespace's own listing shows", async () => {
+  const cluster = clusterWith();
+  const namespace = LONG_NAMESPACE;
+  cluster.add(DEPLOYMENT, "shop.example.com", { namespace });
+  const labels = { app: "shop-example-com", home: namespace };
+  const secret = cluster.add(SECRET, "db", { namespace, labels });
+  const { fate } = await run(cluster, {
+    rules: [byApp({}, { namespace: { label: "home" } })],
+    scope: { namespaces: [namespace] },
+    intercept: ({ verb, namespace }) => (verb === "list" && !namespace ? "forbidden" : undefined),
+  });
+  expect(fate(secret)).toBe("unknown: owner-unresolvable");
+});
+
+describe.each<[string, object]>([
+  ["namespaces", { name: "web", namespace: { cel: "item" } }],
+  ["label values", { name: undefined, labels: { team: { cel: "item" } } }],
+])("a list of %s in a label", (_, owner) => {
+  test.each([
+    ["may be cut short if that is full", 63, "unknown: owner-unresolvable"],
+    ["is whole if that has room left", 61, "deleted: owner-absent"],
+  ])("%s", async (_, length, expected) => {
+    const cluster = clusterWith();
+    const secret = cluster.add(SECRET, "db", { labels: { users: "eu_us_".padEnd(length, "x") } });
+    const each = { cel: "object.metadata.labels.users.split('_')" };
+    const rule = byApp({ allowNoOwners: true }, { each, ...owner });
+    expect((await run(cluster, { rules: [rule] })).fate(secret)).toBe(expected);
+  });
+});
+
+describe("no-owner-present", () => {
+  test.each([
+    ["holds while a listing of the dependents fails", "throttled", "protected: no-owner-present"],
+    ["counts without dependents that are withheld", "forbidden", "deleted: owner-absent"],
+  ] as const)("%s", async (_, fault, expected) => {
+    const cluster = clusterWith();
+    const secret = cluster.add(SECRET, "db", OF_WEB);
+    for (const app of ["a", "b"]) cluster.add(CONFIG_MAP, app, { labels: { app } });
+    const { fate } = await run(cluster, {
+      rules: [byApp({ dependents: { kinds: ["Secret", "ConfigMap"] } })],
+      intercept: ({ verb, kind, namespace }) =>
+        verb === "list" && kind === CONFIG_MAP && !namespace ? fault : undefined,
+    });
+    expect(fate(secret)).toBe(expected);
+  });
+
+  test("holds what another rule would delete on the releases of a rule that is not believed", async () => {
+    const cluster = clusterWith(WIDGET);
+    cluster.add(DEPLOYMENT, "web");
+    cluster.add(SECRET, "healthy", OF_WEB);
+    const secrets = ["a", "b", "c"].map((widget) =>
+      cluster.add(SECRET, widget, {
+        labels: { widget, app: "gone" },
+        ...ownedBy(cluster.add(WIDGET, widget)),
+      }),
+    );
+    const releasing = { kind: "Widget.example.com", name: { label: "widget" }, releasedIf: "true" };
+    const { fate } = await run(cluster, { rules: [byApp({ id: "releases" }, releasing), byApp()] });
+    expect(secrets.map(fate)).toEqual(Array(3).fill("protected: no-owner-present"));
+  });
+});
+
+describe("a rule whose requires is not met", () => {
+  const rules = [byApp({ requires: "Tenant.example.com" }, { kind: "Tenant.example.com" })];
+
+  test.each([
+    ["keeps the dependent of an owner that has moved", "web", "unknown: owner-unresolvable"],
+    ["lets go that of an owner that has not", "other", "deleted: owner-absent"],
+  ])("%s", async (_, name, expected) => {
+    const cluster = clusterWith(MOVED_TENANT);
+    cluster.add(MOVED_TENANT, name);
+    const secret = cluster.add(SECRET, "db", { ...OF_WEB, ...ORPHANED });
+    expect((await run(cluster, { rules })).fate(secret)).toBe(expected);
+  });
+
+  test("keeps the dependent of an owner whose CRD serves no version", async () => {
+    const cluster = clusterWith();
+    cluster.install(TENANT, { isServed: false });
+    const secret = cluster.add(SECRET, "db", { ...OF_WEB, ...ORPHANED });
+    expect((await run(cluster, { rules })).fate(secret)).toBe("unknown: owner-unreadable");
+  });
+
+  test.each<[string, object]>([
+    ["is restored with a new UID", { uid: "before" }],
+    ["has released it", { releasedIf: "true" }],
+  ])("keeps the dependent of an owner that %s", async (_, owner) => {
+    const cluster = clusterWith();
+    cluster.add(DEPLOYMENT, "web");
+    const secret = cluster.add(SECRET, "db", { ...OF_WEB, ...ORPHANED });
+    const rule = byApp({ requires: "Tenant.example.com" }, owner);
+    expect((await run(cluster, { rules: [rule] })).fate(secret)).toBe("unknown: owner-unresolvable");
+  });
+});
+
+describe("an owner's finalizer stays", () => {
+  const leaving = () => {
+    const cluster = clusterWith();
+    const owner = cluster.add(DEPLOYMENT, "web", { terminating: true, finalizers: ["kgc/exports"] });
+    return { cluster, owner };
+  };
+
+  test("while an item has its UID and another name", async () => {
+    const { cluster, owner } = leaving();
+    cluster.add(ITEM, "x", { labels: { app: "old-web", uid: owner.uid } });
+    const rule = itemsOf({ namespace: "default", uid: { label: "uid" } }, { finalizer: true });
+    await run(cluster, { rules: [rule] });
+    expect(cluster.current(owner)?.finalizers).toEqual(["kgc/exports"]);
+  });
+
+  test("while another rule keeps an item for that same owner", async () => {
+    const { cluster, owner } = leaving();
+    cluster.add(ITEM, "x", OF_WEB);
+    const rules = [exportsByApp({ finalizer: true }), exportsByApp({ id: "second", action: "report" })];
+    await run(cluster, { rules });
+    expect(cluster.current(owner)?.finalizers).toEqual(["kgc/exports"]);
+  });
+});
+
+test("an item is kept whose label is the start of a kept Namespace's name", async () => {
+  const cluster = clusterWith();
+  cluster.add(NAMESPACE, LONG_NAMESPACE, KEPT);
+  const items = [LONG_NAMESPACE.slice(0, 40), `${LONG_NAMESPACE.slice(0, 28)}-of-another`].map((home) =>
+    cluster.add(ITEM, home, { labels: { app: "web", home } }),
+  );
+  const { fate } = await run(cluster, { rules: [itemsOf({ namespace: { label: "home" } })] });
+  expect(items.map(fate)).toEqual(["protected: kept", "deleted: owner-absent"]);
+});
+
+test("a CRD that serves no version is held for the objects that nobody can list", async () => {
+  const cluster = clusterWith();
+  const crd = cluster.install(WIDGET, { isServed: false });
+  cluster.update(crd, OF_NO_NODE);
+  const { finding } = await run(cluster, { allowedKinds: ["CustomResourceDefinition.apiextensions.k8s.io"] });
+  expect(finding(crd)).toMatchObject({
+    reason: "cascade-unreadable",
+    remedy: "serve a version of the CRD widgets.example.com",
+  });
+});
+
+test("a descendant's lookups are read again after a slow backup", async () => {
+  const cluster = clusterWith();
+  const parent = cluster.add(CONFIG_MAP, "parent", ORPHANED);
+  cluster.add(SECRET, "child", { ...OF_WEB, ...ownedBy(parent) });
+  const save = async () => {
+    if (!cluster.world.some(({ name }) => name === "freeze")) cluster.add(DEPLOYMENT, "freeze");
+    await cluster.clock.sleep(MINUTE);
+  };
+  const lookups = { pin: { kind: "Deployment.apps", name: "freeze" } };
+  const { fate } = await run(cluster, {
+    backup: { save } as unknown as BackupStore,
+    rules: [byApp({ lookups, keepIf: "lookups.pin != null" })],
+  });
+  expect(fate(parent)).toBe("skipped");
+});
