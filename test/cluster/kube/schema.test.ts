@@ -44,14 +44,21 @@ test("a group version's document is asked for once", async () => {
 
 test.each([
   ["403", fault.answer(403)],
-  ["503", fault.answer(503)],
-  ["a dropped connection", fault.reset()],
   ["a login page", fault.answer(200, "<html>Sign in</html>")],
   ["a malformed document", fault.answer(200, { components: { schemas: { a: null } } })],
 ])("there is no schema after %s", async (_name, answer) => {
   const proxy = await cluster.proxy();
   proxy.on(/openapi/, answer);
   expect(await (await readerOf(proxy)).schema(DEPLOYMENT)).toBeUndefined();
+});
+
+test.each([
+  ["503", fault.answer(503)],
+  ["a dropped connection", fault.reset()],
+])("%s is a failed read, and not the lack of a schema", async (_name, answer) => {
+  const proxy = await cluster.proxy();
+  proxy.on(/openapi/, answer);
+  expect(await (await readerOf(proxy)).schema(DEPLOYMENT)).toContain("/openapi/v3/apis/apps/v1");
 });
 
 test("there is no schema for a group that isn't served, or can't be in a path", async () => {
