@@ -1,4 +1,5 @@
 import type { World } from "../memory/cluster.ts";
+import { CRD } from "../memory/kinds.ts";
 import type { Thing } from "../memory/thing.ts";
 import { beliefIn } from "./belief.ts";
 import { cascadeOf, mayDescend } from "./cascade.ts";
@@ -22,6 +23,8 @@ export type Marks = Map<string, number>;
 
 export const markOn = (thing: Thing, marks: Marks): number | undefined =>
   thing.annotations["kgc/orphaned-since"] === undefined ? undefined : marks.get(thing.uid);
+
+const hidesItsObjects = ({ kind, spec }: Thing): boolean => kind === CRD && spec.isServed !== true;
 
 /** All that can be read of a cluster that holds still, with no faults. */
 export class Truth implements Knowledge {
@@ -103,6 +106,7 @@ export class Truth implements Knowledge {
       link.kind &&
       servingOf(link.kind, this.world) === "removed";
     return (
+      [thing, ...cascade].some(hidesItsObjects) ||
       links.some(mayBeOverCounted) ||
       [...links, ...lookups].some((link) => isOpenToDoubt(link, this.world)) ||
       thing.finalizers.includes("foregroundDeletion") ||
