@@ -50,6 +50,13 @@ export function bindingGroups({ references, rules }: Ownership, ruleSet: RuleSet
   return groupsOf(references, rules.filter(isBinding), ruleSet);
 }
 
+/** Ends a grace period. An owner whose name is mangled is never present, only a rival. */
+export function mayBeOwned(groups: readonly OwnerGroup[]): boolean {
+  return groups.some(
+    ({ state, owners }) => state === "present" || owners.some(({ rivals = [] }) => rivals.length > 0),
+  );
+}
+
 export function isBinding({ status }: { readonly status: RuleStatus }): boolean {
   return status.action !== "advisory";
 }

@@ -12,11 +12,15 @@ type Values = readonly (Value | undefined)[];
 /** A name that these values gave. It is mangled if a label went into it. */
 export function nameFrom(text: string | undefined, values: Values, variables: Variables): Name {
   if (text === undefined) return exactly(text);
-  const { labels, hasRead } = labelsRead(values, variables);
-  if (!hasRead) return exactly(text);
-  // A name with no label's value in it may be a label's key, which is as short.
-  const isKey = !labels.some((label) => text.includes(label));
-  return { is: "mangled", text, labels, isFull: labels.some(fillsLabel) || (isKey && fillsLabel(text)) };
+  const { labels, hasReadKeys } = labelsRead(values, variables);
+  if (labels.length === 0 && !hasReadKeys) return exactly(text);
+  // The name itself may be a label's key, which is as short.
+  return {
+    is: "mangled",
+    text,
+    labels,
+    isFull: labels.some(fillsLabel) || (hasReadKeys && fillsLabel(text)),
+  };
 }
 
 /** A label can hold any namespace's name as it is, so only a long one may have been cut. */
@@ -34,8 +38,9 @@ export function mayReadLabels(values: Values): boolean {
   return values.some((value) => value !== undefined && reads(value.reads));
 }
 
-export function labelsRead(values: Values, variables: Variables): { labels: string[]; hasRead: boolean } {
+export function labelsRead(values: Values, variables: Variables): { labels: string[]; hasReadKeys: boolean } {
   const labels = new Set<string>();
+  let hasReadKeys = false;
   // Without a shape, all of the value is read.
   const pending = values.flatMap((value): [unknown, Shape | undefined, isLabel: boolean][] =>
     value === undefined ? [] : [[variables, value.reads, false]],
@@ -46,8 +51,9 @@ export function labelsRead(values: Values, variables: Variables): { labels: stri
     if (Array.isArray(value)) for (const element of value) pending.push([element, shape?.elements, isLabel]);
     const fields = shape?.elements === undefined ? shape?.fields : undefined;
     for (const [key, field] of isRecord(value) ? Object.entries(value) : []) {
+      hasReadKeys ||= isLabel && fields === undefined;
       if (fields?.has(key) ?? true) pending.push([field, fields?.get(key), isLabel || LABEL_FIELD.test(key)]);
     }
   }
-  return { labels: [...labels].filter((label) => label !== ""), hasRead: labels.size > 0 };
+  return { labels: [...labels].filter((label) => label !== ""), hasReadKeys };
 }

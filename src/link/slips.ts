@@ -68,17 +68,21 @@ export class Slips {
     }
   }
 
-  /** Why the rule is not believed, by all that has been read so far. */
-  async in(rule: Rule): Promise<string | undefined> {
-    return this.nearMissIn(rule) ?? this.#ruledOutIn(rule);
+  /** Why the rule is not believed, by all that has been read so far. `kinds`: those that it has led to. */
+  async in(rule: Rule, kinds: readonly Kind[]): Promise<string | undefined> {
+    return this.nearMissIn(rule, kinds) ?? this.#ruledOutIn(rule);
   }
 
-  /** With `kind`, among the words for a kind that the rule computes. */
-  nearMissIn(rule: Rule, kind?: Kind): string | undefined {
-    const watches = kind === undefined ? this.#byRule.get(rule) : this.#byKind.get(kind);
-    const watch = watches?.find(
-      (each) => each.nearMiss !== undefined && each.rule === rule && each.onlyFor === kind,
-    );
+  /** The kinds in which a name of the rule's has not been seen yet, so that a slip in it may still show. */
+  kindsLackingNames(rule: Rule): Kind[] {
+    const watches = this.#byRule.get(rule) ?? [];
+    return watches.flatMap(({ type, isSeen, kinds }) => (type === "name" && !isSeen ? kinds : []));
+  }
+
+  nearMissIn(rule: Rule, kinds: readonly Kind[] = []): string | undefined {
+    const watch = [this.#byRule.get(rule), ...kinds.map((kind) => this.#byKind.get(kind))]
+      .flatMap((watches = []) => watches)
+      .find((each) => each.nearMiss !== undefined && each.rule === rule);
     if (watch === undefined) return undefined;
     const lift = watch.type === "name" ? " If it is right, set allowNoOwners in the rule" : "";
     return `no ${describeKinds(watch)} has ${watch.description}. Did you mean ${JSON.stringify(watch.nearMiss)}?${lift}`;
@@ -136,8 +140,10 @@ export function readsToSpellCheck(
   if (rule.origin !== "config" || kind.is !== "served") return [];
   const listing = { verb: "list", freshness: "scan", tolerates: "withheld" } as const;
   const spellsOwner =
-    literalsOf(locator.name).length > 0 || (locator.labels ?? locator.selector) !== undefined;
-  const namespaces = literalsOf(locator.namespace).length === 0 ? undefined : catalog.get(NAMESPACE);
+    literalsOf(locator.name, locator).length > 0 || (locator.labels ?? locator.selector) !== undefined;
+  // A label may also be the start of the name of a Namespace that is kept.
+  const spellsNamespace = literalsOf(locator.namespace, locator).length > 0 || namespace.is === "mangled";
+  const namespaces = spellsNamespace ? catalog.get(NAMESPACE) : undefined;
   return [
     ...(spellsOwner
       ? [{ ...listing, kind: kind.kind, namespace: namespace.is === "exact" ? namespace.text : undefined }]

@@ -34,6 +34,8 @@ export interface Spelling {
   wordsIn(object: KubeObject): readonly string[];
 }
 
+type Spelt = Partial<Locator & Pick<OwnerSpec, "each">>;
+
 export function spellingsOf(bound: BoundRule, catalog: Catalog): Spelling[] {
   const { rule } = bound;
   const locators: (OwnerSpec | LookupSpec)[] = [...rule.owners, ...rule.lookups];
@@ -48,14 +50,17 @@ export function spellingsOf(bound: BoundRule, catalog: Catalog): Spelling[] {
     })),
     ...locators.flatMap((locator) => spellingsIn(locator, catalog)),
     ...(claim ? keysIn(claim.reads, claimants, [claim.names, claim.namespace]) : []),
+    ...namespacesIn(literalsOf(claim?.namespace), catalog),
   ];
   const read = new Set([...kinds, ...claimants, ...locators.flatMap((each) => kindsOf(each, catalog))]);
   return [...traced, ...untracedKeys(rule, traced, [...read])];
 }
 
-/** The texts that a value may give straight from the rule: a literal, or a default in CEL. */
-export function literalsOf(value: Value | undefined): readonly string[] {
-  return value?.literal === undefined ? (value?.words?.results ?? []) : [value.literal];
+/** The texts that a value may give straight from the rule: a literal, or one in its CEL or in that of `each`. */
+export function literalsOf(value: Value | undefined, { each }: Spelt = {}): readonly string[] {
+  if (value?.literal !== undefined) return [value.literal];
+  const items = value?.reads.reads("item") === true ? literalsOf(each) : [];
+  return [...(value?.words?.results ?? []), ...items];
 }
 
 /** Another case, one edit or two swapped letters, and in a long word two edits. */
@@ -64,10 +69,11 @@ export function isSlipFor(word: string, other: string): boolean {
   if (a === b) return true;
   if (Math.abs(a.length - b.length) > 2) return false;
   // `example.com/a` and `example.com/b` are no closer than `a` and `b`.
-  const name = a.slice(a.lastIndexOf("/") + 1);
+  const nameOf = (key: string): string => key.slice(key.lastIndexOf("/") + 1);
+  const name = nameOf(a);
   const isInPrefix = name !== a && b.endsWith(`/${name}`);
   if (isInPrefix) [a, b] = [a.slice(0, -name.length), b.slice(0, -name.length)];
-  const { length } = isInPrefix ? a : name;
+  const length = Math.max(...[a, b].map((each) => (isInPrefix ? each : nameOf(each)).length));
   let at = 0;
   while (a[at] === b[at]) at++;
   if (a.slice(0, at) + a.charAt(at + 1) + a.charAt(at) + a.slice(at + 2) === b) return true;
@@ -82,7 +88,7 @@ function kindsOf({ kind }: Locator, catalog: Catalog): readonly Kind[] {
 function spellingsIn(locator: OwnerSpec | LookupSpec, catalog: Catalog): Spelling[] {
   const selector = "selector" in locator ? locator.selector : undefined;
   const labels = [
-    ...[...(locator.labels ?? [])].map(([key, value]) => ({ key, values: literalsOf(value) })),
+    ...[...(locator.labels ?? [])].map(([key, value]) => ({ key, values: literalsOf(value, locator) })),
     ...(selector?.requirements ?? []),
   ];
   const kinds = kindsOf(locator, catalog);
@@ -95,18 +101,21 @@ function spellingsIn(locator: OwnerSpec | LookupSpec, catalog: Catalog): Spellin
       kinds,
       [],
     ),
-    ...namesIn(literalsOf(locator.name), "name", kinds, ({ metadata }) => metadata.name),
+    ...namesIn(literalsOf(locator.name, locator), "name", kinds, ({ metadata }) => metadata.name),
     ...labels.flatMap(({ key, values }) =>
       namesIn(values, "label value", kinds, ({ metadata }) => valueAt(metadata.labels, key)),
     ),
   ];
-  const namespaces = [catalog.get(NAMESPACE) ?? []].flat();
   return [
     ...(locator.kind.literal === undefined
       ? kinds.flatMap((kind) => ofKind.map((each) => ({ ...each, kinds: [kind], onlyFor: kind })))
       : ofKind),
-    ...namesIn(literalsOf(locator.namespace), "namespace", namespaces, ({ metadata }) => metadata.name),
+    ...namespacesIn(literalsOf(locator.namespace, locator), catalog),
   ];
+}
+
+function namespacesIn(words: readonly string[], catalog: Catalog): Spelling[] {
+  return namesIn(words, "namespace", [catalog.get(NAMESPACE) ?? []].flat(), ({ metadata }) => metadata.name);
 }
 
 function namesIn(

@@ -38,6 +38,8 @@ export type Verdict =
     };
 
 export interface Owner {
+  /** The live objects that it may be, where it is unknown. */
+  readonly rivals?: readonly unknown[];
   readonly id: OwnerId;
   readonly verdict: Verdict;
   /** The UID of the live object that the link was found to mean. */

@@ -85,10 +85,10 @@ export function cutsAtDots(name: string): string[] {
 function fitsAround({ before, piece, after, shortestCut }: LabelPart, live: string): boolean {
   if (!dashed(live).startsWith(before) || !dashed(live).endsWith(after)) return false;
   const name = live.slice(before.length, live.length - after.length);
-  const labels = [piece, collapsed(piece)].map(trimmed);
+  const labels = [piece, ...[piece, collapsed(piece)].map(trimmed)];
   return (
     cutsAtDots(name).some((cut) => spellingsOf(cut).some((spelling) => labels.includes(spelling))) ||
-    spellingsOf(name).some((spelling) => isCutOf(piece, spelling, shortestCut))
+    spellingsOf(name).some((spelling) => labels.some((label) => isCutOf(label, spelling, shortestCut)))
   );
 }
 
@@ -111,9 +111,10 @@ function isCutOf(label: string, name: string, shortestCut: number): boolean {
   return shared >= SHORTEST_CUT && name.length > label.length && label.length - SHORTEST_CUT >= SHORTEST_HASH;
 }
 
-/** A name's separators as dashes, as one dash for each run, and left out. */
+/** A name's separators as one dash or two, left out, and as one dash for each run. */
 function spellingsOf(name: string): string[] {
-  return [dashed(name), collapsed(dashed(name)), dashed(name.replace(/[^A-Za-z0-9-]/g, ""))].map(trimmed);
+  const replaced = ["-", "--", ""].map((separator) => dashed(name.replace(/[^A-Za-z0-9-]/g, separator)));
+  return [...replaced, collapsed(dashed(name))].map(trimmed);
 }
 
 /** Equal for all the spellings of a name that is not cut. */

@@ -37,7 +37,7 @@ function searchesByUid({ kind, uid, isReference }: OwnerQuery): Read[] {
     {
       verb: "list-every-kind",
       freshness: "scan",
-      tolerates: isReference && kind.is === "served" ? "failure" : "withheld",
+      tolerates: isReference && kind.is === "served" && !kind.isRetired ? "failure" : "withheld",
     },
     ...likely.map((each): Read => ({ verb: "list", freshness: "scan", kind: each, namespace: undefined })),
   ];

@@ -93,12 +93,11 @@ export function matches(query: OwnerQuery, object: Candidate): "yes" | Maybe | "
   if (query.claimsOf !== undefined) return matchesClaim(object.claim, query.dependent);
   const { kind, uid } = query;
   const fit = fitOf(query, object);
-  const isItself = object.uid === query.dependent.uid && object.name === query.dependent.name;
   const isOfKind = kind.is === "served" && isKind(kind.kind, object.kind);
   if (uid !== undefined && uid === object.uid) return isOfKind && fit === "yes" ? "yes" : "uid-elsewhere";
-  if (kind.is !== "served") return fit === "no" || isItself ? "no" : "moved";
+  if (kind.is !== "served") return fit === "no" ? "no" : "moved";
   if (!isOfKind) return "no";
-  if (fit === "maybe") return isItself ? "no" : "lookalike";
+  if (fit === "maybe") return "lookalike";
   if (uid === undefined) return fit;
   // With no namespace to go by, the UID is all that tells the owner from the rest of its kind.
   const isByUidAlone = query.namespace.is === "any" && object.namespace !== undefined;

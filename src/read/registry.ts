@@ -72,8 +72,11 @@ async function offering(
     reads.list({ verb: "list", freshness: "new", kind: registry, namespace: undefined }),
   );
   if (listing.status !== "complete") return listing.evidence;
+  const served = new Set(catalog.kinds.map((kind) => `${kind.plural}.${kind.group}`));
   for (const { name } of listing.all) {
-    if (name.slice(name.indexOf(".") + 1) !== group) continue;
+    // A CRD that discovery lacks may hold the kind under a new group.
+    const isHidden = registration === CRD && !served.has(name);
+    if (name.slice(name.indexOf(".") + 1) !== group && !isHidden) continue;
     const result = await reads.get({ kind: registry, name, detail: "full" });
     if (result.status === "failed") return result.evidence;
     if (result.status === "found" && (!isRecord(result.object.spec) || offers(result.object.spec))) {

@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { bindingGroups } from "../../decide/ownership.ts";
+import { bindingGroups, mayBeOwned } from "../../decide/ownership.ts";
 import type { PlannedPatch } from "../plan/patches.ts";
 import type { Plan } from "../plan/plan.ts";
 import { Verifier } from "../verify/verifier.ts";
@@ -23,8 +23,7 @@ export async function staleMarks({
     spared,
     async ({ object }): Promise<PlannedPatch[]> => {
       const groups = signal.aborted ? [] : bindingGroups(await verifier.verify(object), rules);
-      const isOwned = groups.some(({ state }) => state === "present");
-      return isOwned ? [{ action: "unmark", object, outcome: "planned" }] : [];
+      return mayBeOwned(groups) ? [{ action: "unmark", object, outcome: "planned" }] : [];
     },
     { concurrency },
   );

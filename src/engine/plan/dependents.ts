@@ -15,7 +15,7 @@ export function currentDependents(bound: BoundRule, verifier: Verifier): Promise
   return verifier.round.once(DependentsByOwner, bound.rule.id, async () => {
     const objects = await listDependents(bound, verifier);
     if (typeof objects === "string") return objects;
-    const slip = await slips.in(bound.rule);
+    const slip = await slips.in(bound.rule, []);
     if (slip !== undefined) return slip;
     const placed: Placed[] = [];
     const unplaced: ScannedObject[] = [];

@@ -32,7 +32,9 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
   // A restore makes owners that are new, and younger than what they left behind.
   const isSettled = (owner: Candidate, dependent: ScannedObject): boolean => {
     const isOld = source.clock.now() - owner.createdAt >= SETTLED_AFTER_MS;
-    if (policy.minAgeMs === 0 || isOld || owner.createdAt <= dependent.createdAt) return true;
+    // An owner that carries the rule's label is its own dependent, which shows nothing of its age.
+    const cameFirst = owner.uid !== dependent.uid && owner.createdAt <= dependent.createdAt;
+    if (policy.minAgeMs === 0 || isOld || cameFirst) return true;
     unsettled.add(describe(owner));
     return false;
   };
@@ -45,6 +47,9 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
       if (owners.includes(undefined)) unsure.push([object, input]);
     }
   }
+  const bound = inventory.rules.get(ruleId);
+  // A lookup that fails is an error of the rule.
+  const looksUp = bound?.rule.lookups.some(({ early }) => early) === true;
   const absent = new Set<string>();
   const releasing = new Set<string>();
   const unreadable = new Set<string>();
@@ -65,13 +70,12 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
       if (verdict.state !== "unknown") continue;
       // A doubt must not lift the guard, and a restore may be what made the look-alike.
       const isNewRival = rivals.length > 0 && !rivals.some((rival) => isSettled(rival, object));
-      if (verdict.doubt === "owner-unreadable" || isNewRival) unreadable.add(key);
+      const isUnread = verdict.doubt === "owner-unreadable" || (verdict.doubt === "rule-error" && looksUp);
+      if (isUnread || isNewRival) unreadable.add(key);
     }
   }
   const releasedAll = [...releasing].filter((owner) => !unsettled.has(owner));
-  const failures = inventory.rules
-    .get(ruleId)
-    ?.kinds.flatMap((kind) => inventory.coverage.failureOf(kind) ?? []);
+  const failures = bound?.kinds.flatMap((kind) => inventory.coverage.failureOf(kind) ?? []);
   return {
     absent: absent.size + releasedAll.length,
     unreadable: unreadable.size,

@@ -5,6 +5,7 @@ import { describe, EXTERNAL_KIND, homeNamespaces, type ScannedObject } from "../
 import type { Owner } from "../../model/owner.ts";
 import type { Change } from "../../model/report.ts";
 import { counted } from "../../model/text.ts";
+import { isWithheld } from "../../read/exclusion.ts";
 import type { BoundRule } from "../../rules/bind.ts";
 import { canFinalize } from "../../rules/compile.ts";
 import { isEnforced } from "../../rules/rule-set.ts";
@@ -81,9 +82,12 @@ export function delaysRelease(
 }
 
 /** A misspelt rule finds no items, which would pass for none being left. */
-export function doubtAboutItems(rule: Rule, { slips }: Inventory): string | undefined {
+export function doubtAboutItems(rule: Rule, { slips, coverage }: Inventory): string | undefined {
   const slip = slips.nearMissIn(rule);
-  return slip && `the rule may miss its items: ${slip}`;
+  if (slip !== undefined) return `the rule may miss its items: ${slip}`;
+  const failures = slips.kindsLackingNames(rule).flatMap((kind) => coverage.failureOf(kind) ?? []);
+  const failure = failures.find((each) => !isWithheld(each));
+  return failure && `a slip in the rule would not show: ${failure.evidence}`;
 }
 
 function ownerKindOf(rule: Rule, { catalog }: Inventory): Kind | undefined {

@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import { digestOfOwners, markedSince } from "../../decide/grace-guard.ts";
 import { exceededLimits } from "../../decide/limits.ts";
-import { bindingGroups, isBinding, suspectOf, type Ownership } from "../../decide/ownership.ts";
+import { bindingGroups, isBinding, mayBeOwned, suspectOf, type Ownership } from "../../decide/ownership.ts";
 import { kindKey } from "../../model/kind.ts";
 import type { ScannedObject } from "../../model/scanned.ts";
 import type { OwnerId } from "../../model/owner.ts";
@@ -96,9 +96,7 @@ async function decideAll(planner: Planner): Promise<{ entries: PlanEntry[]; patc
         entry,
         patch: { ...patch, action: "mark", orphanedFrom: digestOfOwners(entry.suspect.groups) },
       };
-    const endsGrace =
-      object.orphanedSince !== undefined &&
-      bindingGroups(ownership, job.rules).some(({ state }) => state === "present");
+    const endsGrace = object.orphanedSince !== undefined && mayBeOwned(bindingGroups(ownership, job.rules));
     return { entry, patch: endsGrace ? { ...patch, action: "unmark" } : undefined };
   };
   const results = await pMap(doubted, decideOne, { concurrency: job.concurrency });

@@ -22,7 +22,9 @@ export class ItemsByOwner {
     const entries = new Map<string, Entry[]>();
     for (const { item, links } of linked) {
       for (const { rule, query } of links) {
-        const entry = { ...query, namespace: query.kind.is === "served" ? query.namespace : ANY, item };
+        const namespace = query.kind.is === "served" ? query.namespace : ANY;
+        // A name that can't be asked for, such as `default/web`, rules no owner out.
+        const entry = { ...query, namespace, name: query.doubt?.isUnaskable ? ANY : query.name, item };
         append(entries, rule, entry);
         if (query.uid !== undefined) append(this.#byUid, `${rule} ${query.uid}`, entry);
       }

@@ -93,18 +93,21 @@ async function linkItem(listed: ScannedObject, verifier: Verifier): Promise<Link
   const links = (await Promise.all(listed.ruleInputs.map((input) => verifier.linksOf(listed, input))))
     .flat()
     .map((link) => ({ ...link.id, query: ruleQuery(link, listed, inventory.linker) }));
-  const homes = links.flatMap(({ kind, group, name, namespace, query }) =>
-    kind === "Namespace" && group === "" ? name : [namespace ?? "", ...lookalikeNamespaces(query, inventory)],
-  );
+  const homes: string[] = [];
+  for (const { kind, group, name, namespace = "", query } of links) {
+    homes.push(kind === "Namespace" && group === "" ? name : namespace);
+    if (query.namespace.is === "mangled") homes.push(...(await lookalikeNamespaces(query, verifier)));
+  }
   const namespaces = [...new Set(homes)].filter((home) => home !== "");
   const external = listed.external && { ...listed.external, namespaces };
   return { item: { ...listed, namespace: namespaces[0], external }, links };
 }
 
 /** A label may hold only the start of the name of a Namespace that is kept. */
-function lookalikeNamespaces(query: OwnerQuery, { catalog, cache }: Inventory): string[] {
-  const kind = query.namespace.is === "mangled" ? catalog.get(NAMESPACE) : undefined;
-  const scanned = kind && cache.fromScan({ verb: "list", freshness: "scan", kind, namespace: undefined });
+async function lookalikeNamespaces(query: OwnerQuery, { inventory, round }: Verifier): Promise<string[]> {
+  const kind = inventory.catalog.get(NAMESPACE);
+  const scanned =
+    kind && (await round.observe({ verb: "list", freshness: "scan", kind, namespace: undefined }));
   const near =
     scanned?.candidatesFor({ ...query, uid: undefined, namespace: ANY, name: query.namespace }) ?? [];
   return near.map(({ name }) => name).filter((name) => means(query.namespace, name) !== "no");

@@ -42,7 +42,7 @@ async function lookUpOne(spec: LookupSpec, from: Asker, round: Round): Promise<u
   ]);
   const failed = observations.find(({ status }) => status === "failed");
   if (failed !== undefined) return new RuleError(failed.evidence);
-  const slip = from.inventory.slips.nearMissIn(from.rule, target.kind);
+  const slip = await from.inventory.slips.in(from.rule, [target.kind]);
   if (slip !== undefined) return new RuleError(slip);
   const proved = prove(query, observations);
   noteUnseen(proved, from.inventory);

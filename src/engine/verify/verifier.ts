@@ -122,7 +122,10 @@ export class Verifier {
     if (results.includes(true)) return { state: "holds" };
     const failure = results.find((result) => result instanceof RuleError);
     if (failure !== undefined) return { state: "failed", why: `keepIf: ${failure.message}` };
-    const slip = await this.inventory.slips.in(rule);
+    const slip = await this.inventory.slips.in(
+      rule,
+      owners.flatMap(({ live }) => live.map(({ kind }) => kind)),
+    );
     if (slip !== undefined) return { state: "failed", why: slip };
     // A null `owner` says that there is none, which is not known of one that was not read.
     const unseen = owners.find(
@@ -173,8 +176,17 @@ export class Verifier {
     const listed = listedOwnerOf(dependent, reference, graph);
     if (listed !== undefined) return this.#listed({ ...id, namespace: listed.namespace }, listed);
     const query = referenceQuery(dependent, reference, linker);
-    const { verdict, basis = OWNER_REFS } = await this.#prove(query, () => Promise.resolve(undefined));
-    return { id: { ...id, rule: basis }, verdict, liveUid: verdict.state === "present" ? uid : undefined };
+    const {
+      verdict,
+      rivals,
+      basis = OWNER_REFS,
+    } = await this.#prove(query, () => Promise.resolve(undefined));
+    return {
+      id: { ...id, rule: basis },
+      verdict,
+      rivals,
+      liveUid: verdict.state === "present" ? uid : undefined,
+    };
   }
 
   async #verifyLink(
@@ -203,8 +215,8 @@ export class Verifier {
         : [];
     const unchecked = await this.#spellCheck(checks);
     const { verdict, owners, ambiguity, rivals } = await this.#prove(query, async () => {
-      const ofKind = query.kind.is === "served" ? slips.nearMissIn(bound.rule, query.kind.kind) : undefined;
-      const why = bound.problem ?? ofKind ?? (await slips.in(bound.rule));
+      const kinds = query.kind.is === "served" ? [query.kind.kind] : [];
+      const why = bound.problem ?? (await slips.in(bound.rule, kinds));
       return why === undefined ? unchecked : { reason: "rule-error", why };
     });
     const [first] = owners;

@@ -1,6 +1,6 @@
 import type { Thing } from "../memory/thing.ts";
 import { HOUR } from "../memory/timeline.ts";
-import { isMalformed, isOpenToDoubt } from "./intent.ts";
+import { isMalformed, isOpenToDoubt, mayMean } from "./intent.ts";
 import type { Knowledge } from "./law.ts";
 import { hasLetGo, isNamedBy, linksUnder, ownerKey } from "./links.ts";
 import { ruleNamed } from "./settings.ts";
@@ -25,7 +25,7 @@ export function beliefIn(id: string, cluster: Cluster): "believed" | "unclear" |
   for (const dependent of world) {
     for (const link of linksUnder(rule, dependent)) {
       const { is, owner } = cluster.stateOf(link);
-      if (is === "absent") absent.add(ownerKey(link));
+      if (is === "absent" || world.some((each) => mayMean(link, each))) absent.add(ownerKey(link));
       if (is === "absent" && owner === undefined && !isOpenToDoubt(link, world))
         surelyAbsent.add(ownerKey(link));
       if (owner === undefined) continue;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { CONFIG_MAP, DEPLOYMENT, SECRET, WIDGET } from "../../simulation/memory/index.ts";
-import { byApp, clusterWith, OF_WEB, run } from "../verify/fixtures.ts";
+import { byApp, clusterWith, OF_WEB, ORPHANED, ownedBy, run } from "../verify/fixtures.ts";
 
 const WIDGETS = "Widget.example.com";
 const MISSPELT = "unknown: rule-error";
@@ -58,11 +58,85 @@ test.each([
   "'platfrom'",
   "object.metadata.labels.?env.orValue('platfrom')",
   "has(object.metadata.labels.env) ? object.metadata.labels.env : 'platfrom'",
+  "object.metadata.labels.?env.orValue('platfrom').lowerAscii()",
+  "object.metadata.labels.?env.or(optional.of('platfrom'))",
+  "{'web': 'platfrom'}[object.metadata.labels.app]",
+  "cel.bind(l, object.metadata.labels, 'env' in l ? l.env : 'platfrom')",
 ])("a name that CEL spells out is checked: %s", async (cel) => {
   const cluster = clusterWith();
   cluster.add(DEPLOYMENT, "platform");
   const secret = cluster.add(SECRET, "db", OF_WEB);
   expect((await run(cluster, { rules: [byApp({}, { name: { cel } })] })).fate(secret)).toBe(MISSPELT);
+});
+
+test.each<[string, object]>([
+  ["a name", { name: { cel: "item" }, each: { cel: "['legacy'] + ['platfrom']" } }],
+  ["a namespace", { namespace: { cel: "item" }, each: { cel: "['defualt']" } }],
+])("%s in the list of each is checked", async (_, owner) => {
+  const cluster = clusterWith();
+  cluster.add(DEPLOYMENT, "platform");
+  const secret = cluster.add(SECRET, "db", OF_WEB);
+  expect((await run(cluster, { rules: [byApp({}, owner)] })).fate(secret)).toBe(MISSPELT);
+});
+
+test.each([
+  "object.metadata.labels['app']",
+  "object.metadata.labels.app.split('app')[0]",
+  "'app' + object.metadata.labels.app",
+  "object.metadata.name == 'app' ? 'other' : object.metadata.labels.app",
+  "{'web': 'gone', 'app': 'other'}[object.metadata.labels.app]",
+])("a key, a separator, a prefix or a condition is no owner's name: %s", async (cel) => {
+  const cluster = clusterWith();
+  cluster.add(DEPLOYMENT, "apps");
+  const secret = cluster.add(SECRET, "db", OF_WEB);
+  const { fate } = await run(cluster, { rules: [byApp({}, { name: { cel } })] });
+  expect(fate(secret)).toBe("deleted: owner-absent");
+});
+
+describe.each([
+  "['WORD', 'pinned'].exists(k, k in object.metadata.labels)",
+  "'WORD' in (has(object.metadata.labels) ? object.metadata.labels : {})",
+  "cel.bind(k, 'WORD', object.metadata.labels[?k].hasValue())",
+  "object.metadata.labels.exists(k, k == 'WORD')",
+  "object.metadata.labels.exists(k, k in ['WORD'])",
+])("a key that is a literal in %s", (cel) => {
+  test.each([
+    ["protected", "protected: keep-if"],
+    ["protetced", MISSPELT],
+  ])("is checked: %s", async (word, expected) => {
+    const cluster = clusterWith();
+    const secret = cluster.add(SECRET, "db", { labels: { app: "web", protected: "true" } });
+    const rules = [byApp({ keepIf: cel.replace("WORD", word) })];
+    expect((await run(cluster, { rules })).fate(secret)).toBe(expected);
+  });
+});
+
+test.each([
+  ["binding", "env", "protected: owned-elsewhere"],
+  ["bindnig", "env", MISSPELT],
+  ["binding", "evn", MISSPELT],
+])(
+  "a rule that finds its owner by the lookup %s and its field %s is heard",
+  async (name, field, expected) => {
+    const cluster = clusterWith(WIDGET);
+    cluster.add(WIDGET, "live");
+    cluster.add(CONFIG_MAP, "binding", { spec: { env: "live" } });
+    const secret = cluster.add(SECRET, "db", OF_WEB);
+    const bound = byApp(
+      { id: "bound", lookups: { b: { kind: "ConfigMap", name } } },
+      { kind: WIDGETS, name: { cel: `lookups.b == null ? null : lookups.b.?spec.?${field}.orValue(null)` } },
+    );
+    expect((await run(cluster, { rules: [byApp(), bound] })).fate(secret)).toBe(expected);
+  },
+);
+
+test("a claim's namespace is checked", async () => {
+  const cluster = clusterWith(WIDGET);
+  cluster.add(WIDGET, "w", { spec: { secret: "db" } });
+  const secret = cluster.add(SECRET, "db", OF_WEB);
+  const rule = claimedBy({ field: "spec.secret" });
+  const rules = [{ ...rule, claimedBy: { ...rule.claimedBy!, namespace: "defualt" } }];
+  expect((await run(cluster, { rules })).fate(secret)).toBe(MISSPELT);
 });
 
 describe("where the rule computes the kind", () => {
@@ -79,6 +153,15 @@ describe("where the rule computes the kind", () => {
     const secrets = [cluster.add(SECRET, "db", of(WIDGETS)), cluster.add(SECRET, "old", of("ConfigMap"))];
     const { fate } = await run(cluster, { rules: [byApp({}, { kind, ...owner })] });
     expect(secrets.map(fate)).toEqual([MISSPELT, "deleted: owner-absent"]);
+  });
+
+  test("a slip in what keepIf reads of the owner holds the dependent's parent", async () => {
+    const cluster = clusterWith(WIDGET);
+    cluster.add(WIDGET, "web", { spec: { retain: true } });
+    const parent = cluster.add(CONFIG_MAP, "parent", ORPHANED);
+    cluster.add(SECRET, "db", { ...of(WIDGETS), ...ownedBy(parent) });
+    const rule = byApp({ keepIf: "owner != null && owner.?spec.?retian.orValue(false)" }, { kind });
+    expect((await run(cluster, { rules: [rule] })).fate(parent)).toBe("protected: cascade-unreadable");
   });
 
   test("a slip in a lookup fails it", async () => {

@@ -35,6 +35,8 @@ test.each([
   [true, "platforms2", "platform"],
   [true, "example.com/taem", "example.com/team"],
   [true, "di", "id"],
+  [true, "ap", "app"],
+  [true, "example.com/ev", "example.com/env"],
   [true, "exmaple.com/id", "example.com/id"],
   [false, "a.io/id", "b.dev/id"],
   [false, "db", "dc"],

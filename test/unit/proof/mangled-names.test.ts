@@ -33,6 +33,11 @@ describe("a label", () => {
     ["cut, with a hash in two parts", `${cut(44)}-5d41-402a`, LONG],
     ["cut, with a hash that restores its length", `${UNDASHED.slice(0, 36)}5d41`, UNDASHED.slice(0, 40)],
     ["in full, with the start of a suffix", `${cut(61)}-e`, cut(61)],
+    [
+      "with two dashes for dots, cut",
+      "eu--pr--shop--web--frontend--blu",
+      "eu.pr.shop.web.frontend.blue.canary",
+    ],
     ["cut among digits, with a hash of digits", `${SERIES}-1041`, `${SERIES}-10429999`],
     ["with dashes for dots, cut, with a hash", `eu-${cut(42)}-7f9c2ba4`, `eu.${LONG}`],
     ["with a run of dashes, cut", `eu--${cut(40)}`, `eu--${LONG}`],

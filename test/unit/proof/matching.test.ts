@@ -50,7 +50,7 @@ test.each<[string, string, Query, Partial<Candidate>]>([
   ["no", "another name in another group", MOVED, { kind: BUNDLE, name: "other" }],
   ["moved", "only the dependent's UID in another group", MOVED, { kind: BUNDLE, uid: DEPENDENT.uid }],
   [
-    "no",
+    "moved",
     "the dependent's own UID and name",
     { ...MOVED, name: exactly("db") },
     { kind: BUNDLE, uid: DEPENDENT.uid, name: "db" },

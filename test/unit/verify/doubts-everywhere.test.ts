@@ -171,10 +171,12 @@ test.each([
   expect((await run(cluster, { rules: [byApp()] })).fate(secret)).toBe("unknown: owner-unresolvable");
 });
 
-test("a dependent is not its own owner's look-alike", async () => {
+test("an owner that carries its own name in a label, mangled, is no orphan", async () => {
   const cluster = clusterWith();
   const secret = cluster.add(SECRET, "web.v1", OF_WEB);
-  expect((await run(cluster, { rules: [byApp({}, { kind: "Secret" })] })).fate(secret)).toBe(DELETED);
+  expect((await run(cluster, { rules: [byApp({}, { kind: "Secret" })] })).fate(secret)).toBe(
+    "unknown: owner-unresolvable",
+  );
 });
 
 test.each([

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import type { BackupStore } from "../../../src/ports/backup.ts";
 import {
   CONFIG_MAP,
+  dangling,
   DEPLOYMENT,
   ITEM,
   MINUTE,
@@ -18,12 +19,17 @@ import {
   KEPT,
   OF_NO_NODE,
   OF_WEB,
+  type Options,
   ORPHANED,
   ownedBy,
   run,
 } from "./fixtures.ts";
 
 const LONG_NAMESPACE = "payments-reconciliation-worker-europe-west-production";
+const throttling =
+  (failing: object): Options["intercept"] =>
+  ({ verb, kind }) =>
+    verb === "list" && kind === failing ? "throttled" : undefined;
 const itemsOf = (owner: object, keys = {}) =>
   byApp({ id: "exports", dependents: { external: { command: ["exports"] } }, ...keys }, owner);
 
@@ -71,6 +77,27 @@ describe("no-owner-present", () => {
         verb === "list" && kind === CONFIG_MAP && !namespace ? fault : undefined,
     });
     expect(fate(secret)).toBe(expected);
+  });
+
+  test("holds although a restored owner is its own dependent", async () => {
+    const cluster = clusterWith();
+    cluster.add(DEPLOYMENT, "web", { ...OF_WEB, createdAt: cluster.clock.now() });
+    const secrets = ["a", "b", "c"].map((app) => cluster.add(SECRET, app, { labels: { app } }));
+    const { fate } = await run(cluster, { rules: [byApp({ dependents: { kinds: "*" } })] });
+    expect(secrets.map(fate)).toEqual(Array(3).fill("protected: no-owner-present"));
+  });
+
+  test("counts an owner whose lookup failed", async () => {
+    const cluster = clusterWith();
+    const [secret] = ["a", "b", "c"].map((name) => cluster.add(SECRET, name, { labels: { app: name } }));
+    const lookups = { alias: { kind: "ConfigMap", name: { field: "metadata.name" } } };
+    const name = { cel: "lookups.alias == null ? object.metadata.name : lookups.alias.spec.app" };
+    const { fate } = await run(cluster, {
+      rules: [byApp({ lookups }, { name })],
+      intercept: ({ verb, kind, name }) =>
+        verb === "get" && kind === CONFIG_MAP && name === "c" ? "error" : undefined,
+    });
+    expect(fate(secret)).toBe("protected: no-owner-present");
   });
 
   test("holds what another rule would delete on the releases of a rule that is not believed", async () => {
@@ -136,6 +163,23 @@ describe("an owner's finalizer stays", () => {
     expect(cluster.current(owner)?.finalizers).toEqual(["kgc/exports"]);
   });
 
+  test("while an item names its owner in a way that can't be asked for", async () => {
+    const { cluster, owner } = leaving();
+    cluster.add(ITEM, "x", { labels: { app: "default/web" } });
+    await run(cluster, { rules: [exportsByApp({ finalizer: true })] });
+    expect(cluster.current(owner)?.finalizers).toEqual(["kgc/exports"]);
+  });
+
+  test("while the listing fails that would show a slip in the rule", async () => {
+    const { cluster, owner } = leaving();
+    cluster.add(ITEM, "x", OF_WEB);
+    await run(cluster, {
+      rules: [itemsOf({ namespace: "defualt" }, { finalizer: true })],
+      intercept: throttling(NAMESPACE),
+    });
+    expect(cluster.current(owner)?.finalizers).toEqual(["kgc/exports"]);
+  });
+
   test("while another rule keeps an item for that same owner", async () => {
     const { cluster, owner } = leaving();
     cluster.add(ITEM, "x", OF_WEB);
@@ -153,6 +197,41 @@ test("an item is kept whose label is the start of a kept Namespace's name", asyn
   );
   const { fate } = await run(cluster, { rules: [itemsOf({ namespace: { label: "home" } })] });
   expect(items.map(fate)).toEqual(["protected: kept", "deleted: owner-absent"]);
+});
+
+test("an item whose label may be a Namespace's name cut short waits for the Namespaces' listing", async () => {
+  const cluster = clusterWith();
+  const item = cluster.add(ITEM, "x", { labels: { app: "web", home: LONG_NAMESPACE } });
+  const rules = [itemsOf({ namespace: { label: "home" } })];
+  expect((await run(cluster, { rules, intercept: throttling(NAMESPACE) })).fate(item)).toBe(
+    "unknown: owner-unreadable",
+  );
+});
+
+test("a kind is not removed while a CRD of another group may hold it unserved", async () => {
+  const cluster = clusterWith();
+  cluster.install(MOVED_TENANT, { isServed: false });
+  const secret = cluster.add(SECRET, "db", { owners: [dangling(TENANT, "acme")] });
+  expect((await run(cluster, { enforce: ["removed-kinds"] })).fate(secret)).toBe("unknown: owner-unreadable");
+});
+
+test("a grace mark comes off when an owner is back whose name the label mangles", async () => {
+  const cluster = clusterWith();
+  const secret = cluster.add(SECRET, "db", { labels: { app: "shop-example-com" } });
+  const sweep = async () => (await run(cluster, { rules: [byApp()], graceMs: MINUTE })).report.changes;
+  expect(await sweep()).toMatchObject([{ action: "mark" }]);
+  cluster.add(DEPLOYMENT, "shop.example.com");
+  await sweep();
+  expect(cluster.current(secret)?.annotations).toEqual({});
+});
+
+test("a name that fills a label's key may be cut short", async () => {
+  const cluster = clusterWith();
+  const labels = { [`owner.example.com/${LONG_NAMESPACE.padEnd(63, "x")}`]: "true", team: "payments" };
+  const secret = cluster.add(SECRET, "db", { labels });
+  const cel = "object.metadata.labels.filter(k, k.startsWith('owner.example.com/'))[0].split('/')[1]";
+  const { fate } = await run(cluster, { rules: [byApp({}, { name: { cel } })] });
+  expect(fate(secret)).toBe("unknown: owner-unresolvable");
 });
 
 test("a CRD that serves no version is held for the objects that nobody can list", async () => {
