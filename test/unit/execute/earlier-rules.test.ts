@@ -124,3 +124,24 @@ describe("beside a sibling whose owner lives, an orphan", () => {
     expect(await fateUnder([first({}, byAnnotation), claimed])).toBe("deleted: unclaimed");
   });
 });
+
+test.each<[string, object]>([
+  ["by name", { name: { annotation: "app" } }],
+  ["by labels", { name: undefined, labels: { app: { label: "app" } } }],
+  ["in any namespace", { name: { annotation: "app" }, anyNamespace: true }],
+])(
+  "an orphan waits for a sibling whose owner went just after the scan, where both seek it %s",
+  async (_, owner) => {
+    const cluster = clusterWith();
+    const fields = { ...OF_WEB, annotations: { app: "web" } };
+    const web = cluster.add(DEPLOYMENT, "web", OF_WEB);
+    cluster.add(SECRET, "first", fields);
+    const orphan = cluster.add(CONFIG_MAP, "later", fields);
+    // The scan keeps no spec of a computed kind, so only the later rule reads its owner anew.
+    const computed = { ...owner, kind: { cel: "true ? 'Deployment' : 'Node'" } };
+    const rules = [first({}, owner), later({ keepIf: "owner != null && owner.spec.keeps" }, computed)];
+    expect((await run(cluster, { rules, afterScan: () => cluster.delete(web) })).fate(orphan)).toBe(
+      "waiting",
+    );
+  },
+);
