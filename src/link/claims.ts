@@ -35,9 +35,11 @@ function claimsOf(
   const names = attempt(() => namesIn(spec.names.evaluate(variables)));
   if (names instanceof RuleError) return [onEveryName(names.message)];
 
-  const { labels, hasRead } = labelsRead([spec.names], variables);
+  const { labels, hasReadKeys } = labelsRead([spec.names], variables);
   const nameOf = (text: string): Name =>
-    hasRead || fillsLabel(text) ? { is: "mangled", text, labels, isFull: false } : exactly(text);
+    labels.length > 0 || hasReadKeys || fillsLabel(text)
+      ? { is: "mangled", text, labels, isFull: false }
+      : exactly(text);
   const given = spec.namespace && attempt(() => spec.namespace?.evaluate(variables));
   const isLegal = typeof given === "string" && isDnsLabel(given);
   const claims: Claim[] = names.map((text) => ({
