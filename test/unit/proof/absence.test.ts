@@ -247,6 +247,45 @@ test("a doubt names the object that may be the owner", () => {
   expect(verdict).toMatchObject({ why: expect.stringContaining("default/web") });
 });
 
+test.each<[string, Query, Read["freshness"]]>([
+  ["503", {}, "new"],
+  ["without a cluster-wide listing of every kind its UID may be alive elsewhere: 503", BY_UID, "scan"],
+  [
+    "without a cluster-wide listing of Widget.example.com its UID may be alive elsewhere: 503",
+    { ...BY_UID, isReference: true, kind: { is: "served", kind: WIDGET, isRetired: true } },
+    "scan",
+  ],
+  [
+    "without a listing of Widget.example.com it may be alive under another name or group: 503",
+    BY_LABEL,
+    "recent",
+  ],
+])("a doubt says what a failed read would have shown: %s", (why, query, freshness) => {
+  const { verdict } = proveOn(queryOf(query), { [freshness]: { status: "failed", why: "503" } });
+  expect(verdict).toMatchObject({ state: "unknown", why });
+});
+
+test("a failed read of a full label's owner is reported as that, since it may yet be found", () => {
+  expect(said(proveOn(queryOf({ name: mangled(FULL) }), { new: { status: "failed" } }))).toBe(
+    "owner-unreadable",
+  );
+});
+
+test("an owner's rivals are the objects that may be it, and neither itself nor a stranger", () => {
+  const recent = finding(candidate(), LOOKALIKE, candidate({ name: "stranger" }));
+  const { owners, rivals } = proveOn(queryOf(BY_LABEL), { new: WEB, recent });
+  expect({ owners, rivals }).toEqual({ owners: [candidate()], rivals: [LOOKALIKE] });
+});
+
+test("a reference to a removed kind is unknown if the search for its UID fails", () => {
+  const query = queryOf({
+    ...BY_UID,
+    isReference: true,
+    kind: { is: "removed", kind: RELIC, namesakes: [] },
+  });
+  expect(said(proveOn(query, { scan: { status: "failed" } }))).toBe("owner-unreadable");
+});
+
 test.each([
   [
     { isOn: true, mustBeEnforced: true },

@@ -36,6 +36,11 @@ describe("a label", () => {
     ["cut among digits, with a hash of digits", `${SERIES}-1041`, `${SERIES}-10429999`],
     ["with dashes for dots, cut, with a hash", `eu-${cut(42)}-7f9c2ba4`, `eu.${LONG}`],
     ["with a run of dashes, cut", `eu--${cut(40)}`, `eu--${LONG}`],
+    ["cut, without the separators at its start", `eu--${cut(40)}`, `__eu_.${LONG}`],
+    ["cut to 31 characters, with a hash in two parts", `${UNDASHED.slice(0, 31)}5d41-402a`, UNDASHED],
+    ["cut, with a hash that starts as it goes on", `${cut(31)}-5d41`, `${cut(31)}-5d4x`],
+    ["cut, with such a hash and no dash", `${UNDASHED.slice(0, 33)}5`, UNDASHED],
+    ["in full, with a hash of digits", `${UNDASHED.slice(0, 35)}1041`, UNDASHED.slice(0, 35)],
   ])("may be a live name %s", (_, label, live) => {
     expect(means(mangled(label), live)).toBe("maybe");
   });
@@ -55,6 +60,8 @@ describe("a label", () => {
     [`${SERIES}-1041`, `${SERIES}-1042`],
     [`${SERIES}-10410`, `${SERIES}-1042`],
     [`${UNDASHED.slice(0, 31)}5d`, UNDASHED],
+    [`${SERIES}-41-cache`, `${SERIES}-520-cache`],
+    [`${UNDASHED.slice(0, 31)}-5d`, `${UNDASHED.slice(0, 31)}-5xyzw`],
   ])("%s is no form of %s", (label, live) => {
     expect(means(mangled(label), live)).toBe("no");
   });
@@ -80,6 +87,7 @@ describe("a name that is computed from a label", () => {
     ["the end of the shortest cut label", "che-env", `${UNDASHED.slice(0, 27)}_che`, "checkout-env"],
     ["a full label that can't be traced in it", "0123", cut(63), "anything"],
     ["two letters of a full label, which may be chance", `0${cut(63).slice(-2)}`, cut(63), "anything"],
+    ["a dash for a dot, and a suffix", "shop-eu-env", "shop-eu", "shop.eu-env"],
   ])("may be a live name, with %s", (_, name, label, live) => {
     expect(means(mangled(name, [label]), live)).toBe("maybe");
   });
@@ -92,6 +100,19 @@ describe("a name that is computed from a label", () => {
     ["a short label that can't be traced in it", "0123", "shop", "anything"],
     ["the start of a full label", "checkout", cut(63), "anything"],
     ["the end of a full label", "che-env", `${UNDASHED.slice(0, 59)}_che`, "billing-env"],
+    ["the end of a label of 30 characters", "check-env", `${UNDASHED.slice(0, 24)}_check`, "checkout-env"],
+    [
+      "only the first word of a long label",
+      `shop-${UNDASHED.slice(0, 31)}-env`,
+      `shop-${UNDASHED.slice(0, 31)}`,
+      "shop-other-env",
+    ],
+    [
+      "only the start of a cut label's end",
+      "checkout-env",
+      `${UNDASHED.slice(0, 50)}_checkout`,
+      "cherry-env",
+    ],
   ])("is no live name, with %s", (_, name, label, live) => {
     expect(means(mangled(name, [label]), live)).toBe("no");
   });
@@ -112,6 +133,9 @@ test.each([
   [true, mangled("shop"), exactly("shop.example.com")],
   [true, mangled(cut(40)), mangled(cut(63))],
   [false, exactly("shop"), exactly("shop.example.com")],
+  [true, mangled("myshop-eu"), mangled("my-shopeu")],
+  [false, mangled("myshop"), exactly("my-shop")],
+  [false, exactly("myshop"), exactly("my-shop")],
   [false, mangled("pr-41"), mangled("pr-410")],
 ])("two links may name one object, in either order: %s for %j and %j", (expected, a, b) => {
   expect([mayBeSame(a, b), mayBeSame(b, a)]).toEqual([expected, expected]);
