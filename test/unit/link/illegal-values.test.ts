@@ -1,13 +1,20 @@
 import { describe, expect, test } from "vitest";
+import { nameTestOf } from "../../../src/link/locate.ts";
+import { ruleQuery } from "../../../src/link/queries.ts";
+import { linksOf } from "../../../src/link/rules.ts";
+import { Catalog } from "../../../src/model/catalog.ts";
+import { matches } from "../../../src/proof/query.ts";
 import type { RuleSource } from "../../../src/rules/config/schema.ts";
 import {
   CLUSTER_ROLE,
+  CONFIG_MAP,
   DEPLOYMENT,
   type Fields,
   MemoryCluster,
   SECRET,
 } from "../../simulation/memory/index.ts";
-import { byApp, OF_WEB, ORPHANED, run } from "../verify/fixtures.ts";
+import { candidate, DEPENDENT } from "../proof/fixtures.ts";
+import { byApp, jobOn, OF_WEB, ORPHANED, run } from "../verify/fixtures.ts";
 
 const DELETED = "deleted: owner-absent";
 const BROKEN = "unknown: rule-error";
@@ -166,4 +173,35 @@ test.each<[string, RuleSource, object]>([
 ])("a rule that fails for %s reports what it knows of the kind, and no name", async (_, rule, id) => {
   const { finding } = await sweepBy(rule, giving("not legal"));
   expect(finding?.owners).toMatchObject([{ ...id, name: "" }]);
+});
+
+test("an earlier dependent whose label is no legal name makes every later one wait", async () => {
+  const cluster = new MemoryCluster();
+  cluster.add(CONFIG_MAP, "first", { labels: { app: "Shop_EU" } });
+  const second = cluster.add(SECRET, "second", OF_WEB);
+  const first = byApp({ id: "first", dependents: { kinds: ["ConfigMap"] } });
+  expect((await run(cluster, { rules: [first, byApp({ after: "first" })] })).fate(second)).toBe("waiting");
+});
+
+test("a Service's name has no dot", () => {
+  const isName = nameTestOf({ ...SECRET, kind: "Service", plural: "services" });
+  expect(["shop", "shop.eu"].map(isName)).toEqual([true, false]);
+});
+
+test.each<[boolean, string, object]>([
+  [false, "a label", { label: "app" }],
+  [true, "an annotation", { annotation: "app" }],
+])("an illegal name may mean an owner that looks nothing like it: %s for %s", (expected, _, name) => {
+  const { rules } = jobOn(new MemoryCluster(), { rules: [byApp({}, { name })] }).job;
+  const catalog = new Catalog({ kinds: [DEPLOYMENT, SECRET], unavailable: [] });
+  const given = { app: "Shop_EU" };
+  const variables = { object: { metadata: { labels: given, annotations: given } } };
+  const [link] = linksOf(rules.get("by-app")!.rule!, "db", {
+    kind: SECRET,
+    namespace: "default",
+    variables,
+    catalog,
+  });
+  const query = ruleQuery(link, DEPENDENT, { catalog, rules, isPartial: false });
+  expect(matches(query, candidate({ kind: DEPLOYMENT })) !== "no").toBe(expected);
 });

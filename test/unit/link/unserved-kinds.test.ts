@@ -82,3 +82,11 @@ test.each(["Deployment.apps", "Relic.museum.example.org"])(
     expect(finding(secret)?.owners).toMatchObject([{ kind: kind.split(".")[0], name: "" }]);
   },
 );
+
+test("a dependent in no namespace needs none for an owner whose kind is removed", async () => {
+  const cluster = clusterWith(TENANT);
+  const tenant = cluster.add(TENANT, "shop", OF_WEB);
+  const owner = { kind: "Relic.museum.example.org", ifKindRemoved: "absent" };
+  const { fate } = await run(cluster, { rules: [byApp({ dependents: { kinds: ["Tenant"] } }, owner)] });
+  expect(fate(tenant)).toBe("deleted: owner-kind-removed");
+});
