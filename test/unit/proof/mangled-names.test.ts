@@ -41,6 +41,11 @@ describe("a label", () => {
     ["cut, with a hash that starts as it goes on", `${cut(31)}-5d41`, `${cut(31)}-5d4x`],
     ["cut, with such a hash and no dash", `${UNDASHED.slice(0, 33)}5`, UNDASHED],
     ["in full, with a hash of digits", `${UNDASHED.slice(0, 35)}1041`, UNDASHED.slice(0, 35)],
+    [
+      "cut before its digits, with a hash of digits",
+      `${UNDASHED.slice(0, 31)}1041`,
+      `${UNDASHED.slice(0, 31)}20429999`,
+    ],
   ])("may be a live name %s", (_, label, live) => {
     expect(means(mangled(label), live)).toBe("maybe");
   });
@@ -87,7 +92,13 @@ describe("a name that is computed from a label", () => {
     ["the end of the shortest cut label", "che-env", `${UNDASHED.slice(0, 27)}_che`, "checkout-env"],
     ["a full label that can't be traced in it", "0123", cut(63), "anything"],
     ["two letters of a full label, which may be chance", `0${cut(63).slice(-2)}`, cut(63), "anything"],
-    ["a dash for a dot, and a suffix", "shop-eu-env", "shop-eu", "shop.eu-env"],
+    ["a label without its dots, and a suffix", "shopeu_env", "shopeu", "shop.eu_env"],
+    [
+      "the end of a cut label, and its hash",
+      "che-5d41402a-env",
+      `${UNDASHED.slice(0, 50)}_che-5d41402a`,
+      "checkout-env",
+    ],
   ])("may be a live name, with %s", (_, name, label, live) => {
     expect(means(mangled(name, [label]), live)).toBe("maybe");
   });
