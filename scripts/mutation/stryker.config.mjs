@@ -17,6 +17,7 @@ process.env.TSX_TSCONFIG_PATH = "scripts/mutation/tsconfig.json";
 export default {
   mutate: [
     "src/{proof,link,read}/*.ts",
+    "src/rules/cel/words.ts",
     "src/engine/{scan,verify}/*.ts",
     "src/kube/{get,status}.ts",
     "src/decide/*.ts",

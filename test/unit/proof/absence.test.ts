@@ -247,11 +247,17 @@ test("a doubt names the object that may be the owner", () => {
   expect(verdict).toMatchObject({ why: expect.stringContaining("default/web") });
 });
 
-test.each<[string, Query, Read["freshness"]]>([
+test.each<[string, Query, Read["freshness"], Observation["status"]?]>([
   ["503", {}, "new"],
   ["without a cluster-wide listing of every kind its UID may be alive elsewhere: 503", BY_UID, "scan"],
   [
     "without a cluster-wide listing of Widget.example.com its UID may be alive elsewhere: 503",
+    { ...BY_UID, isReference: true, kind: { is: "served", kind: WIDGET, isRetired: true } },
+    "scan",
+    "withheld",
+  ],
+  [
+    "without a cluster-wide listing of every kind its UID may be alive elsewhere: 503",
     { ...BY_UID, isReference: true, kind: { is: "served", kind: WIDGET, isRetired: true } },
     "scan",
   ],
@@ -260,8 +266,8 @@ test.each<[string, Query, Read["freshness"]]>([
     BY_LABEL,
     "recent",
   ],
-])("a doubt says what a failed read would have shown: %s", (why, query, freshness) => {
-  const { verdict } = proveOn(queryOf(query), { [freshness]: { status: "failed", why: "503" } });
+])("a doubt says what a failed read would have shown: %s", (why, query, freshness, status = "failed") => {
+  const { verdict } = proveOn(queryOf(query), { [freshness]: { status, why: "503" } });
   expect(verdict).toMatchObject({ state: "unknown", why });
 });
 
