@@ -40,6 +40,7 @@ export function spellingsOf(bound: BoundRule, catalog: Catalog): Spelling[] {
   const { rule } = bound;
   const locators: (OwnerSpec | LookupSpec)[] = [...rule.owners, ...rule.lookups];
   const dependents = withKeys(rule.reads, keysOf(rule.selector), rule.hasAnnotation);
+  for (const owner of rule.owners) traceItem(owner, dependents);
   const kinds = rule.adapter === undefined ? bound.kinds : [EXTERNAL_KIND];
   const { claim } = rule;
   const claimants = servedAs(claim?.kind ?? SOME, catalog);
@@ -135,7 +136,15 @@ function namesIn(
   }));
 }
 
-/** A key of `item`, or of a value that CEL has built, has no path. It is sought in all that the rule reads. */
+/** Where `each` is a plain field, a field of `item` is one of that list's elements. */
+function traceItem(owner: OwnerSpec, dependent: Shape): void {
+  const steps = owner.each?.path?.steps;
+  if (!steps?.every((step) => typeof step === "string")) return;
+  const item = steps.reduce((shape, step) => shape.field(step), dependent).element();
+  for (const value of [...valuesOf(owner), owner.releasedIf]) item.include(value?.reads.fields.get("item"));
+}
+
+/** A key of a value that CEL has built has no path. It is sought in all that the rule reads. */
 function untracedKeys(rule: Rule, traced: readonly Spelling[], kinds: readonly Kind[]): Spelling[] {
   const { where, keepIf, owners, lookups, claim } = rule;
   const expressions = [

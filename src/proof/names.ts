@@ -15,6 +15,8 @@ export const ANY: Name = { is: "any" };
 
 /** Controllers cut to 32 characters or more, and then trim a dash. */
 export const SHORTEST_CUT = 31;
+/** What a 40-character hash leaves of a full label, with room for two dashes. */
+const SHORTEST_CUT_IF_FULL = 20;
 const SHORTEST_HASH = 3;
 /** A shorter end of a label may turn up in a computed name by chance. */
 const SHORTEST_TAIL = 3;
@@ -54,12 +56,18 @@ export interface LabelPart {
   readonly after: string;
   /** The fewest characters of the owner's name that a cut would have left in the piece. */
   readonly shortestCut: number;
+  /** Its label has no room left, so a cut is likely, and whatever follows the cut may be a hash. */
+  readonly isFull: boolean;
 }
 
 /** Undefined where a full label went into the name in a way that can't be traced: it may then mean any name. */
 export function labelParts({ text, labels }: MangledName): LabelPart[] | undefined {
   const name = dashed(text);
-  const parts: LabelPart[] = [{ before: "", piece: name, after: "", shortestCut: SHORTEST_CUT }];
+  const cutOf = (label: string, dropped: number): Pick<LabelPart, "shortestCut" | "isFull"> => {
+    const isFull = fillsLabel(label);
+    return { isFull, shortestCut: Math.max(1, (isFull ? SHORTEST_CUT_IF_FULL : SHORTEST_CUT) - dropped) };
+  };
+  const parts: LabelPart[] = [{ before: "", piece: name, after: "", ...cutOf(name, 0) }];
   for (const label of labels.map(dashed).filter((each) => each !== name)) {
     // A cut takes a label's end, so that is the piece to find: `team_che` in `che-env`, for `checkout-env`.
     let piece = label;
@@ -71,7 +79,7 @@ export function labelParts({ text, labels }: MangledName): LabelPart[] | undefin
     const dropped = label.length >= SHORTEST_CUT ? label.length - piece.length : 0;
     for (let at = name.indexOf(piece); piece !== "" && at >= 0; at = name.indexOf(piece, at + 1)) {
       const [before, after] = [name.slice(0, at), name.slice(at + piece.length)];
-      parts.push({ before, piece, after, shortestCut: Math.max(1, SHORTEST_CUT - dropped) });
+      parts.push({ before, piece, after, ...cutOf(label, dropped) });
     }
   }
   return parts;
@@ -82,18 +90,19 @@ export function cutsAtDots(name: string): string[] {
   return name.split(".").map((_, index, parts) => parts.slice(0, index + 1).join("."));
 }
 
-function fitsAround({ before, piece, after, shortestCut }: LabelPart, live: string): boolean {
+function fitsAround(part: LabelPart, live: string): boolean {
+  const { before, piece, after } = part;
   if (!dashed(live).startsWith(before) || !dashed(live).endsWith(after)) return false;
   const name = live.slice(before.length, live.length - after.length);
   const labels = [piece, ...[piece, collapsed(piece)].map(trimmed)];
   return (
     cutsAtDots(name).some((cut) => spellingsOf(cut).some((spelling) => labels.includes(spelling))) ||
-    spellingsOf(name).some((spelling) => labels.some((label) => isCutOf(label, spelling, shortestCut)))
+    spellingsOf(name).some((spelling) => labels.some((label) => isCutOf(label, spelling, part)))
   );
 }
 
 /** Whether a label is the start of a name, with or without a hash after it. */
-function isCutOf(label: string, name: string, shortestCut: number): boolean {
+function isCutOf(label: string, name: string, { shortestCut, isFull }: LabelPart): boolean {
   let shared = 0;
   while (shared < label.length && label[shared] === name[shared]) shared++;
   if (shared < shortestCut) return false;
@@ -102,8 +111,8 @@ function isCutOf(label: string, name: string, shortestCut: number): boolean {
   const isOfSeries = withoutDigits(name) === withoutDigits(label);
   if (isOfSeries && name.length <= label.length) return false;
   // A full label may have room for only the start of what follows the name.
-  const shortestRest = fillsLabel(label) && shared === name.length ? 1 : SHORTEST_HASH;
-  if (!isOfSeries && shared >= SHORTEST_CUT && label.length - shared >= shortestRest) return true;
+  const hasRest = label.length - shared >= SHORTEST_HASH || (isFull && shared === name.length);
+  if (!isOfSeries && hasRest && (isFull || shared >= SHORTEST_CUT)) return true;
   // A hash may by chance start as the name goes on, so it may begin before they part.
   const dash = label.lastIndexOf("-");
   if (dash > shared) return false;

@@ -29,6 +29,18 @@ test.each([
   expect(widgets.map(fate)).toEqual([ofLive, ofDead]);
 });
 
+test("a field of item is checked although the rule reads a field of that name elsewhere", async () => {
+  const cluster = clusterWith(WIDGET);
+  const widget = cluster.add(WIDGET, "w", { spec: { targets: [{ name: "web", nameSpace: "platform" }] } });
+  const owner = {
+    each: { field: "spec.targets" },
+    name: { cel: "item.name" },
+    namespace: { cel: "item.?namespace.orValue(object.metadata.namespace)" },
+  };
+  const { fate } = await run(cluster, { rules: [byApp({ dependents: { kinds: WIDGETS } }, owner)] });
+  expect(fate(widget)).toBe(MISSPELT);
+});
+
 describe.each([
   ["a sum of lists", "(owner.spec.a + owner.spec.b).map(x, x.?WORD.orValue(''))"],
   ["a choice", "(has(owner.spec.a) ? owner.spec.a : []).filter(x, has(x.WORD)).map(x, x.WORD)"],

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ANY, exactly } from "../../../src/proof/names.ts";
-import { keyOf, type Read } from "../../../src/proof/observation.ts";
+import { keyOf, type Observation, type Read } from "../../../src/proof/observation.ts";
 import { Absence, prove, type Proved, readsToProve } from "../../../src/proof/prove.ts";
 import type { OwnerQuery, Stance } from "../../../src/proof/query.ts";
 import { BUNDLE, MOVED_TENANT, RELIC, TENANT, WIDGET } from "../../simulation/memory/index.ts";

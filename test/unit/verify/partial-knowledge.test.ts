@@ -163,6 +163,15 @@ describe("an owner's finalizer stays", () => {
     expect(cluster.current(owner)?.finalizers).toEqual(["kgc/exports"]);
   });
 
+  test("while CEL computes a name that may be its own from a full label", async () => {
+    const cluster = clusterWith();
+    const owner = cluster.add(DEPLOYMENT, LONG_NAMESPACE, { terminating: true, finalizers: ["kgc/exports"] });
+    cluster.add(ITEM, "x", { labels: { app: `default.${LONG_NAMESPACE}`.slice(0, 32).padEnd(63, "9f8e") } });
+    const name = { cel: "object.labels.app.split('.')[1]" };
+    await run(cluster, { rules: [itemsOf({ namespace: "default", name }, { finalizer: true })] });
+    expect(cluster.current(owner)?.finalizers).toEqual(["kgc/exports"]);
+  });
+
   test("while an item names its owner in a way that can't be asked for", async () => {
     const { cluster, owner } = leaving();
     cluster.add(ITEM, "x", { labels: { app: "default/web" } });
