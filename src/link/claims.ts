@@ -35,10 +35,15 @@ function claimsOf(
   const names = attempt(() => namesIn(spec.names.evaluate(variables)));
   if (names instanceof RuleError) return [onEveryName(names.message)];
 
-  const { labels, hasReadKeys } = labelsRead([spec.names], variables);
+  const { labels, keys } = labelsRead([spec.names], variables);
   const nameOf = (text: string): Name =>
-    labels.length > 0 || hasReadKeys || fillsLabel(text)
-      ? { is: "mangled", text, labels, isFull: false }
+    labels.length + keys.length > 0 || fillsLabel(text)
+      ? {
+          is: "mangled",
+          text,
+          labels: [...labels, ...keys.filter((key) => text.includes(key))],
+          isFull: false,
+        }
       : exactly(text);
   const given = spec.namespace && attempt(() => spec.namespace?.evaluate(variables));
   const isLegal = typeof given === "string" && isDnsLabel(given);

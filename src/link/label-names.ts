@@ -12,14 +12,15 @@ type Values = readonly (Value | undefined)[];
 /** A name that these values gave. It is mangled if a label went into it. */
 export function nameFrom(text: string | undefined, values: Values, variables: Variables): Name {
   if (text === undefined) return exactly(text);
-  const { labels, hasReadKeys } = labelsRead(values, variables);
-  if (labels.length === 0 && !hasReadKeys) return exactly(text);
+  const { labels, keys } = labelsRead(values, variables);
+  if (labels.length + keys.length === 0) return exactly(text);
+  labels.push(...keys.filter((key) => text.includes(key)));
   // The name itself may be a label's key, which is as short.
   return {
     is: "mangled",
     text,
     labels,
-    isFull: labels.some(fillsLabel) || (hasReadKeys && fillsLabel(text)),
+    isFull: labels.some(fillsLabel) || (keys.length > 0 && fillsLabel(text)),
   };
 }
 
@@ -38,9 +39,10 @@ export function mayReadLabels(values: Values): boolean {
   return values.some((value) => value !== undefined && reads(value.reads));
 }
 
-export function labelsRead(values: Values, variables: Variables): { labels: string[]; hasReadKeys: boolean } {
+/** `keys` are without their prefixes, and only those of a map that is read whole. */
+export function labelsRead(values: Values, variables: Variables): { labels: string[]; keys: string[] } {
   const labels = new Set<string>();
-  let hasReadKeys = false;
+  const keys: string[] = [];
   // Without a shape, all of the value is read.
   const pending = values.flatMap((value): [unknown, Shape | undefined, isLabel: boolean][] =>
     value === undefined ? [] : [[variables, value.reads, false]],
@@ -51,9 +53,9 @@ export function labelsRead(values: Values, variables: Variables): { labels: stri
     if (Array.isArray(value)) for (const element of value) pending.push([element, shape?.elements, isLabel]);
     const fields = shape?.elements === undefined ? shape?.fields : undefined;
     for (const [key, field] of isRecord(value) ? Object.entries(value) : []) {
-      hasReadKeys ||= isLabel && fields === undefined;
+      if (isLabel && fields === undefined) keys.push(key.slice(key.indexOf("/") + 1));
       if (fields?.has(key) ?? true) pending.push([field, fields?.get(key), isLabel || LABEL_FIELD.test(key)]);
     }
   }
-  return { labels: [...labels].filter((label) => label !== ""), hasReadKeys };
+  return { labels: [...labels].filter((label) => label !== ""), keys };
 }

@@ -79,7 +79,8 @@ export function vetoQuery(link: Link, dependent: ScannedObject, linker: Linker):
   const query = ruleQuery(link, dependent, linker);
   const off = { rule: link.id.rule, isOn: false, mustBeEnforced: true };
   const bases = { "owner-replaced": off, "owner-released": off, "owner-finalizing": off };
-  if (link.type !== "unserved" || link.target.resolution.status !== "unserved") return { ...query, bases };
+  if (link.type !== "unserved" || link.target.resolution.status !== "unserved" || looksMistyped(link, linker))
+    return { ...query, bases };
   const home = { group: link.id.group ?? "", kind: link.id.kind };
   return { ...query, doubt: undefined, ...removedKind(home, linker), bases };
 }

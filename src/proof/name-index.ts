@@ -1,7 +1,8 @@
-import { cutsAtDots, labelParts, lettersOf, SHORTEST_CUT, type Name } from "./names.ts";
+import { cutsAtDots, labelParts, lettersOf, type Name } from "./names.ts";
 
-/** The letters and digits at the start of a long name that every cut of it keeps. */
-const STEM_LENGTH = 20;
+/** The letters and digits at the start of a long name that a cut keeps, and the fewer that a full label's may. */
+const STEM_LENGTHS = [20, 12];
+const TAIL_LENGTH = 12;
 /** The key of entries that any name may mean. */
 const EVERY_NAME = "*";
 
@@ -51,7 +52,7 @@ export class NameIndex<T extends Named> {
 function keysOf(name: Name, asOwner: string, asLabel: string): Set<string> | undefined {
   const labelKeys = name.is === "mangled" ? keysAsLabel(name) : [];
   if (name.is === "any" || labelKeys === undefined) return undefined;
-  const ownerKeys = [...cutsAtDots(name.text).map(lettersOf), stemOf(name.text)];
+  const ownerKeys = [...cutsAtDots(name.text).map(lettersOf), ...stemsOf(name.text), tailOf(name.text)];
   return new Set([
     `exact ${name.text}`,
     ...ownerKeys.map((key) => `${asOwner} ${key}`),
@@ -62,18 +63,25 @@ function keysOf(name: Name, asOwner: string, asLabel: string): Set<string> | und
 function keysAsLabel(name: Extract<Name, { is: "mangled" }>): string[] | undefined {
   const keys: string[] = [];
   const parts = labelParts(name);
-  for (const { before, piece, shortestCut } of parts ?? []) {
+  for (const { before, piece, after, shortestCut, isFull } of parts ?? []) {
     keys.push(lettersOf(before + piece));
     if (piece.length < shortestCut) continue;
-    const kept = before + piece.slice(0, Math.min(shortestCut, SHORTEST_CUT));
-    if (lettersOf(kept).length < STEM_LENGTH) return undefined;
-    keys.push(stemOf(kept));
+    const [stem] = stemsOf(before + piece.slice(0, shortestCut));
+    if (stem === undefined) return undefined;
+    keys.push(stem, ...(isFull ? [tailOf(before + piece + after)] : []));
   }
   return parts && keys;
 }
 
-function stemOf(text: string): string {
-  return `${lettersOf(text).slice(0, STEM_LENGTH)}…`;
+function stemsOf(text: string): string[] {
+  const letters = lettersOf(text);
+  return STEM_LENGTHS.filter((length) => length <= letters.length).map(
+    (length) => `${letters.slice(0, length)}…`,
+  );
+}
+
+function tailOf(text: string): string {
+  return `…${lettersOf(text).slice(-TAIL_LENGTH)}`;
 }
 
 export function append<K, T>(buckets: Map<K, T[]>, key: K, value: T): void {

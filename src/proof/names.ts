@@ -56,7 +56,7 @@ export interface LabelPart {
   readonly after: string;
   /** The fewest characters of the owner's name that a cut would have left in the piece. */
   readonly shortestCut: number;
-  /** Its label has no room left, so a cut is likely, and whatever follows the cut may be a hash. */
+  /** Its label has no room left, so a cut is likely, at either end, and whatever follows it may be a hash. */
   readonly isFull: boolean;
 }
 
@@ -96,6 +96,7 @@ function fitsAround(part: LabelPart, live: string): boolean {
   const name = live.slice(before.length, live.length - after.length);
   const labels = [piece, ...[piece, collapsed(piece)].map(trimmed)];
   return (
+    (part.isFull && piece.length >= SHORTEST_CUT && dashed(name).endsWith(piece)) ||
     cutsAtDots(name).some((cut) => spellingsOf(cut).some((spelling) => labels.includes(spelling))) ||
     spellingsOf(name).some((spelling) => labels.some((label) => isCutOf(label, spelling, part)))
   );

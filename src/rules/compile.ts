@@ -61,7 +61,26 @@ export function compileRule(source: RuleSource, place: Place, origin: Rule["orig
     reads: all.include(looking.reads).field("object"),
   };
   if (rule.finalizer && !canFinalize(rule)) place.at("finalizer").refuse(FINALIZER_NEEDS);
+  if (rule.adapter !== undefined) refuseWhatItemsLack(rule, place);
   return rule;
+}
+
+const ITEM_FIELDS = ["id", "createdAt", "labels", "apiVersion", "kind", "metadata"];
+const ITEM_METADATA = ["name", "uid", "resourceVersion", "creationTimestamp", "labels"];
+
+/** It would always read as unset: a `keepIf` would keep nothing, and a finalizer would find no items to wait for. */
+function refuseWhatItemsLack({ reads, hasAnnotation }: Rule, place: Place): void {
+  const metadata = [
+    ...(reads.fields.get("metadata")?.fields.keys() ?? []),
+    ...(hasAnnotation ? ["annotations"] : []),
+  ];
+  const lacking =
+    [...reads.fields.keys()].find((field) => !ITEM_FIELDS.includes(field)) ??
+    metadata.find((field) => !ITEM_METADATA.includes(field));
+  if (lacking !== undefined)
+    place.refuse(
+      `it reads ${JSON.stringify(lacking)} of an external item, which has only id, createdAt and labels.`,
+    );
 }
 
 export const FINALIZER_NEEDS =

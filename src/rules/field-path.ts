@@ -45,13 +45,13 @@ export function markRead({ steps }: FieldPath, root: Shape): void {
  * `keepsGaps`: an element that lacks the rest of the path is a null there, and is not left out.
  */
 export function readField(path: FieldPath, root: unknown, keepsGaps = false): unknown {
-  const lastList = path.steps.lastIndexOf(EVERY);
+  const firstList = path.steps.indexOf(EVERY);
   let values = [root];
   for (const [index, step] of path.steps.entries()) {
     values = values.flatMap((value) => (value == null ? [null] : descend(value, step, path)));
-    if (!keepsGaps || lastList < 0 || index < lastList) values = values.filter((value) => value != null);
+    if (!keepsGaps || firstList < 0 || index < firstList) values = values.filter((value) => value != null);
   }
-  return lastList < 0 ? values[0] : values.flat();
+  return firstList < 0 ? values[0] : values.flat();
 }
 
 /** A path that doesn't fit the object is a mistake in the rule, and must not pass for "unset". */

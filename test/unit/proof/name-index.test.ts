@@ -16,14 +16,18 @@ const recipe = fc.record({
   dots: fc.option(fc.integer({ min: 1, max: 3 }), { nil: undefined, freq: 2 }),
   separator: fc.constantFrom("$&", "-", "_", ""),
   length: fc.integer({ min: 28, max: 63 }),
-  hash: fc.constantFrom("", "", "-5d41402a", "5d41"),
+  hash: fc.constantFrom("", "", "-5d41402a", "5d41", "5d41402a".repeat(5)),
+  keepsEnd: fc.constantFrom(false, false, true),
   dropped: fc.constantFrom(0, 0, 5, 30, 60),
 });
 
 function nameBy(how: typeof recipe extends fc.Arbitrary<infer T> ? T : never, live: string, around: string) {
   if (how.is === "exact") return exactly(around.replace("*", live.slice(how.dropped)));
   const spelt = live.split(".", how.dots).join(".").replace(/[._/]/g, how.separator);
-  const label = spelt.length > how.length ? spelt.slice(0, how.length - how.hash.length) + how.hash : spelt;
+  const cut = how.keepsEnd
+    ? spelt.slice(-63)
+    : spelt.slice(0, Math.max(1, how.length - how.hash.length)) + how.hash;
+  const label = spelt.length > how.length ? cut : spelt;
   return how.is === "label"
     ? mangled(label)
     : mangled(around.replace("*", label.slice(how.dropped)), [label]);

@@ -129,6 +129,13 @@ describe("a rule whose requires is not met", () => {
     expect((await run(cluster, { rules })).fate(secret)).toBe(expected);
   });
 
+  test("keeps its dependents if the kind looks misspelt", async () => {
+    const cluster = clusterWith(WIDGET);
+    const secret = cluster.add(SECRET, "db", { ...OF_WEB, ...ORPHANED });
+    const rule = byApp({ requires: "Widgte.example.com" }, { kind: "Widgte.example.com" });
+    expect((await run(cluster, { rules: [rule] })).fate(secret)).toBe("unknown: owner-unresolvable");
+  });
+
   test("keeps the dependent of an owner whose CRD serves no version", async () => {
     const cluster = clusterWith();
     cluster.install(TENANT, { isServed: false });
@@ -232,6 +239,40 @@ test("a grace mark comes off when an owner is back whose name the label mangles"
   cluster.add(DEPLOYMENT, "shop.example.com");
   await sweep();
   expect(cluster.current(secret)?.annotations).toEqual({});
+});
+
+test("a name that CEL builds around a label's key may be cut at a dot", async () => {
+  const cluster = clusterWith();
+  cluster.add(DEPLOYMENT, "shop.example.com-env");
+  const secret = cluster.add(SECRET, "db", { labels: { "env.example.com/shop": "true" } });
+  const owner = {
+    each: { cel: "object.metadata.labels.map(k, k.split('/')[1])" },
+    name: { cel: "item + '-env'" },
+  };
+  expect((await run(cluster, { rules: [byApp({}, owner)] })).fate(secret)).toBe(
+    "unknown: owner-unresolvable",
+  );
+});
+
+test.each([
+  ["lacks its inner list stands for an owner", { selector: "tier=web" }, "unknown: rule-error"],
+  ["has an empty inner list has none", { targets: [] }, "deleted: owner-absent"],
+])("an outer element of each that %s", async (_, group, expected) => {
+  const cluster = clusterWith();
+  const secret = cluster.add(SECRET, "db", { spec: { groups: [{ targets: [{ name: "gone" }] }, group] } });
+  const owner = { each: { field: "spec.groups[*].targets[*].name" }, name: { cel: "item" } };
+  expect((await run(cluster, { rules: [byApp({}, owner)] })).fate(secret)).toBe(expected);
+});
+
+test.each<[string, object, object]>([
+  ["annotations", { name: { annotation: "app" } }, {}],
+  ["spec", { name: { field: "spec.app" } }, {}],
+  ["namespace", { namespace: { field: "metadata.namespace" } }, {}],
+  ["annotations", {}, { keepIf: "object.?annotations.?keep.hasValue()" }],
+  ["annotations", {}, { dependents: { external: { command: ["exports"] }, hasAnnotation: "app" } }],
+])("a rule is refused that reads the %s of an item", async (field, owner, keys) => {
+  const sweep = run(clusterWith(), { rules: [itemsOf({ namespace: "default", ...owner }, keys)] });
+  expect(await sweep.catch(String)).toContain(`it reads "${field}" of an external item`);
 });
 
 test("a name that fills a label's key may be cut short", async () => {
