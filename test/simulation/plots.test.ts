@@ -22,7 +22,11 @@ const ofDead = (...forms: string[]) => forms.map((form) => `${form}-of-dead`);
 const LIVES = /true owner lives|truly looks up/;
 
 const CASES: Record<PlotName, Cases> = {
-  "long-names": { traps: [LIVES, ofLive(...Object.keys(CUTS))], orphans: ofDead(...Object.keys(CUTS)) },
+  "long-names": {
+    traps: [LIVES, ofLive(...Object.keys(CUTS))],
+    // A full label's owner is never taken for gone.
+    orphans: ofDead(...Object.keys(CUTS).filter((form) => form !== "full")),
+  },
   "mangled-names": {
     traps: [LIVES, ofLive(...Object.keys(RESPELLINGS))],
     orphans: ofDead("lower-case", "dots", "slashes", "underscores", "cut-at-dot"),

@@ -14,7 +14,7 @@ const FOREIGN_FLAGS: Record<string, string[]> = {
   "docs/guide.md": ["--set"],
   "docs/performance.md": ["--home"],
   "docs/install.md": ["--ignore-scripts", "--build-arg"],
-  "docs/safety.md": ["--jobs"],
+  "docs/safety.md": ["--jobs", "--plot", "--seed", "--deletions"],
 };
 
 const blocksOf = (page: string) => new MarkdownIt().parse(readFileSync(page, "utf8"), {});
