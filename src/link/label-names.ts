@@ -4,8 +4,8 @@ import type { Variables } from "../rules/cel/expression.ts";
 import type { Shape } from "../rules/shape.ts";
 import type { Value } from "../rules/value.ts";
 
-/** The fields that hold label values, in metadata, templates and selectors. */
-const LABEL_FIELD = /(labels|selector)$/i;
+/** The fields that hold label values, in metadata, templates, selectors and affinities. */
+const LABEL_FIELD = /(labels|selectors?|selectorTerms|match(Label)?Expressions)$/i;
 
 type Values = readonly (Value | undefined)[];
 

@@ -1,23 +1,19 @@
 import { finalizerOf } from "../model/marks.ts";
 import { identityOf, type ScannedObject } from "../model/scanned.ts";
-import { ANY, exactly, fillsLabel } from "../proof/names.ts";
-import type { Candidate, LinkDoubt, OwnerQuery, Stance } from "../proof/query.ts";
+import { ANY, exactly } from "../proof/names.ts";
+import type { Candidate, OwnerQuery, Stance } from "../proof/query.ts";
 import { notInDump } from "../rules/bind.ts";
 import { REMOVED_KINDS, REPLACED_OWNERS } from "../rules/built-in.ts";
 import type { Variables } from "../rules/cel/expression.ts";
 import { attempt, RuleError } from "../rules/rule-error.ts";
 import type { Locator, LookupSpec, OwnerSpec } from "../rules/rule.ts";
 import { claimReader } from "./claims.ts";
-import { labelsRead, nameFrom, namespaceFrom } from "./label-names.ts";
+import { nameFrom, namespaceFrom } from "./label-names.ts";
 import { basisOf, removedKind, unknownKind, type Linker } from "./linker.ts";
 import { selectorText, type Target } from "./locate.ts";
 import type { Link, OwnerLink, UnservedLink } from "./rules.ts";
 
 const TYPO_EDITS = 2;
-const LIST_MAY_BE_CUT: LinkDoubt = {
-  reason: "owner-unresolvable",
-  why: "the list of owners comes from a label that is full, so it may have been cut short",
-};
 
 /** The objects that a rule's link may mean. Only a link that the scan leaves in doubt is ever made into one. */
 export function ruleQuery(link: Link, dependent: ScannedObject, linker: Linker): OwnerQuery {
@@ -40,7 +36,6 @@ export function ruleQuery(link: Link, dependent: ScannedObject, linker: Linker):
         ...placeOf(target, spec, variables),
         kind: { is: "served", kind: target.kind },
         fields: spec.reads,
-        doubt: labelsRead([spec.each], variables).labels.some(fillsLabel) ? LIST_MAY_BE_CUT : undefined,
         stanceOf: link.type === "named" ? stanceOf : undefined,
       };
     }

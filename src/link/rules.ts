@@ -2,8 +2,10 @@ import type { Catalog } from "../model/catalog.ts";
 import type { Kind } from "../model/kind.ts";
 import { identityOf, type RuleInput, type ScannedObject } from "../model/scanned.ts";
 import type { OwnerId } from "../model/owner.ts";
+import { fillsLabel } from "../proof/names.ts";
 import type { Variables } from "../rules/cel/expression.ts";
 import { versionProblem } from "../rules/versions.ts";
+import { labelsRead } from "./label-names.ts";
 import {
   checked,
   IllegalName,
@@ -58,6 +60,7 @@ export interface BrokenLink {
 }
 
 const MAX_OWNERS = 10_000;
+const LIST_MAY_BE_CUT = "the list of owners comes from a label that is full, so it may have been cut short";
 
 export function contextOf(
   object: ScannedObject,
@@ -103,11 +106,13 @@ function ownerLinks(rule: Rule, spec: OwnerSpec, from: LinkContext): Link[] {
     const why = items instanceof RuleError ? items.message : `each must give a list of at most ${MAX_OWNERS}`;
     return [brokenLink(rule, why, spec)];
   }
-  return items.flatMap((item: unknown) => {
+  const all = items.flatMap((item: unknown) => {
     const links = ownerLink(rule, spec, { ...from, variables: { ...from.variables, item } });
     // The element is there, so it stands for an owner, perhaps by a selector.
     return links.length > 0 ? links : brokenLink(rule, "an element of each gives no name", spec);
   });
+  const mayBeCut = all.length > 0 && labelsRead([each], from.variables).labels.some(fillsLabel);
+  return mayBeCut ? [...all, brokenLink(rule, LIST_MAY_BE_CUT, spec)] : all;
 }
 
 function ownerLink(rule: Rule, spec: OwnerSpec, from: LinkContext): Link[] {

@@ -9,7 +9,7 @@ import { append } from "../proof/name-index.ts";
 import type { ListRead } from "../proof/observation.ts";
 import type { OwnerQuery } from "../proof/query.ts";
 import type { BoundRule } from "../rules/bind.ts";
-import type { Locator, LookupSpec, Rule } from "../rules/rule.ts";
+import type { LookupSpec, Rule } from "../rules/rule.ts";
 import { isSlipFor, literalsOf, spellingsOf, type Spelling } from "./spellings.ts";
 
 const NONE: readonly Rule[] = [];
@@ -133,11 +133,11 @@ export class Slips {
 /** A slip in a name or a label shows only among the other objects of the kind, so they must have been listed. */
 export function readsToSpellCheck(
   rule: Rule,
-  locator: Locator & Partial<Pick<LookupSpec, "selector">>,
+  locator: Partial<Pick<LookupSpec, "name" | "namespace" | "labels" | "selector">>,
   { kind, namespace }: OwnerQuery,
   catalog: Catalog,
 ): ListRead[] {
-  if (rule.origin !== "config" || kind.is !== "served") return [];
+  if (rule.origin !== "config") return [];
   const listing = { verb: "list", freshness: "scan", tolerates: "withheld" } as const;
   const spellsOwner =
     literalsOf(locator.name, locator).length > 0 || (locator.labels ?? locator.selector) !== undefined;
@@ -145,7 +145,7 @@ export function readsToSpellCheck(
   const spellsNamespace = literalsOf(locator.namespace, locator).length > 0 || namespace.is === "mangled";
   const namespaces = spellsNamespace ? catalog.get(NAMESPACE) : undefined;
   return [
-    ...(spellsOwner
+    ...(spellsOwner && kind.is === "served"
       ? [{ ...listing, kind: kind.kind, namespace: namespace.is === "exact" ? namespace.text : undefined }]
       : []),
     ...(namespaces ? [{ ...listing, kind: namespaces, namespace: undefined }] : []),

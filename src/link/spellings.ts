@@ -9,6 +9,7 @@ import type { BoundRule } from "../rules/bind.ts";
 import type { Locator, LookupSpec, OwnerSpec, Rule } from "../rules/rule.ts";
 import { Shape } from "../rules/shape.ts";
 import type { Value } from "../rules/value.ts";
+import { splitSpelling } from "./rules.ts";
 import { servedAs, SOME } from "./samples.ts";
 
 const EVERY_ELEMENT = "*";
@@ -81,9 +82,11 @@ export function isSlipFor(word: string, other: string): boolean {
   return length >= 3 && distance(a, b) <= (length >= 8 ? 2 : 1);
 }
 
-/** A kind that is read from the dependent may be any. */
+/** A kind that is read from the dependent may be any, and one that is gone may have moved. */
 function kindsOf({ kind }: Locator, catalog: Catalog): readonly Kind[] {
-  return kind.literal === undefined ? catalog.kinds : servedAs(kind.literal, catalog);
+  if (kind.literal === undefined) return catalog.kinds;
+  const served = servedAs(kind.literal, catalog);
+  return served.length > 0 ? served : catalog.namesakes(splitSpelling(kind.literal));
 }
 
 function spellingsIn(locator: OwnerSpec | LookupSpec, catalog: Catalog): Spelling[] {
@@ -138,7 +141,9 @@ function namesIn(
 
 /** Where `each` is a plain field, a field of `item` is one of that list's elements. */
 function traceItem(owner: OwnerSpec, dependent: Shape): void {
-  const steps = owner.each?.path?.steps;
+  const written = owner.each?.path?.steps;
+  // `refs[*]` is the same list as `refs`.
+  const steps = typeof written?.at(-1) === "symbol" ? written.slice(0, -1) : written;
   if (!steps?.every((step) => typeof step === "string")) return;
   const item = steps.reduce((shape, step) => shape.field(step), dependent).element();
   for (const value of [...valuesOf(owner), owner.releasedIf]) item.include(value?.reads.fields.get("item"));

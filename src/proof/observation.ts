@@ -7,7 +7,7 @@ export type Read = GetRead | ListRead | EveryKindRead | RegistryRead;
 interface Need {
   /** `new`: made for this one deletion. `recent`: shared for a few seconds. `scan`: as old as the scan. */
   readonly freshness: "new" | "recent" | "scan";
-  /** What may befall the read without holding the deletion. `failure` includes `withheld`. */
+  /** What may befall the read without holding the deletion. `failure` includes `withheld`, and holds only beside a 404. */
   readonly tolerates?: "withheld" | "failure" | undefined;
 }
 

@@ -1,9 +1,10 @@
 import { kindKey } from "../model/kind.ts";
 import { unknown, type Proof, type Verdict } from "../model/owner.ts";
-import { describe, objectKey } from "../model/scanned.ts";
+import { objectKey } from "../model/scanned.ts";
 import { textOf } from "./names.ts";
 import { keyOf, type Observation, type Read } from "./observation.ts";
-import { matches, type Candidate, type Maybe, type OwnerQuery, type Stance } from "./query.ts";
+import { matches, type Candidate, type OwnerQuery, type Stance } from "./query.ts";
+import { doubtBy } from "./rivals.ts";
 
 const MAY_BE_CUT_SHORT = "the name comes from a label that is full, so it may be a longer one cut short";
 
@@ -165,9 +166,10 @@ function ambiguityOf(
   if (evidence !== undefined && query.name.is === "mangled" && query.name.isFull && found.length === 0)
     return unknown("owner-unresolvable", evidence, MAY_BE_CUT_SHORT);
 
+  const isPlain404 = direct?.read.verb === "get" && found.length === 0;
   for (const answer of answers) {
     const { read, observation } = answer;
-    const shortfall = shortfallOf(answer);
+    const shortfall = shortfallOf(answer, isPlain404);
     if (shortfall !== undefined) return shortfall;
     if (read.freshness !== "recent" || observation?.status !== "complete") continue;
     const listed = observation.candidatesFor(query);
@@ -184,10 +186,12 @@ function ambiguityOf(
 }
 
 /** Undefined for a read that is complete, or whose fate is tolerated. */
-function shortfallOf({ read, observation }: Answer): Proved["ambiguity"] {
+function shortfallOf({ read, observation }: Answer, isPlain404 = false): Proved["ambiguity"] {
   if (observation === undefined) return unknown("owner-unreadable", `never read: ${keyOf(read)}`);
   const { status, evidence, why = evidence } = observation;
-  if (status === "complete" || read.tolerates === "failure" || read.tolerates === status) return undefined;
+  const isTolerated =
+    status === "withheld" ? read.tolerates !== undefined : read.tolerates === "failure" && isPlain404;
+  if (status === "complete" || isTolerated) return undefined;
   if (status === "superseded") return unknown("owner-unresolvable", evidence);
   if (read.freshness === "new") return unknown("owner-unreadable", evidence, why);
   const what = read.verb === "list-every-kind" ? "every kind" : kindKey(read.kind);
@@ -196,36 +200,6 @@ function shortfallOf({ read, observation }: Answer): Proved["ambiguity"] {
       ? `without a cluster-wide listing of ${what} its UID may be alive elsewhere`
       : `without a listing of ${what} it may be alive under another name or group`;
   return unknown("owner-unreadable", evidence, `${lack}: ${why}`);
-}
-
-function doubtBy(maybe: Maybe, object: Candidate, query: OwnerQuery, evidence: string): Proved["ambiguity"] {
-  const other = describe(object);
-  switch (maybe) {
-    case "uid-elsewhere":
-      return unknown("owner-elsewhere", evidence, `its UID is that of ${other}`);
-    case "no-uid":
-      return unknown("owner-unreadable", `${evidence}, with no UID`, `${other} has no UID to compare`);
-    case "moved":
-      return unknown(
-        "owner-unresolvable",
-        evidence,
-        `its kind is gone, but it may have moved and be ${other}`,
-      );
-    case "unclear-claim":
-      return unknown("rule-error", evidence, `${other}: ${object.claim?.doubt ?? ""}`);
-    case "lookalike":
-      return query.claimsOf === undefined
-        ? unknown(
-            "owner-unresolvable",
-            evidence,
-            `the name comes from a label, which may be ${other} changed or cut short to fit`,
-          )
-        : unknown(
-            "rule-error",
-            evidence,
-            `a claim of ${other} may be this name, changed or cut short to fit a label`,
-          );
-  }
 }
 
 function proofOf(

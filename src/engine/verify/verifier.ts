@@ -209,10 +209,8 @@ export class Verifier {
       if (why !== undefined) this.inventory.addGap(kindGap(bound.rule.id, link.target.spelling, why));
     }
     const query = (bound.active ? ruleQuery : vetoQuery)(link, dependent, linker);
-    const checks =
-      link.type === "named" || link.type === "sought"
-        ? readsToSpellCheck(bound.rule, link.spec, query, linker.catalog)
-        : [];
+    const spec = link.type === "unserved" ? link.owner?.spec : link.type === "broken" ? undefined : link.spec;
+    const checks = spec === undefined ? [] : readsToSpellCheck(bound.rule, spec, query, linker.catalog);
     const unchecked = await this.#spellCheck(checks);
     const { verdict, owners, ambiguity, rivals } = await this.#prove(query, async () => {
       const kinds = query.kind.is === "served" ? [query.kind.kind] : [];

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { CONFIG_MAP, DEPLOYMENT, SECRET, WIDGET } from "../../simulation/memory/index.ts";
+import { CONFIG_MAP, DEPLOYMENT, NAMESPACE, SECRET, WIDGET } from "../../simulation/memory/index.ts";
 import { byApp, clusterWith, OF_WEB, ORPHANED, ownedBy, run } from "../verify/fixtures.ts";
 
 const WIDGETS = "Widget.example.com";
@@ -29,17 +29,20 @@ test.each([
   expect(widgets.map(fate)).toEqual([ofLive, ofDead]);
 });
 
-test("a field of item is checked although the rule reads a field of that name elsewhere", async () => {
-  const cluster = clusterWith(WIDGET);
-  const widget = cluster.add(WIDGET, "w", { spec: { targets: [{ name: "web", nameSpace: "platform" }] } });
-  const owner = {
-    each: { field: "spec.targets" },
-    name: { cel: "item.name" },
-    namespace: { cel: "item.?namespace.orValue(object.metadata.namespace)" },
-  };
-  const { fate } = await run(cluster, { rules: [byApp({ dependents: { kinds: WIDGETS } }, owner)] });
-  expect(fate(widget)).toBe(MISSPELT);
-});
+test.each(["spec.targets", "spec.targets[*]"])(
+  "a field of an item of %s is checked although the rule reads a field of that name elsewhere",
+  async (field) => {
+    const cluster = clusterWith(WIDGET);
+    const widget = cluster.add(WIDGET, "w", { spec: { targets: [{ name: "web", nameSpace: "platform" }] } });
+    const owner = {
+      each: { field },
+      name: { cel: "item.name" },
+      namespace: { cel: "item.?namespace.orValue(object.metadata.namespace)" },
+    };
+    const { fate } = await run(cluster, { rules: [byApp({ dependents: { kinds: WIDGETS } }, owner)] });
+    expect(fate(widget)).toBe(MISSPELT);
+  },
+);
 
 describe.each([
   ["a sum of lists", "(owner.spec.a + owner.spec.b).map(x, x.?WORD.orValue(''))"],
@@ -142,13 +145,20 @@ test.each([
   },
 );
 
-test("a claim's namespace is checked", async () => {
+test.each([
+  ["is checked", undefined, MISSPELT],
+  ["is in doubt while the Namespaces' listing fails", "throttled", "unknown: owner-unreadable"],
+] as const)("a claim's namespace %s", async (_, fault, expected) => {
   const cluster = clusterWith(WIDGET);
   cluster.add(WIDGET, "w", { spec: { secret: "db" } });
   const secret = cluster.add(SECRET, "db", OF_WEB);
   const rule = claimedBy({ field: "spec.secret" });
   const rules = [{ ...rule, claimedBy: { ...rule.claimedBy!, namespace: "defualt" } }];
-  expect((await run(cluster, { rules })).fate(secret)).toBe(MISSPELT);
+  const { fate } = await run(cluster, {
+    rules,
+    intercept: ({ verb, kind }) => (verb === "list" && kind === NAMESPACE ? fault : undefined),
+  });
+  expect(fate(secret)).toBe(expected);
 });
 
 describe("where the rule computes the kind", () => {

@@ -8,6 +8,7 @@ import {
   MINUTE,
   MOVED_TENANT,
   NAMESPACE,
+  NODE,
   SECRET,
   TENANT,
   WIDGET,
@@ -52,7 +53,7 @@ describe.each<[string, object]>([
   ["label values", { name: undefined, labels: { team: { cel: "item" } } }],
 ])("a list of %s in a label", (_, owner) => {
   test.each([
-    ["may be cut short if that is full", 63, "unknown: owner-unresolvable"],
+    ["may be cut short if that is full", 63, "unknown: rule-error"],
     ["is whole if that has room left", 61, "deleted: owner-absent"],
   ])("%s", async (_, length, expected) => {
     const cluster = clusterWith();
@@ -61,6 +62,36 @@ describe.each<[string, object]>([
     const rule = byApp({ allowNoOwners: true }, { each, ...owner });
     expect((await run(cluster, { rules: [rule] })).fate(secret)).toBe(expected);
   });
+});
+
+test("after waits for a dependent whose list of owners may be cut short", async () => {
+  const cluster = clusterWith();
+  cluster.add(CONFIG_MAP, "first", { labels: { apps: "a.b.".padEnd(63, "x") } });
+  const secret = cluster.add(SECRET, "db", OF_WEB);
+  const listed = { each: { cel: "object.metadata.labels.apps.split('.')" }, name: { cel: "item" } };
+  const first = byApp({ id: "first", dependents: { kinds: "ConfigMap", selector: "apps" } }, listed);
+  expect((await run(cluster, { rules: [first, byApp({ after: "first" })] })).fate(secret)).toBe("waiting");
+});
+
+test("a replaced owner is unknown while a listing fails in which its UID may live", async () => {
+  const cluster = clusterWith();
+  const moved = cluster.add(DEPLOYMENT, "web", { namespace: "other" });
+  cluster.add(DEPLOYMENT, "web");
+  const secret = cluster.add(SECRET, "db", ownedBy(moved));
+  const { fate } = await run(cluster, {
+    enforce: ["replaced-owners"],
+    intercept: ({ verb, kind, namespace }) =>
+      verb === "list" && kind === DEPLOYMENT && !namespace ? "throttled" : undefined,
+  });
+  expect(fate(secret)).toBe("unknown: owner-unreadable");
+});
+
+test("a misspelt name is noticed among the objects of a kind that has moved", async () => {
+  const cluster = clusterWith(MOVED_TENANT);
+  cluster.add(MOVED_TENANT, "platform");
+  const secret = cluster.add(SECRET, "db");
+  const owner = { kind: "Tenant.example.com", name: "platfrom", ifKindRemoved: "absent" };
+  expect((await run(cluster, { rules: [byApp({}, owner)] })).fate(secret)).toBe("unknown: rule-error");
 });
 
 describe("no-owner-present", () => {
@@ -273,6 +304,21 @@ test.each<[string, object, object]>([
 ])("a rule is refused that reads the %s of an item", async (field, owner, keys) => {
   const sweep = run(clusterWith(), { rules: [itemsOf({ namespace: "default", ...owner }, keys)] });
   expect(await sweep.catch(String)).toContain(`it reads "${field}" of an external item`);
+});
+
+test.each<[string, object]>([
+  [
+    "nodeSelectorTerms[0].matchExpressions[0].values[0]",
+    { nodeSelectorTerms: [{ matchExpressions: [{ values: ["ip-1"] }] }] },
+  ],
+  ["matchLabelExpressions[0].values[0]", { matchLabelExpressions: [{ values: ["ip-1"] }] }],
+  ["nodeSelectors[0].host", { nodeSelectors: [{ host: "ip-1" }] }],
+])("a name in %s is a label's value", async (path, spec) => {
+  const cluster = clusterWith();
+  cluster.add(NODE, "ip-1.ec2.internal");
+  const secret = cluster.add(SECRET, "db", { spec: { ...spec } });
+  const rules = [byApp({}, { kind: "Node", name: { field: `spec.${path}` } })];
+  expect((await run(cluster, { rules })).fate(secret)).toBe("unknown: owner-unresolvable");
 });
 
 test("a name that fills a label's key may be cut short", async () => {
