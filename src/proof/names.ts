@@ -68,21 +68,31 @@ export function labelParts({ text, labels }: MangledName): LabelPart[] | undefin
     return { isFull, shortestCut: Math.max(1, (isFull ? SHORTEST_CUT_IF_FULL : SHORTEST_CUT) - dropped) };
   };
   const parts: LabelPart[] = [{ before: "", piece: name, after: "", ...cutOf(name, 0) }];
+  const trace = (piece: string, cut: ReturnType<typeof cutOf>): void => {
+    for (let at = name.indexOf(piece); at >= 0; at = name.indexOf(piece, at + 1))
+      parts.push({ before: name.slice(0, at), piece, after: name.slice(at + piece.length), ...cut });
+  };
   for (const label of labels.map(dashed).filter((each) => each !== name)) {
     // A cut takes a label's end, so that is the piece to find: `team_che` in `che-env`, for `checkout-env`.
-    let piece = label;
-    while (!name.includes(piece)) piece = piece.slice(1);
-    if (piece.length < Math.min(SHORTEST_TAIL, label.length, name.length)) {
-      if (fillsLabel(label) && !label.includes(name)) return undefined;
-      continue;
-    }
-    const dropped = label.length >= SHORTEST_CUT ? label.length - piece.length : 0;
-    for (let at = name.indexOf(piece); piece !== "" && at >= 0; at = name.indexOf(piece, at + 1)) {
-      const [before, after] = [name.slice(0, at), name.slice(at + piece.length)];
-      parts.push({ before, piece, after, ...cutOf(label, dropped) });
+    const piece = endIn(name, label);
+    if (piece !== undefined)
+      trace(piece, cutOf(label, label.length >= SHORTEST_CUT ? label.length - piece.length : 0));
+    else if (fillsLabel(label) && !label.includes(name)) return undefined;
+    if (piece === label) continue;
+    // A rule may split a label, and take a part that was cut before they were joined: `shop` of `shop_prod`.
+    for (const { index } of label.matchAll(/(?<=[^-])-/g)) {
+      const earlier = endIn(name, label.slice(0, index));
+      if (earlier !== undefined) trace(earlier, { shortestCut: SHORTEST_CUT, isFull: false });
     }
   }
   return parts;
+}
+
+/** The longest end of a label that a name holds, unless that may be chance. */
+function endIn(name: string, label: string): string | undefined {
+  let piece = label;
+  while (!name.includes(piece)) piece = piece.slice(1);
+  return piece.length >= Math.max(1, Math.min(SHORTEST_TAIL, label.length, name.length)) ? piece : undefined;
 }
 
 /** `shop.example.com` gives `shop`, `shop.example` and itself. */

@@ -27,8 +27,10 @@ export class Coverage {
     return result?.status === "failed" ? result : undefined;
   }
 
-  clusterWideFailures(): ReadFailure[] {
-    return [...this.#results.keys()].flatMap((kind) => this.failureOf(kind) ?? []);
+  /** In any place, since a 403 for the whole cluster says nothing of a namespace that was then tried by itself. */
+  failuresOf(kinds: readonly Kind[] = this.kindsWithFailures()): ReadFailure[] {
+    const results = kinds.flatMap((kind) => [...(this.#results.get(kind)?.values() ?? [])]);
+    return results.filter((result) => result.status === "failed");
   }
 
   /** The kinds with a listing that did not complete, anywhere. */

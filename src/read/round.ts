@@ -119,10 +119,7 @@ export class Round {
         { concurrency },
       ),
     );
-    const outcomes = [
-      ...unscanned,
-      ...coverage.clusterWideFailures().map((failure) => this.#outcomeOf(failure)),
-    ];
+    const outcomes = [...unscanned, ...coverage.failuresOf().map((failure) => this.#outcomeOf(failure))];
     const worst = ["failed", "withheld"].flatMap(
       (status) => outcomes.find((each) => each.status === status) ?? [],
     );

@@ -65,8 +65,9 @@ export class CompileScope {
     for (const variable of ["object", "owner"]) {
       const metadata = fields.get(variable)?.fields.get("metadata");
       requireKnown("metadata", metadata, METADATA_FIELDS);
-      for (const map of ["labels", "annotations"]) requireFlat(map, metadata?.fields.get(map));
+      for (const map of ["labels", "annotations"]) requireFlat(`metadata.${map}`, metadata?.fields.get(map));
     }
+    if (this.#objectType === "external") requireFlat("labels", fields.get("object")?.fields.get("labels"));
     this.reads.include(compiled.reads);
     return compiled;
   }
@@ -83,7 +84,7 @@ function requireFlat(map: string, shape: Shape | undefined): void {
   for (const [key, { fields }] of shape?.fields ?? []) {
     if (fields.size > 0) {
       throw new UsageError(
-        `metadata.${map}.${key} is text, with no fields. Write a key with dots as metadata.${map}["example.com/app"].`,
+        `${map}.${key} is text, with no fields. Write a key with dots as ${map}["example.com/app"].`,
       );
     }
   }

@@ -48,6 +48,7 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
     }
   }
   const bound = inventory.rules.get(ruleId);
+  const failures = inventory.coverage.failuresOf(bound?.kinds ?? []);
   // A lookup that fails is an error of the rule.
   const looksUp = bound?.rule.lookups.some(({ early }) => early) === true;
   const absent = new Set<string>();
@@ -75,13 +76,10 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
     }
   }
   const releasedAll = [...releasing].filter((owner) => !unsettled.has(owner));
-  const failures = bound?.kinds.flatMap((kind) => inventory.coverage.failureOf(kind) ?? []);
   return {
     absent: absent.size + releasedAll.length,
     unreadable: unreadable.size,
     unsettled: unsettled.size,
-    failedListing: inventory.source.isLive
-      ? failures?.find((each) => !isWithheld(each))?.evidence
-      : undefined,
+    failedListing: inventory.source.isLive ? failures.find((each) => !isWithheld(each))?.evidence : undefined,
   };
 }

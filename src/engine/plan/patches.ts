@@ -85,8 +85,7 @@ export function delaysRelease(
 export function doubtAboutItems(rule: Rule, { slips, coverage }: Inventory): string | undefined {
   const slip = slips.nearMissIn(rule);
   if (slip !== undefined) return `the rule may miss its items: ${slip}`;
-  const failures = slips.kindsLackingNames(rule).flatMap((kind) => coverage.failureOf(kind) ?? []);
-  const failure = failures.find((each) => !isWithheld(each));
+  const failure = coverage.failuresOf(slips.kindsLackingNames(rule)).find((each) => !isWithheld(each));
   return failure && `a slip in the rule would not show: ${failure.evidence}`;
 }
 

@@ -110,6 +110,23 @@ describe("no-owner-present", () => {
     expect(fate(secret)).toBe(expected);
   });
 
+  test("holds under a role in one namespace, although the failed listing there succeeds later", async () => {
+    const cluster = clusterWith();
+    const secret = cluster.add(SECRET, "db", OF_WEB);
+    for (const app of ["a", "b"]) cluster.add(CONFIG_MAP, app, { labels: { app } });
+    let tries = 0;
+    const { fate } = await run(cluster, {
+      rules: [byApp({ dependents: { kinds: ["Secret", "ConfigMap"] } })],
+      scope: { namespaces: ["default"] },
+      intercept: ({ verb, kind, namespace }) => {
+        if (verb !== "list") return undefined;
+        if (!namespace) return "forbidden";
+        return kind === CONFIG_MAP && tries++ === 0 ? "throttled" : undefined;
+      },
+    });
+    expect(fate(secret)).toBe("protected: no-owner-present");
+  });
+
   test("holds although a restored owner is its own dependent", async () => {
     const cluster = clusterWith();
     cluster.add(DEPLOYMENT, "web", { ...OF_WEB, createdAt: cluster.clock.now() });
@@ -319,6 +336,24 @@ test.each<[string, object]>([
   const secret = cluster.add(SECRET, "db", { spec: { ...spec } });
   const rules = [byApp({}, { kind: "Node", name: { field: `spec.${path}` } })];
   expect((await run(cluster, { rules })).fate(secret)).toBe("unknown: owner-unresolvable");
+});
+
+test("an item's label key with dots is refused as a path", async () => {
+  const rules = [itemsOf({ namespace: "default", name: { field: "labels.example.com/app" } })];
+  expect(await run(clusterWith(), { rules }).catch(String)).toContain('as labels["example.com/app"]');
+});
+
+test.each([
+  ["shop_prod", 0, "shop.example.com-db", "unknown: owner-unresolvable"],
+  ["eu_shop_prod", 1, "shop.example.com-db", "unknown: owner-unresolvable"],
+  [`${LONG_NAMESPACE.slice(0, 33)}_prod`, 0, `${LONG_NAMESPACE}-db`, "unknown: owner-unresolvable"],
+  ["pr-41_prod", 0, "pr-410-db", "deleted: owner-absent"],
+])("of the label %s, part %i beside a live %s is %s", async (app, part, live, expected) => {
+  const cluster = clusterWith();
+  cluster.add(DEPLOYMENT, live);
+  const secret = cluster.add(SECRET, "db", { labels: { app } });
+  const name = { cel: `object.metadata.labels.app.split('_')[${part}] + '-db'` };
+  expect((await run(cluster, { rules: [byApp({}, { name })] })).fate(secret)).toBe(expected);
 });
 
 test("a name that fills a label's key may be cut short", async () => {
