@@ -119,19 +119,22 @@ export function refusePartialLabels({ labels }: Locator, variables: Variables): 
     const raw = value.evaluate(variables);
     // A label that is set is given, although it may equal its CEL default.
     return (
-      raw != null && (raw !== attempt(() => value.evaluate(bare)) || readsMore(value.reads, variables, bare))
+      raw != null &&
+      (raw !== attempt(() => value.evaluate(bare)) || countSet(value, variables) > countSet(value, bare))
     );
   };
   if (!values.some(isGiven)) return;
   for (const value of values) checked(value, value.evaluate(variables), "label value", isLabelValue);
 }
 
-/** Whether a plain value that the shape reads is set in `value`, and not in `bare`. */
-function readsMore({ fields }: Shape, value: unknown, bare: unknown): boolean {
-  if (typeof value !== "object") return value !== undefined && bare === undefined;
-  const at = (parent: unknown, key: string): unknown =>
-    isRecord(parent) && Object.hasOwn(parent, key) ? parent[key] : undefined;
-  return [...fields].some(([key, shape]) => readsMore(shape, at(value, key), at(bare, key)));
+/** How many plain values an expression finds under the keys that it spells. */
+function countSet({ reads, words }: Value, variables: Variables): number {
+  const count = (value: unknown, key: string): number => {
+    if (typeof value !== "object") return value !== undefined && words?.keys.includes(key) ? 1 : 0;
+    const entries = Object.entries(value ?? {});
+    return entries.reduce((sum, [name, child]) => sum + count(child, Array.isArray(value) ? key : name), 0);
+  };
+  return count(reads.project(variables), "");
 }
 
 /** Only a label's value is quoted: a field or an annotation may hold a secret. */

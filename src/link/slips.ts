@@ -109,7 +109,7 @@ export class Slips {
     const reported = new Set<string>();
     for (const watch of this.#byRule.get(rule) ?? []) {
       const { isSeen, nearMiss, path, kinds } = watch;
-      if (isSeen || nearMiss !== undefined || path === undefined || path[0] === "metadata") continue;
+      if (isSeen || path === undefined || path[0] === "metadata") continue;
       if (kinds.includes(EXTERNAL_KIND) || (watch.isOfDependents && rule.kinds === "*")) continue;
       const schemas = await Promise.all(kinds.map(this.#schemaOf));
       const failure = schemas.find((schema) => typeof schema === "string");
@@ -122,7 +122,7 @@ export class Slips {
       const lack = `the schema of ${describeKinds(watch)} has no field ${path.slice(0, path.indexOf(first.field) + 1).join(".")}`;
       const hint = didYouMean(first.field, first.known);
       if (watch.isRequired === true) error ??= lack + (hint && `.${hint}`);
-      else if (!reported.has(lack))
+      else if (nearMiss === undefined && !reported.has(lack))
         this.#warn(`In the rule ${rule.id}, ${lack}, so it always reads as unset.${hint}`);
       reported.add(lack);
     }

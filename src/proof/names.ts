@@ -82,7 +82,7 @@ export function labelParts({ text, labels }: MangledName): LabelPart[] | undefin
     // A rule may split a label, and take a part that was cut before they were joined: `shop` of `shop_prod`.
     for (const { index } of label.matchAll(/(?<=[^-])-/g)) {
       const earlier = endIn(name, label.slice(0, index));
-      if (earlier !== undefined) trace(earlier, { shortestCut: SHORTEST_CUT, isFull: false });
+      if (earlier !== undefined) trace(earlier, cutOf(label, 0));
     }
   }
   return parts;

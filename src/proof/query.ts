@@ -112,6 +112,11 @@ export function mayOverlap(a: OwnerQuery, b: OwnerQuery): boolean {
   return a.selector === b.selector || labelKeysOf(a) !== labelKeysOf(b);
 }
 
+/** The served kinds that the owner may be of. */
+export function kindsMeant({ kind }: OwnerQuery): readonly Kind[] {
+  return kind.is === "served" ? [kind.kind] : kind.is === "removed" ? kind.namesakes : [];
+}
+
 export function labelKeysOf({ selector = "" }: OwnerQuery): string {
   return selector.replace(/=[^,]*/g, "");
 }

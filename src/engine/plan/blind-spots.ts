@@ -21,12 +21,14 @@ export function unlistedNear(
 ): Unlisted[] {
   const kinds = coverage.kindsWithFailures();
   if (root.external !== undefined || kinds.length === 0) return [];
-  const places =
+  const known = [root, ...cascade].flatMap(homeNamespaces);
+  // A cluster-scoped object may own something in any namespace, and a failed listing is what would hide that.
+  const placesOf = (kind: Kind): (string | undefined)[] =>
     root.namespace === undefined
-      ? [undefined, ...new Set([root, ...cascade].flatMap(homeNamespaces))]
+      ? [undefined, ...new Set([...known, ...coverage.namespacesOf(kind)])]
       : [root.namespace];
   return kinds.flatMap((kind) =>
-    places.flatMap((namespace) => {
+    placesOf(kind).flatMap((namespace) => {
       const failure =
         kind.namespaced || namespace === undefined ? coverage.failureOf(kind, namespace) : undefined;
       return failure === undefined ? [] : { kind, namespace, failure };

@@ -8,7 +8,7 @@ import { describeOwner, unknown, type Owner } from "../../model/owner.ts";
 import type { RuleInput, ScannedObject } from "../../model/scanned.ts";
 import type { Read } from "../../proof/observation.ts";
 import { prove, readsToProve, type Proved } from "../../proof/prove.ts";
-import type { Candidate, LinkDoubt, OwnerQuery } from "../../proof/query.ts";
+import { kindsMeant, type Candidate, type LinkDoubt, type OwnerQuery } from "../../proof/query.ts";
 import { Round } from "../../read/round.ts";
 import { kindGap, type BoundRule } from "../../rules/bind.ts";
 import { OWNER_REFS } from "../../rules/built-in.ts";
@@ -213,8 +213,7 @@ export class Verifier {
     const checks = spec === undefined ? [] : readsToSpellCheck(bound.rule, spec, query, linker.catalog);
     const unchecked = await this.#spellCheck(checks);
     const { verdict, owners, ambiguity, rivals } = await this.#prove(query, async () => {
-      const kinds = query.kind.is === "served" ? [query.kind.kind] : [];
-      const why = bound.problem ?? (await slips.in(bound.rule, kinds));
+      const why = bound.problem ?? (await slips.in(bound.rule, kindsMeant(query)));
       return why === undefined ? unchecked : { reason: "rule-error", why };
     });
     const [first] = owners;

@@ -230,3 +230,15 @@ test.each([
   const reader = () => ({ schema: async () => "GET /openapi/v3: 503" });
   expect((await run(cluster, { rules: [claimedBy(names)], reader })).fate(secret)).toBe(expected);
 });
+
+test("a path that the schema rules out holds an object although another has a near miss", async () => {
+  const cluster = clusterWith(WIDGET);
+  const widget = cluster.add(WIDGET, "w", { ...ORPHANED, spec: { target: "web" } });
+  cluster.add(WIDGET, "other", { spec: { apps: [] } });
+  const spec = { type: "object", properties: { target: { type: "string" }, apps: { type: "array" } } };
+  const reader = () => ({
+    schema: async () => ({ root: { type: "object", properties: { spec } }, components: {} }),
+  });
+  const rules = [byApp({ dependents: { kinds: WIDGETS } }, { name: { field: "spec.app" } })];
+  expect((await run(cluster, { rules, reader })).fate(widget)).toBe(MISSPELT);
+});

@@ -6,6 +6,11 @@ const cut = (length: number) => LONG.slice(0, length);
 const UNDASHED = "abcdefghijklmnopqrstuvwxyz".repeat(3);
 const SERIES = "checkout-service-preview-environment-pr";
 
+test("an earlier part of a full label may be cut as short as the label may", () => {
+  const label = `${cut(26)}--9f8e`.padStart(63, "x_");
+  expect(means(mangled(cut(26), [label]), LONG)).toBe("maybe");
+});
+
 describe("a label", () => {
   test.each([
     ["in lower case", "shopadmin", "ShopAdmin"],

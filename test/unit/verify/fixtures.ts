@@ -33,6 +33,8 @@ export interface Options extends ConnectOptions, Pick<SweepOptions, "savedPlan" 
   readonly reader?: (real: ClusterReader) => Partial<ClusterReader>;
   /** Called as the first request after the scan arrives. */
   readonly afterScan?: () => void;
+  /** The context's, where the scan falls back after a 403. */
+  readonly homeNamespace?: string;
   readonly afterPlan?: () => void;
   readonly backup?: BackupStore;
   readonly onProgress?: Job["onProgress"];
@@ -44,7 +46,7 @@ export function jobOn(cluster: MemoryCluster, options: Options) {
   const job: Job = {
     ...plain,
     onProgress: options.onProgress,
-    source: { ...plain.source, type, reader: readerOf(plain, options) },
+    source: { ...plain.source, type, reader: readerOf(plain, options), homeNamespace: options.homeNamespace },
   };
   return { job, ...rest };
 }

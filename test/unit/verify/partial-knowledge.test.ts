@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import type { BackupStore } from "../../../src/ports/backup.ts";
 import {
+  CLUSTER_ROLE,
   CONFIG_MAP,
   dangling,
   DEPLOYMENT,
@@ -86,13 +87,16 @@ test("a replaced owner is unknown while a listing fails in which its UID may liv
   expect(fate(secret)).toBe("unknown: owner-unreadable");
 });
 
-test("a misspelt name is noticed among the objects of a kind that has moved", async () => {
-  const cluster = clusterWith(MOVED_TENANT);
-  cluster.add(MOVED_TENANT, "platform");
-  const secret = cluster.add(SECRET, "db");
-  const owner = { kind: "Tenant.example.com", name: "platfrom", ifKindRemoved: "absent" };
-  expect((await run(cluster, { rules: [byApp({}, owner)] })).fate(secret)).toBe("unknown: rule-error");
-});
+test.each(["Tenant.example.com", { annotation: "kind" }])(
+  "a misspelt name is noticed among the objects of the kind %j that has moved",
+  async (kind) => {
+    const cluster = clusterWith(MOVED_TENANT);
+    cluster.add(MOVED_TENANT, "platform");
+    const secret = cluster.add(SECRET, "db", { annotations: { kind: "Tenant.example.com" } });
+    const owner = { kind, name: "platfrom", ifKindRemoved: "absent" };
+    expect((await run(cluster, { rules: [byApp({}, owner)] })).fate(secret)).toBe("unknown: rule-error");
+  },
+);
 
 describe("no-owner-present", () => {
   test.each([
@@ -354,6 +358,37 @@ test.each([
   const secret = cluster.add(SECRET, "db", { labels: { app } });
   const name = { cel: `object.metadata.labels.app.split('_')[${part}] + '-db'` };
   expect((await run(cluster, { rules: [byApp({}, { name })] })).fate(secret)).toBe(expected);
+});
+
+test("a cluster-scoped orphan waits for a listing that failed in the one namespace that may be read", async () => {
+  const cluster = clusterWith();
+  const role = cluster.add(CLUSTER_ROLE, "role", OF_NO_NODE);
+  cluster.add(SECRET, "db", { ...KEPT, ...ownedBy(role) });
+  const { fate } = await run(cluster, {
+    homeNamespace: "default",
+    intercept: ({ verb, kind, namespace }) =>
+      verb === "list" && kind === SECRET ? (namespace ? "error" : "forbidden") : undefined,
+  });
+  expect(fate(role)).toBe("protected: cascade-unreadable");
+});
+
+describe.each([
+  "object.?spec.?refs[?0].?tier.orValue('web')",
+  "(has(object.metadata.labels) ? object.metadata.labels : {})[?'tier'].orValue('web')",
+])("an owner with a missing label, and another from %s,", (cel) => {
+  test.each([
+    ["is in doubt where that is set to its default", { tier: "web" }, "unknown: rule-error"],
+    ["is no owner where that is unset", {}, "deleted: owner-absent"],
+  ])("%s", async (_, set, expected) => {
+    const cluster = clusterWith();
+    const secret = cluster.add(SECRET, "db", { labels: { app: "gone", ...set }, spec: { refs: [set] } });
+    const kind = "Deployment.apps";
+    const owner = [
+      { kind, name: { label: "app" } },
+      { kind, labels: { tier: { cel }, team: { label: "team" } } },
+    ];
+    expect((await run(cluster, { rules: [byApp({ owner })] })).fate(secret)).toBe(expected);
+  });
 });
 
 test("a name that fills a label's key may be cut short", async () => {
