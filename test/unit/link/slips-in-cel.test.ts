@@ -44,6 +44,18 @@ test.each(["spec.targets", "spec.targets[*]"])(
   },
 );
 
+test("a field of an item that CEL lists is checked", async () => {
+  const cluster = clusterWith(WIDGET);
+  const widget = cluster.add(WIDGET, "w", { spec: { targets: [{ name: "web", home: "platform" }] } });
+  const owner = {
+    each: { cel: "object.spec.targets" },
+    name: { cel: "item.name" },
+    namespace: { cel: "item.?hoem.orValue('default')" },
+  };
+  const { fate } = await run(cluster, { rules: [byApp({ dependents: { kinds: WIDGETS } }, owner)] });
+  expect(fate(widget)).toBe(MISSPELT);
+});
+
 describe.each([
   ["a sum of lists", "(owner.spec.a + owner.spec.b).map(x, x.?WORD.orValue(''))"],
   ["a choice", "(has(owner.spec.a) ? owner.spec.a : []).filter(x, has(x.WORD)).map(x, x.WORD)"],

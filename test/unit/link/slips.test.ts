@@ -35,6 +35,8 @@ test.each([
   [true, "platforms2", "platform"],
   [true, "example.com/taem", "example.com/team"],
   [true, "di", "id"],
+  [true, "example.org/id", "exampel.org/id"],
+  [true, "exampl.com/id", "example.com/id"],
   [true, "ap", "app"],
   [true, "example.com/ev", "example.com/env"],
   [true, "exmaple.com/id", "example.com/id"],
