@@ -48,8 +48,12 @@ export async function recheck(planned: PlanEntry, checks: Checks): Promise<Confi
   // The cascade may share an owner or a lookup with it, and that answer is older than the slow work.
   const readyAt = clock.monotonic();
   const verifier = new Verifier(planner.inventory);
-  await verifier.lookAhead(object);
-  const ownership = await verifier.verify(object);
+  // A listing since the scan may have shown it under a second kind, with that kind's rules.
+  const listed = planner.inventory.graph.find(object.kind, object.namespace, object.name);
+  const newest =
+    listed?.uid === object.uid && listed.resourceVersion === object.resourceVersion ? listed : object;
+  await verifier.lookAhead(newest);
+  const ownership = await verifier.verify(newest);
   const entry = await planner.decide(ownership, surroundings);
   if (entry?.decision !== "delete") {
     const owners = [...ownership.references, ...ownership.rules.flatMap((rule) => rule.owners)];

@@ -2,7 +2,6 @@ import { protectedNamespaceOf } from "../../decide/protection.ts";
 import type { Kind } from "../../model/kind.ts";
 import { finalizerOf, KEEP } from "../../model/marks.ts";
 import { describe, EXTERNAL_KIND, homeNamespaces, type ScannedObject } from "../../model/scanned.ts";
-import type { Owner } from "../../model/owner.ts";
 import type { Change } from "../../model/report.ts";
 import { counted } from "../../model/text.ts";
 import { isWithheld } from "../../read/exclusion.ts";
@@ -47,7 +46,7 @@ export function planFinalizers(
       const change = { object: owner, rule: rule.id };
       if (isHeld && owner.terminating) {
         const message = reasonToHold(
-          owner,
+          change,
           itemsByOwner?.of(owner, rule.id),
           doubtAboutItems(rule, inventory),
           judged,
@@ -66,19 +65,19 @@ export function planFinalizers(
   return patches;
 }
 
-/** An item that is kept, or that something else still owns, is not this owner's to reclaim. */
+/** An item that is kept, or that something else still owns, is not this owner's to reclaim. A maybe is not enough for that. */
 export function delaysRelease(
   item: ScannedObject,
   entry: PlanEntry | undefined,
-  owner: ScannedObject,
+  { object: owner, rule }: Pick<PlannedPatch, "object" | "rule">,
 ): boolean {
-  if (item.kept || entry?.reason === "kept" || entry?.reason === "keep-if") return false;
-  // Another rule may find this very owner present, since it doesn't wait on that rule's finalizer.
-  const isOther = ({ verdict, liveUid }: Owner): boolean =>
-    verdict.state === "present" && liveUid !== owner.uid;
-  return (
-    entry?.reason !== "owned-elsewhere" || !entry.suspect.groups.some(({ owners }) => owners.some(isOther))
-  );
+  if (item.kept || entry?.reason === "keep-if") return false;
+  // Of several Namespaces, the kept one may be only a look-alike of the item's.
+  if (entry?.reason === "kept") return !owner.kept && homeNamespaces(item).length > 1;
+  if (entry?.reason !== "owned-elsewhere") return true;
+  // This rule's own link may have found a namesake, and another rule's this very owner.
+  const others = entry.suspect.groups.flatMap(({ status, owners }) => (status.id === rule ? [] : owners));
+  return !others.some(({ verdict, liveUid }) => verdict.state === "present" && liveUid !== owner.uid);
 }
 
 /** A misspelt rule finds no items, which would pass for none being left. */
@@ -122,7 +121,7 @@ function wantsFinalizer(
 
 /** Undefined if this run's deletions should leave nothing of the owner's to reclaim. */
 function reasonToHold(
-  owner: ScannedObject,
+  patch: Pick<PlannedPatch, "object" | "rule">,
   items: readonly ScannedObject[] | undefined,
   doubt: string | undefined,
   judged: ReadonlyMap<string, PlanEntry>,
@@ -131,11 +130,11 @@ function reasonToHold(
   if (items === undefined) return "the adapter did not list its items";
   if (doubt !== undefined) return doubt;
   if (items.some(({ uid, kept }) => !kept && judged.get(uid)?.reason === "kept")) {
-    inventory.warnings.push(passingKeepWarning(owner));
+    inventory.warnings.push(passingKeepWarning(patch.object));
   }
   for (const item of items) {
     const entry = judged.get(item.uid);
-    if (!delaysRelease(item, entry, owner) || (entry !== undefined && isPlanned(entry))) continue;
+    if (!delaysRelease(item, entry, patch) || (entry !== undefined && isPlanned(entry))) continue;
     const unjudged = inventory.scope.includes(item) ? "it is no orphan" : "it is outside this sweep's scope";
     return `${describe(item)} stays: ${entry?.result.message ?? entry?.message ?? unjudged}`;
   }

@@ -25,6 +25,7 @@ import {
   ORPHANED,
   ownedBy,
   run,
+  withTwin,
 } from "./fixtures.ts";
 
 const LONG_NAMESPACE = "payments-reconciliation-worker-europe-west-production";
@@ -231,6 +232,33 @@ describe("an owner's finalizer stays", () => {
     expect(cluster.current(owner)?.finalizers).toEqual(["kgc/exports"]);
   });
 
+  test("while only a look-alike of the item's Namespace is kept", async () => {
+    const cluster = clusterWith();
+    const namespace = LONG_NAMESPACE;
+    const owner = cluster.add(DEPLOYMENT, "web", {
+      namespace,
+      terminating: true,
+      finalizers: ["kgc/exports"],
+    });
+    cluster.add(NAMESPACE, `${namespace}-backup`, KEPT);
+    cluster.add(ITEM, "x", { labels: { app: "web", home: namespace } });
+    await run(cluster, { rules: [itemsOf({ namespace: { label: "home" } }, { finalizer: true })] });
+    expect(cluster.current(owner)?.finalizers).toEqual(["kgc/exports"]);
+  });
+
+  test("while the item's other owner is only a namesake of its label", async () => {
+    const cluster = clusterWith();
+    const owner = cluster.add(DEPLOYMENT, "web.example.com", {
+      terminating: true,
+      finalizers: ["kgc/exports"],
+    });
+    cluster.add(DEPLOYMENT, "web");
+    cluster.add(ITEM, "x", OF_WEB);
+    const second = itemsOf({ namespace: "default", name: "gone" }, { id: "second" });
+    await run(cluster, { rules: [exportsByApp({ finalizer: true }), second] });
+    expect(cluster.current(owner)?.finalizers).toEqual(["kgc/exports"]);
+  });
+
   test("while an item names its owner in a way that can't be asked for", async () => {
     const { cluster, owner } = leaving();
     cluster.add(ITEM, "x", { labels: { app: "default/web" } });
@@ -389,6 +417,36 @@ describe.each([
     ];
     expect((await run(cluster, { rules: [byApp({ owner })] })).fate(secret)).toBe(expected);
   });
+});
+
+test("a descendant that is new since the plan has its own descendants read again", async () => {
+  const cluster = clusterWith();
+  const root = cluster.add(CONFIG_MAP, "root", ORPHANED);
+  cluster.add(CONFIG_MAP, "child", ownedBy(root));
+  const adopted = cluster.add(CONFIG_MAP, "adopted");
+  const secret = cluster.add(SECRET, "db", ownedBy(adopted));
+  const afterPlan = () => {
+    cluster.update(adopted, ownedBy(root));
+    cluster.update(secret, KEPT);
+  };
+  expect((await run(cluster, { afterPlan })).fate(root)).toBe("skipped");
+});
+
+test("a rule on an orphan's second kind is heard, although only a later listing shows that kind", async () => {
+  const cluster = clusterWith();
+  cluster.add(DEPLOYMENT, "web");
+  const secret = cluster.add(SECRET, "db", { ...OF_WEB, ...ORPHANED });
+  const twins = withTwin(SECRET);
+  const failure = { status: "failed", forbidden: false, why: "429", evidence: "429" } as const;
+  const { fate } = await run(cluster, {
+    ...twins,
+    rules: [byApp({ dependents: { kinds: "Twin" } })],
+    reader: (real) => ({
+      list: async (query, onPage) =>
+        query.kind.kind === "Twin" && !query.namespace ? failure : twins.reader!(real).list!(query, onPage),
+    }),
+  });
+  expect(fate(secret)).toBe("skipped");
 });
 
 test("a name that fills a label's key may be cut short", async () => {
