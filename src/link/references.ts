@@ -41,13 +41,13 @@ export function listedOwnerOf(
 }
 
 export function referenceQuery(dependent: Identity, reference: OwnerReference, linker: Linker): OwnerQuery {
-  const meant = kindMeantBy(reference, linker);
-  const isClusterScoped = meant.kind.is === "served" && !meant.kind.kind.namespaced;
+  const { kind, doubt } = kindMeantBy(reference, linker);
+  const isClusterScoped = kind.is === "served" && !kind.kind.namespaced;
   return {
-    ...meant,
+    kind,
+    doubt,
     dependent,
     isReference: true,
-
     namespace: exactly(isClusterScoped ? undefined : dependent.namespace),
     name: exactly(reference.name),
     uid: reference.uid || undefined,

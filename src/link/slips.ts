@@ -109,7 +109,9 @@ export class Slips {
     const reported = new Set<string>();
     for (const watch of this.#byRule.get(rule) ?? []) {
       const { isSeen, nearMiss, path, kinds } = watch;
-      if (isSeen || path === undefined || path[0] === "metadata") continue;
+      if (isSeen || path === undefined) continue;
+      // The config's own check knows the rest of `metadata`.
+      if (path[0] === "metadata" && !["ownerReferences", "managedFields"].includes(path[1] ?? "")) continue;
       if (kinds.includes(EXTERNAL_KIND) || (watch.isOfDependents && rule.kinds === "*")) continue;
       const schemas = await Promise.all(kinds.map(this.#schemaOf));
       const failure = schemas.find((schema) => typeof schema === "string");

@@ -58,7 +58,7 @@ export interface Observation {
   readonly startedAt: number;
   readonly endedAt: number;
   /** What it found, less only objects that `matches` would refuse. */
-  candidatesFor(query: OwnerQuery): readonly Candidate[];
+  readonly candidatesFor: (query: OwnerQuery) => readonly Candidate[];
 }
 
 /** Equal for two reads of one region, at one freshness. */

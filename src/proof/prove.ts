@@ -6,6 +6,7 @@ import { keyOf, type Observation, type Read } from "./observation.ts";
 import { matches, type Candidate, type OwnerQuery, type Stance } from "./query.ts";
 import { doubtBy } from "./rivals.ts";
 
+const RECENT_LISTING = { verb: "list", freshness: "recent" } as const;
 const MAY_BE_CUT_SHORT = "the name comes from a label that is full, so it may be a longer one cut short";
 
 /** All that must be read to show a query's owner absent. The direct read comes last, nearest to the DELETE. */
@@ -20,12 +21,21 @@ function directRead({ kind, namespace, name, selector, fields, uid, doubt }: Own
   const freshness = "new";
   if (kind.is === "removed")
     return { verb: "check-registry", freshness, kind: kind.kind, namesakes: kind.namesakes };
-  const place = { freshness, kind: kind.kind, namespace: textOf(namespace), fields } as const;
+  const place = textOf(namespace);
   const hasAddress = name.is !== "any" && (namespace.is !== "any" || !kind.kind.namespaced);
   if (hasAddress && selector === undefined)
-    return { ...place, verb: "get", name: name.text, version: kind.version };
+    return {
+      verb: "get",
+      freshness,
+      kind: kind.kind,
+      namespace: place,
+      name: name.text,
+      version: kind.version,
+      fields,
+    };
   // A UID may be alive under another name, so that listing isn't narrowed to one.
-  return { ...place, verb: "list", name: uid === undefined ? textOf(name) : undefined, selector };
+  const sought = uid === undefined ? textOf(name) : undefined;
+  return { verb: "list", freshness, kind: kind.kind, namespace: place, name: sought, selector, fields };
 }
 
 /** A link whose UID is alive under another name, kind or namespace is wrong, not dangling. */
@@ -46,11 +56,10 @@ function searchesByUid({ kind, uid, isReference }: OwnerQuery): Read[] {
 
 /** The owner may be alive in another group, or under the name that a label was made from. */
 function searchesByName({ kind, namespace, name }: OwnerQuery): Read[] {
-  const listing = { verb: "list", freshness: "recent" } as const;
   const within = namespace.is === "exact" ? namespace.text : undefined;
   if (kind.is === "removed")
     return kind.namesakes.map((each) => ({
-      ...listing,
+      ...RECENT_LISTING,
       kind: each,
       namespace: each.namespaced ? within : undefined,
     }));
@@ -58,7 +67,7 @@ function searchesByName({ kind, namespace, name }: OwnerQuery): Read[] {
   const tolerates = name.is === "mangled" && name.isFull ? undefined : "withheld";
   // A namespace that may be cut is searched by itself too, since the wider listing may be withheld.
   const places = new Set([textOf(namespace), within]);
-  return [...places].map((place) => ({ ...listing, kind: kind.kind, namespace: place, tolerates }));
+  return [...places].map((place) => ({ ...RECENT_LISTING, kind: kind.kind, namespace: place, tolerates }));
 }
 
 export interface Proved {

@@ -36,7 +36,8 @@ export class Candidates {
   /** A superset of those that the query may mean. */
   near(query: OwnerQuery): readonly Candidate[] {
     const { claimsOf, dependent, name, uid } = query;
-    if (claimsOf === undefined && name.is === "any") return this.#all;
+    // A GET finds one object at most, which is not worth an index.
+    if (claimsOf === undefined && (name.is === "any" || this.#all.length <= 1)) return this.#all;
     const sought = claimsOf === undefined ? query : placeOf(dependent);
     const named = this.#indexFor(claimsOf)
       .near(sought)

@@ -13,6 +13,7 @@ import { checkRegistry } from "./registry.ts";
 export type Outcome = Pick<Observation, "status" | "evidence" | "why"> & { readonly found?: Candidates };
 
 const SHARED = {};
+const NO_CANDIDATES = (): Candidate[] => [];
 
 /**
  * The reads for one purpose, each made at most once. A plan has one round. Every deletion has its own,
@@ -39,7 +40,13 @@ export class Round {
   observe(read: Read): Promise<Observation> {
     const key = keyOf(read);
     const topic = ("fields" in read ? read.fields : undefined) ?? Round;
-    return this.once(topic, key, async () => ({ ...(await this.#observe(read, key)), key }));
+    return this.once(topic, key, async () => {
+      const { status, evidence, why, isLive, startedAt, endedAt, candidatesFor } = await this.#observe(
+        read,
+        key,
+      );
+      return { key, status, evidence, why, isLive, startedAt, endedAt, candidatesFor };
+    });
   }
 
   get(query: GetQuery): Promise<GetResult> {
@@ -106,7 +113,11 @@ export class Round {
     // The address that answered is the object's, whatever the reply leaves out.
     const found =
       result.status === "found" ? [{ ...candidateOf(kind, result.object, fields), namespace, name }] : [];
-    return { status: "complete", evidence: result.evidence, found: new Candidates(found) };
+    return {
+      status: "complete",
+      evidence: result.evidence,
+      found: found.length === 0 ? undefined : new Candidates(found),
+    };
   }
 
   /** The scan's listings, and those of the kinds that it leaves out because they can't be deleted. */
@@ -141,7 +152,7 @@ export class Round {
     const { clock, source } = this.cache.options;
     const startedAt = clock.monotonic();
     const { status, evidence, why, found } = await read();
-    const candidatesFor: Observation["candidatesFor"] = (query) => found?.near(query) ?? [];
+    const candidatesFor = found === undefined ? NO_CANDIDATES : found.near.bind(found);
     return {
       status,
       evidence,

@@ -19,7 +19,7 @@ export async function leftToReclaim(
     return `the adapter did not list its items: ${itemsByOwner}`;
   }
   for (const item of itemsByOwner.of(owner, rule)) {
-    if (delaysRelease(item, await planner.decide(await verifier.verify(item)), { object: owner, rule }))
+    if (delaysRelease(item, await planner.decide(await verifier.verify(item)), owner, itemsByOwner))
       return `${describe(item)} is still there`;
   }
   return compiled && doubtAboutItems(compiled, planner.inventory);

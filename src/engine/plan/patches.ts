@@ -47,7 +47,7 @@ export function planFinalizers(
       if (isHeld && owner.terminating) {
         const message = reasonToHold(
           change,
-          itemsByOwner?.of(owner, rule.id),
+          itemsByOwner,
           doubtAboutItems(rule, inventory),
           judged,
           inventory,
@@ -69,15 +69,18 @@ export function planFinalizers(
 export function delaysRelease(
   item: ScannedObject,
   entry: PlanEntry | undefined,
-  { object: owner, rule }: Pick<PlannedPatch, "object" | "rule">,
+  owner: ScannedObject,
+  itemsByOwner: ItemsByOwner,
 ): boolean {
   if (item.kept || entry?.reason === "keep-if") return false;
   // Of several Namespaces, the kept one may be only a look-alike of the item's.
   if (entry?.reason === "kept") return !owner.kept && homeNamespaces(item).length > 1;
   if (entry?.reason !== "owned-elsewhere") return true;
-  // This rule's own link may have found a namesake, and another rule's this very owner.
-  const others = entry.suspect.groups.flatMap(({ status, owners }) => (status.id === rule ? [] : owners));
-  return !others.some(({ verdict, liveUid }) => verdict.state === "present" && liveUid !== owner.uid);
+  // A link that may mean this very owner shows no other, although it has found a namesake.
+  return !entry.suspect.groups.some(
+    ({ state, status }) =>
+      state === "present" && !itemsByOwner.of(owner, status.id).some(({ uid }) => uid === item.uid),
+  );
 }
 
 /** A misspelt rule finds no items, which would pass for none being left. */
@@ -121,20 +124,22 @@ function wantsFinalizer(
 
 /** Undefined if this run's deletions should leave nothing of the owner's to reclaim. */
 function reasonToHold(
-  patch: Pick<PlannedPatch, "object" | "rule">,
-  items: readonly ScannedObject[] | undefined,
+  { object: owner, rule }: { readonly object: ScannedObject; readonly rule: string },
+  itemsByOwner: ItemsByOwner | undefined,
   doubt: string | undefined,
   judged: ReadonlyMap<string, PlanEntry>,
   inventory: Inventory,
 ): string | undefined {
-  if (items === undefined) return "the adapter did not list its items";
+  if (itemsByOwner === undefined) return "the adapter did not list its items";
+  const items = itemsByOwner.of(owner, rule);
   if (doubt !== undefined) return doubt;
   if (items.some(({ uid, kept }) => !kept && judged.get(uid)?.reason === "kept")) {
-    inventory.warnings.push(passingKeepWarning(patch.object));
+    inventory.warnings.push(passingKeepWarning(owner));
   }
   for (const item of items) {
     const entry = judged.get(item.uid);
-    if (!delaysRelease(item, entry, patch) || (entry !== undefined && isPlanned(entry))) continue;
+    if (!delaysRelease(item, entry, owner, itemsByOwner) || (entry !== undefined && isPlanned(entry)))
+      continue;
     const unjudged = inventory.scope.includes(item) ? "it is no orphan" : "it is outside this sweep's scope";
     return `${describe(item)} stays: ${entry?.result.message ?? entry?.message ?? unjudged}`;
   }

@@ -182,7 +182,7 @@ export class Verifier {
       basis = OWNER_REFS,
     } = await this.#prove(query, () => Promise.resolve(undefined));
     return {
-      id: { ...id, rule: basis },
+      id: basis === OWNER_REFS ? id : { ...id, rule: basis },
       verdict,
       rivals,
       liveUid: verdict.state === "present" ? uid : undefined,
@@ -230,7 +230,8 @@ export class Verifier {
   /** `doubtInRule` is asked after the reads, which may be what shows a slip. */
   async #prove(query: OwnerQuery, doubtInRule: () => Promise<LinkDoubt | undefined>): Promise<Proved> {
     const observations = await this.round.observeAll(readsToProve(query));
-    const proved = prove({ ...query, doubt: query.doubt ?? (await doubtInRule()) }, observations);
+    const doubt = query.doubt ?? (await doubtInRule());
+    const proved = prove(doubt === query.doubt ? query : { ...query, doubt }, observations);
     noteUnseen(proved, this.inventory);
     return proved;
   }

@@ -254,3 +254,15 @@ test("a path that the schema rules out holds an object although another has a ne
   const rules = [byApp({ dependents: { kinds: WIDGETS } }, { name: { field: "spec.app" } })];
   expect((await run(cluster, { rules, reader })).fate(widget)).toBe(MISSPELT);
 });
+
+test("a field of an ownerReference is checked against the schema", async () => {
+  const cluster = clusterWith(WIDGET);
+  const secret = cluster.add(SECRET, "db", OF_WEB);
+  cluster.add(WIDGET, "w", ownedBy(secret));
+  const object = (properties: object) => ({ type: "object", properties });
+  const ownerReferences = { type: "array", items: object({ name: { type: "string" } }) };
+  const root = object({ metadata: object({ ownerReferences }) });
+  const reader = () => ({ schema: async () => ({ root, components: {} }) });
+  const rules = [claimedBy({ field: "metadata.ownerReferences[*].ownerName" })];
+  expect((await run(cluster, { rules, reader })).fate(secret)).toBe(MISSPELT);
+});

@@ -259,6 +259,19 @@ describe("an owner's finalizer stays", () => {
     expect(cluster.current(owner)?.finalizers).toEqual(["kgc/exports"]);
   });
 
+  test("while a second rule finds only a namesake of the item's label", async () => {
+    const cluster = clusterWith();
+    const owner = cluster.add(DEPLOYMENT, "web.example.com", {
+      terminating: true,
+      finalizers: ["kgc/exports"],
+    });
+    cluster.add(DEPLOYMENT, "web");
+    cluster.add(ITEM, "web.example.com", OF_WEB);
+    const byId = itemsOf({ namespace: "default", name: { field: "id" } }, { finalizer: true });
+    await run(cluster, { rules: [byId, exportsByApp({ id: "second" })] });
+    expect(cluster.current(owner)?.finalizers).toEqual(["kgc/exports"]);
+  });
+
   test("while an item names its owner in a way that can't be asked for", async () => {
     const { cluster, owner } = leaving();
     cluster.add(ITEM, "x", { labels: { app: "default/web" } });
