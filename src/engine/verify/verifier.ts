@@ -221,7 +221,8 @@ export class Verifier {
       id: idOf(first),
       verdict,
       liveUid: first?.uid,
-      live: owners,
+      // A claimant is read for its claims alone, so to a `keepIf` the rest of it would look unset.
+      live: link.type === "claim" ? owners.map((owner) => ({ ...owner, body: undefined })) : owners,
       rivals,
       ambiguity: ambiguity && (ambiguity.why ?? ambiguity.evidence),
     };

@@ -261,8 +261,10 @@ test("a field of an ownerReference is checked against the schema", async () => {
   cluster.add(WIDGET, "w", ownedBy(secret));
   const object = (properties: object) => ({ type: "object", properties });
   const ownerReferences = { type: "array", items: object({ name: { type: "string" } }) };
-  const root = object({ metadata: object({ ownerReferences }) });
-  const reader = () => ({ schema: async () => ({ root, components: {} }) });
+  const root = object({ metadata: { $ref: "#/components/schemas/Meta" } });
+  const reader = () => ({
+    schema: async () => ({ root, components: { Meta: object({ ownerReferences }) } }),
+  });
   const rules = [claimedBy({ field: "metadata.ownerReferences[*].ownerName" })];
   expect((await run(cluster, { rules, reader })).fate(secret)).toBe(MISSPELT);
 });

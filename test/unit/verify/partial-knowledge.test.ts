@@ -497,3 +497,17 @@ test("a descendant's lookups are read again after a slow backup", async () => {
   });
   expect(fate(parent)).toBe("skipped");
 });
+
+test("a keepIf can't see a claimant that is new since the plan, and holds the cascade", async () => {
+  const cluster = clusterWith(WIDGET);
+  const root = cluster.add(CONFIG_MAP, "root", ORPHANED);
+  cluster.add(SECRET, "db", { ...OF_WEB, ...ownedBy(root) });
+  const rule = byApp({
+    dependents: { kinds: "Secret", selector: "app" },
+    owner: undefined,
+    claimedBy: { kind: "Widget.example.com", names: { field: "spec.secret" } },
+    keepIf: "owner != null && has(owner.spec.retain)",
+  });
+  const afterPlan = () => cluster.add(WIDGET, "w", { spec: { secret: "db", retain: true } });
+  expect((await run(cluster, { rules: [rule], afterPlan })).fate(root)).toBe("skipped");
+});
