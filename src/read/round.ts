@@ -131,13 +131,13 @@ export class Round {
       ),
     );
     const outcomes = [...unscanned, ...coverage.failuresOf().map((failure) => this.#outcomeOf(failure))];
-    const worst = ["failed", "withheld"].flatMap(
-      (status) => outcomes.find((each) => each.status === status) ?? [],
-    );
+    const worst =
+      outcomes.find(({ status }) => status === "failed") ??
+      outcomes.find(({ status }) => status === "withheld");
     return {
-      status: worst[0]?.status ?? "complete",
+      status: worst?.status ?? "complete",
       evidence: "seen in the scan",
-      why: worst[0]?.evidence,
+      why: worst?.evidence,
       isLive: source.isLive,
       startedAt: -Infinity,
       endedAt: -Infinity,

@@ -66,6 +66,8 @@ export class Verifier {
 
   /** Makes every other read now, so that the owners' direct reads can be the last. */
   async lookAhead(object: ScannedObject): Promise<void> {
+    // The reads of a single reference are in that order already.
+    if (object.references.length === 1 && object.ruleInputs.length === 0) return;
     const queries = object.references.map((reference) =>
       referenceQuery(object, reference, this.inventory.linker),
     );
