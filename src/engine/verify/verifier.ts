@@ -10,7 +10,7 @@ import type { Read } from "../../proof/observation.ts";
 import { prove, readsToProve, type Proved } from "../../proof/prove.ts";
 import { kindsMeant, type Candidate, type LinkDoubt, type OwnerQuery } from "../../proof/query.ts";
 import { Round } from "../../read/round.ts";
-import { kindGap, type BoundRule } from "../../rules/bind.ts";
+import { isSweepable, kindGap, type BoundRule } from "../../rules/bind.ts";
 import { OWNER_REFS } from "../../rules/built-in.ts";
 import { attempt, RuleError } from "../../rules/rule-error.ts";
 import type { LookupSpec } from "../../rules/rule.ts";
@@ -176,7 +176,9 @@ export class Verifier {
     const namespace = resolved?.served?.namespaced === false ? undefined : dependent.namespace;
     const id = { kind, group: resolved?.home.group, namespace, name, uid, rule: OWNER_REFS };
     const listed = listedOwnerOf(dependent, reference, graph);
-    if (listed !== undefined) return this.#listed({ ...id, namespace: listed.namespace }, listed);
+    // An object of a read-only kind joins the graph only when a chain is followed, so relying on it would be a race.
+    if (listed !== undefined && (isSweepable(listed.kind) || !this.inventory.source.isLive))
+      return this.#listed({ ...id, namespace: listed.namespace }, listed);
     const query = referenceQuery(dependent, reference, linker);
     const {
       verdict,

@@ -26,8 +26,9 @@ export function beliefIn(id: string, cluster: Cluster): "believed" | "unclear" |
     for (const link of linksUnder(rule, dependent)) {
       const { is, owner } = cluster.stateOf(link);
       if (is === "absent") absent.add(ownerKey(link));
-      // kgc may count an owner that has a look-alike, once for each UID.
-      else if (world.some((each) => mayMean(link, each))) absent.add(ownerKey(link) + link.uid);
+      // kgc may count an owner that has a look-alike, or lives under a name that it can't ask for, once for each UID.
+      else if (world.some((each) => mayMean(link, each) || (isMalformed(link) && each.name === link.name)))
+        absent.add(ownerKey(link) + link.uid);
       if (is === "absent" && owner === undefined && !isOpenToDoubt(link, world))
         surelyAbsent.add(ownerKey(link));
       if (owner === undefined) continue;
