@@ -172,7 +172,8 @@ function ambiguityOf(
 
   // A full label may be any cut and any hash, so only an owner of that very name settles it.
   const evidence = direct?.observation?.evidence;
-  if (evidence !== undefined && query.name.is === "mangled" && query.name.isFull && found.length === 0)
+  const hasThatName = found.some(({ name }) => name === textOf(query.name));
+  if (evidence !== undefined && query.name.is === "mangled" && query.name.isFull && !hasThatName)
     return unknown("owner-unresolvable", evidence, MAY_BE_CUT_SHORT);
 
   const isPlain404 = direct?.read.verb === "get" && found.length === 0;

@@ -325,3 +325,8 @@ test("nothing but prove makes an absence", () => {
     "only prove",
   );
 });
+
+test("a full label stays in doubt where a server that ignores field selectors lists another object", () => {
+  const query = queryOf({ name: mangled(FULL), namespace: ANY });
+  expect(said(proveOn(query, { new: finding(candidate({ name: "other" })) }))).toBe("owner-unresolvable");
+});
