@@ -86,7 +86,15 @@ export async function withJob<T>(
 }
 
 function jobOf({ log }: Invocation, setup: Setup, source: SweptCluster, signal: AbortSignal): Job {
-  const { rules, policy, settings } = setup;
+  const { rules, uses, policy, settings } = setup;
   const concurrency = settings.concurrency ?? DEFAULT_CONCURRENCY;
-  return { source, rules, policy, concurrency, signal, onProgress: (progress) => log.progress(progress) };
+  return {
+    source,
+    rules,
+    uses,
+    policy,
+    concurrency,
+    signal,
+    onProgress: (progress) => log.progress(progress),
+  };
 }

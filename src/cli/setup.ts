@@ -14,6 +14,7 @@ import {
 } from "../rules/config/settings.ts";
 import { presetRules } from "../rules/presets/index.ts";
 import { buildRuleSet, type RuleSet } from "../rules/rule-set.ts";
+import type { Use } from "../rules/uses/use.ts";
 import type { JudgingFlags } from "./flags/groups.ts";
 import { parseConcurrency, parsed, parseLimit, parseRate } from "./flags/values.ts";
 import { readInputFile } from "./input-file.ts";
@@ -29,6 +30,8 @@ export interface Setup {
   readonly configFile: string | undefined;
   readonly settings: Settings;
   readonly rules: RuleSet;
+  /** The config's own. */
+  readonly uses: readonly Use[];
   readonly policy: Policy;
 }
 
@@ -41,13 +44,19 @@ export async function loadSetup(flags: SettingFlags): Promise<Setup> {
   const rules = buildRuleSet(presetRules(), config?.rules ?? [], settings, (key, name) =>
     config?.settings[key]?.includes(name) ? config.root.at(key) : undefined,
   );
-  return { configFile, settings, rules, policy: policyOf(settings) };
+  return { configFile, settings, rules, uses: config?.uses ?? [], policy: policyOf(settings) };
 }
 
 /** For a command that takes no config, and judges nothing. */
 export function bareSetup(flags: SettingFlags): Setup {
   const settings = settingsOf(flags);
-  return { configFile: undefined, settings, rules: buildRuleSet([], [], {}), policy: policyOf(settings) };
+  return {
+    configFile: undefined,
+    settings,
+    rules: buildRuleSet([], [], {}),
+    uses: [],
+    policy: policyOf(settings),
+  };
 }
 
 async function loadConfig(file: string | undefined): Promise<Config | undefined> {
@@ -78,6 +87,7 @@ function settingsOf(flags: SettingFlags): Settings {
     maxCascade: parsed("max-cascade", flags.maxCascade, parseLimit),
     allowKinds: each("allow-kinds", flags.allowKinds, parseAllowedKind),
     allowNoOwners: flags.allowNoOwners,
+    allowInUse: flags.allowInUse,
     failOn: each("fail-on", flags.failOn, parseFailCondition),
     backupDir: flags.backupDir,
     backupRetention: parsed("backup-retention", flags.backupRetention, parseDuration),
@@ -102,5 +112,6 @@ function policyOf(settings: Settings): Policy {
     maxCascade: settings.maxCascade ?? DEFAULT_POLICY.maxCascade,
     allowedKinds: settings.allowKinds ?? [],
     allowNoOwners: settings.allowNoOwners ?? false,
+    allowInUse: settings.allowInUse ?? false,
   };
 }

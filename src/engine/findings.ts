@@ -116,5 +116,5 @@ function summaryOf({ scanned, entries }: Plan): Summary {
     outcomes[result.outcome]++;
   }
   const cascade = cascadeSize(entries.filter(({ decision }) => decision === "delete"));
-  return { scanned, ...decisions, cascade, outcomes };
+  return { scanned, ...decisions, cascade, volumes: 0, outcomes };
 }

@@ -4,6 +4,7 @@ import type { Clock } from "../ports/clock.ts";
 import type { ExternalReader } from "../ports/external.ts";
 import type { ClusterReader } from "../ports/reader.ts";
 import type { RuleSet } from "../rules/rule-set.ts";
+import type { Use } from "../rules/uses/use.ts";
 
 /** A cluster, or a dump of one. There is no writer in it. */
 export interface SweptCluster {
@@ -28,6 +29,8 @@ export interface Progress {
 export interface Job {
   readonly source: SweptCluster;
   readonly rules: RuleSet;
+  /** Beside the built-in ones. */
+  readonly uses?: readonly Use[];
   readonly policy: Policy;
   readonly concurrency: number;
   readonly signal: AbortSignal;

@@ -21,6 +21,7 @@ export interface Policy {
   /** Keys of protected kinds. */
   readonly allowedKinds: readonly string[];
   readonly allowNoOwners: boolean;
+  readonly allowInUse: boolean;
 }
 
 /** Ends the cause of a read that was never sent. */
@@ -35,4 +36,5 @@ export const DEFAULT_POLICY: Policy = {
   maxCascade: 1000,
   allowedKinds: [],
   allowNoOwners: false,
+  allowInUse: false,
 };

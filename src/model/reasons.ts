@@ -25,6 +25,7 @@ export const REASONS = {
   "no-owner-present": "the rule finds no settled owner",
   "cascade-protected": "something protected would go with it",
   "cascade-unreadable": "what would go with it can't be checked",
+  "in-use": "in use",
   grace: "in its grace period",
   // decision: unknown
   "owner-unreadable": "the owner could not be read",

@@ -44,6 +44,16 @@ export interface OwnerReport {
 export interface CascadeReport {
   readonly count: number;
   readonly kinds: Readonly<Record<string, number>>;
+  /** The PersistentVolumes whose data their reclaim policy destroys. No backup brings that back. */
+  readonly volumes?: readonly string[] | undefined;
+}
+
+/** An object that stays, and that uses an orphan or something in its cascade. */
+export interface UserReport extends ObjectId {
+  /** The user's field that names it, such as `spec.volumes[*].secret.secretName`. */
+  readonly field: string;
+  /** Set where what it uses is not the orphan itself, but goes along with it. */
+  readonly uses?: ObjectId | undefined;
 }
 
 export interface Finding {
@@ -62,6 +72,7 @@ export interface Finding {
   /** What would change the decision, such as `--allow-kinds Namespace`. */
   readonly remedy?: string | undefined;
   readonly cascade?: CascadeReport | undefined;
+  readonly usedBy?: readonly UserReport[] | undefined;
   readonly finalizers?: readonly string[] | undefined;
   readonly outcome: Outcome;
   /** Why it was skipped, waits, was blocked or failed, or which finalizers hold it. */
@@ -106,6 +117,8 @@ export interface Summary extends Readonly<Record<Decision, number>> {
   readonly scanned: number;
   /** How many objects go along with those whose decision is `delete`. */
   readonly cascade: number;
+  /** How many of those are volumes whose data is destroyed. */
+  readonly volumes: number;
   readonly outcomes: Readonly<Record<Outcome, number>>;
 }
 

@@ -7,6 +7,7 @@ import type {
   ObjectId,
   OwnerReport,
   OwnerState,
+  UserReport,
 } from "./report.ts";
 
 /** What `kgc explain` and `kgc graph` say about their source. */
@@ -36,6 +37,8 @@ export interface Explanation extends View {
   /** For a healthy object: what each guard would say if it lost its owners. */
   readonly guards: readonly GuardReport[];
   readonly cascade: CascadeReport & { readonly objects: readonly ObjectId[] };
+  /** For a healthy object too. */
+  readonly usedBy: readonly UserReport[];
   /** Everything that would have to change for the verdict to change. */
   readonly wouldChange: readonly string[];
 }
@@ -61,9 +64,18 @@ export interface GraphEdge {
   readonly state: OwnerState;
 }
 
+/** `user` and `used` are nodes. */
+export interface GraphUse {
+  readonly user: string;
+  readonly used: string;
+  readonly field: string;
+}
+
 export interface OwnershipGraph extends View {
   /** The node that was asked about, if any. */
   readonly focus?: string | undefined;
   readonly nodes: readonly GraphNode[];
   readonly edges: readonly GraphEdge[];
+  /** The uses of the findings, of the object that was asked about, and of what goes along with those. */
+  readonly uses: readonly GraphUse[];
 }

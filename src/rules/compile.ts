@@ -58,6 +58,7 @@ export function compileRule(source: RuleSource, place: Place, origin: Rule["orig
     minAgeMs: place.optional("minAge", source.minAge, (text) => parseDuration(String(text))),
     allowedKinds: place.at("allowKinds").check(() => listOf(source.allowKinds).map(parseAllowedKind)),
     allowNoOwners: source.allowNoOwners ?? false,
+    allowInUse: source.allowInUse ?? false,
     reads: all.include(looking.reads).field("object"),
   };
   if (rule.finalizer && !canFinalize(rule)) place.at("finalizer").refuse(FINALIZER_NEEDS);

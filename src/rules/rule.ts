@@ -67,6 +67,7 @@ export interface Rule {
   readonly minAgeMs: number | undefined;
   readonly allowedKinds: readonly string[];
   readonly allowNoOwners: boolean;
+  readonly allowInUse: boolean;
   /** What the rule reads of a dependent. */
   readonly reads: Shape;
 }

@@ -30,6 +30,7 @@ export interface GuardFlags {
   readonly maxCascade?: string;
   readonly allowKinds?: string[];
   readonly allowNoOwners?: true;
+  readonly allowInUse?: true;
 }
 
 export interface ConnectionFlags {
@@ -96,6 +97,7 @@ function guardOptions(): Option[] {
     single("--max-cascade <n>", "the same for what goes along (default: 1000)"),
     list("--allow-kinds <kinds>", "protected kinds that may go, such as Namespace"),
     new Option("--allow-no-owners", "let a rule delete although it finds no owner present"),
+    new Option("--allow-in-use", "delete an orphan although something uses it"),
   ]);
 }
 

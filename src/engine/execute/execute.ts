@@ -1,14 +1,10 @@
 import pMap from "p-map";
 import type { ScannedObject } from "../../model/scanned.ts";
 import type { BackupStore } from "../../ports/backup.ts";
-import type { PlannedPatch } from "../plan/patches.ts";
-import { isPlanned, type Planner, type PlanEntry, type Result } from "../plan/planner.ts";
+import { isPlanned, type PlanEntry, type Result } from "../plan/planner.ts";
 import { waveOf } from "../plan/ordering.ts";
 import { cascadeSize, type Plan } from "../plan/plan.ts";
-import { Verifier } from "../verify/verifier.ts";
-import { applyPatch, type Ending } from "./patch.ts";
 import { deleteOrphan, STOPPED, type Writers } from "./delete.ts";
-import { leftToReclaim } from "./leftovers.ts";
 import type { Checks } from "./recheck.ts";
 
 import { unrehearsable } from "./rehearsal.ts";
@@ -57,54 +53,6 @@ export async function runDeletions({ planner, entries }: Plan, execution: Execut
       { concurrency: job.concurrency },
     );
   }
-}
-
-export async function runPatches(
-  { planner }: Plan,
-  patches: readonly PlannedPatch[],
-  writers: Writers,
-): Promise<void> {
-  const { inventory } = planner;
-  const { signal, source, concurrency } = inventory.job;
-  const verifier = new Verifier(inventory);
-  const run = async (patch: PlannedPatch): Promise<void> => {
-    const objection = signal.aborted ? undefined : await objectionTo(patch, planner, verifier);
-    if (signal.aborted) Object.assign(patch, STOPPED);
-    else if (objection !== undefined) Object.assign(patch, objection);
-    else
-      Object.assign(
-        patch,
-        await applyPatch(patch, {
-          reader: inventory.source,
-          writer: writers.cluster,
-          now: source.clock.now(),
-        }),
-      );
-  };
-  await pMap(
-    patches.filter(({ outcome }) => outcome === "planned"),
-    run,
-    { concurrency },
-  );
-}
-
-/** The plan is old by now, so a write that rests on more than its own object reads that again. */
-async function objectionTo(
-  patch: PlannedPatch,
-  planner: Planner,
-  verifier: Verifier,
-): Promise<Ending | undefined> {
-  if (patch.action === "remove-finalizer") {
-    const left = await leftToReclaim(patch, planner, verifier);
-    return left === undefined ? undefined : { outcome: "waiting", message: left };
-  }
-  if (patch.action !== "mark") return undefined;
-  const entry = await planner.decide(await new Verifier(planner.inventory).verify(patch.object));
-  if (entry?.reason === "grace") return undefined;
-  return {
-    outcome: "skipped",
-    message: `no longer due: ${entry?.message ?? "it is no orphan now"}`,
-  };
 }
 
 /** A cascade may have grown since the plan. That is allowed for as long as the whole run stays within its limit. */

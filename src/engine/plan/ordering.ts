@@ -3,6 +3,7 @@ import { ruleQuery } from "../../link/queries.ts";
 import { describe, type ScannedObject } from "../../model/scanned.ts";
 import type { Verifier } from "../verify/verifier.ts";
 import { currentDependents } from "./dependents.ts";
+import { isPlanned, type PlanEntry, type Planner } from "./planner.ts";
 
 /** Why an orphan must wait under `after`, if it must. `isGoing` names what this very run removes first. */
 export async function reasonToWait(
@@ -33,6 +34,21 @@ export async function reasonToWait(
     }
   }
   return undefined;
+}
+
+/** Marks what waits under `after` for something that this run won't remove. */
+export async function holdBackSuccessors(
+  entries: readonly PlanEntry[],
+  { verifier }: Planner,
+): Promise<void> {
+  const wave = ({ suspect }: PlanEntry): number => waveOf(suspect.groups);
+  const going = new Set<string>();
+  for (const entry of entries.filter(isPlanned).sort((a, b) => wave(a) - wave(b))) {
+    const { object, suspect } = entry;
+    const message = await reasonToWait(object, suspect.groups, verifier, ({ uid }) => going.has(uid));
+    if (message !== undefined) entry.result = { outcome: "waiting", message };
+    else if (object.finalizers.length === 0) going.add(object.uid);
+  }
 }
 
 /** Deletions run in waves, the lowest first. */

@@ -17,7 +17,7 @@ import { objectsToVerify } from "../verify/needs-verification.ts";
 import { warnOfBlindSpots } from "./blind-spots.ts";
 import { planFinalizers, type PlannedPatch } from "./patches.ts";
 import { isPlanned, Planner, type PlanEntry } from "./planner.ts";
-import { reasonToWait, waveOf } from "./ordering.ts";
+import { holdBackSuccessors } from "./ordering.ts";
 
 export interface Plan {
   readonly planner: Planner;
@@ -111,18 +111,6 @@ function ownersForScope(ownership: Ownership, rules: RuleSet): OwnerId[] {
   const isBound = suspectOf(ownership, rules)?.advisory === false;
   const heard = isBound ? ownership.rules.filter(isBinding) : ownership.rules;
   return [...ownership.references, ...heard.flatMap(({ owners }) => owners)].map(({ id }) => id);
-}
-
-/** Marks what waits under `after` for something that this run won't remove. */
-async function holdBackSuccessors(entries: readonly PlanEntry[], { verifier }: Planner): Promise<void> {
-  const wave = ({ suspect }: PlanEntry): number => waveOf(suspect.groups);
-  const going = new Set<string>();
-  for (const entry of entries.filter(isPlanned).sort((a, b) => wave(a) - wave(b))) {
-    const { object, suspect } = entry;
-    const message = await reasonToWait(object, suspect.groups, verifier, ({ uid }) => going.has(uid));
-    if (message !== undefined) entry.result = { outcome: "waiting", message };
-    else if (object.finalizers.length === 0) going.add(object.uid);
-  }
 }
 
 /** A slip may also make a rule find nothing, and then no finding tells of it. */

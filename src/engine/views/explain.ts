@@ -43,6 +43,7 @@ async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
     owners: ownersOf([...groups, ...advisories]),
     guards,
     cascade: { ...cascadeOf(cascade), objects: cascade.map(idOf) },
+    usedBy: [],
     wouldChange: changesNeeded(situation),
   };
 }

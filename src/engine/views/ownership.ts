@@ -73,6 +73,7 @@ async function graphOf(job: Job, focus: Focus | undefined): Promise<OwnershipGra
     schemaVersion: 1,
     ...provenanceOf(inventory),
     focus: centre && keyOf(centre),
+    uses: [],
     nodes: [...nodes.values()].filter(({ id }) => shown?.has(id) ?? true),
     edges: [...edges.values()].filter(
       ({ owner, dependent }) => shown === undefined || (shown.has(owner) && shown.has(dependent)),

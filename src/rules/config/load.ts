@@ -1,5 +1,6 @@
 import { compileRule } from "../compile.ts";
 import type { Rule } from "../rule.ts";
+import { compileUse, type Use } from "../uses/use.ts";
 import { readDocument } from "./document.ts";
 import type { Place } from "./place.ts";
 import { settingsOf, type Settings } from "./settings.ts";
@@ -8,6 +9,7 @@ import { validateConfig } from "./validate.ts";
 export interface Config {
   readonly settings: Settings;
   readonly rules: readonly Rule[];
+  readonly uses: readonly Use[];
   readonly root: Place;
 }
 
@@ -16,5 +18,6 @@ export function parseConfig(text: string, file: string, origin: Rule["origin"] =
   const { data, root } = readDocument(text, file);
   const source = validateConfig(data, root);
   const rules = (source.rules ?? []).map((rule, index) => compileRule(rule, root.at("rules", index), origin));
-  return { settings: settingsOf(source, root), rules, root };
+  const uses = (source.uses ?? []).flatMap((use, index) => compileUse(use, root.at("uses", index)));
+  return { settings: settingsOf(source, root), rules, uses, root };
 }

@@ -92,6 +92,25 @@ export const ruleSchema = z.strictObject({
   minAge: duration.optional(),
   allowKinds: names.optional(),
   allowNoOwners: z.boolean().optional(),
+  allowInUse: z.boolean().optional(),
+});
+
+export const useSchema = z.strictObject({
+  by: someNames.describe("The users' kind, as kubectl spells it, or a list of kinds."),
+  where: text.optional().describe("CEL. False means that this user, or this item, uses nothing."),
+  kind: text.optional().describe("The kind that they use."),
+  names: z
+    .union([value, z.array(value).min(1)], { error: `${VALUE_FORMS}, or a list of those` })
+    .optional()
+    .describe("Read on the user: the name, or the list of names, that it uses."),
+  namespace: value.optional().describe("Read on the user: where those names are. Default: its own."),
+  each: text
+    .optional()
+    .describe("The path of a list. Fields are read on each element, which CEL sees as `item`."),
+  numbered: z.boolean().optional().describe("A name also stands for NAME-0, NAME-1 and so on."),
+  podSpec: text
+    .optional()
+    .describe("In place of kind and names: the path of a PodSpec, with all that it uses."),
 });
 
 export const configSchema = z
@@ -115,12 +134,14 @@ export const configSchema = z
     maxCascade: limit.describe("The same, for what goes along. Default: 1000."),
     allowKinds: names.describe("Protected kinds that may be deleted."),
     allowNoOwners: z.boolean().describe("Let a rule delete although it finds no owner present."),
+    allowInUse: z.boolean().describe("Delete an orphan although something uses it."),
     failOn: names.describe("Exit with 3 on any of: orphans, unknown, incomplete."),
     backupDir: text.describe("Save each object here before deleting it."),
     backupRetention: duration.describe("Remove backups older than this."),
     concurrency: z.int().min(1).max(256).describe("Requests at a time. Default: 8."),
     qps: z.number().positive().describe("Requests a second. Default: no limit."),
     rules: z.array(ruleSchema).max(1000),
+    uses: z.array(useSchema).max(1000).describe("More ways in which one object uses another."),
   })
   .partial()
   .meta({ title: "kgc config" });
@@ -129,6 +150,7 @@ export type ValueSource = z.infer<typeof value>;
 export type OwnerSource = z.infer<typeof owner>;
 export type LookupSource = z.infer<typeof lookup>;
 export type RuleSource = z.infer<typeof ruleSchema>;
+export type UseSource = z.infer<typeof useSchema>;
 export type ConfigSource = z.infer<typeof configSchema>;
 
 /** Keys that take a list also take its only element. */

@@ -30,6 +30,7 @@ export interface Settings {
   readonly maxCascade?: number | undefined;
   readonly allowKinds?: readonly string[] | undefined;
   readonly allowNoOwners?: boolean | undefined;
+  readonly allowInUse?: boolean | undefined;
   readonly failOn?: readonly FailCondition[] | undefined;
   readonly backupDir?: string | undefined;
   readonly backupRetention?: number | undefined;
@@ -67,7 +68,10 @@ export function parseFailCondition(word: string): FailCondition {
 
 export function settingsOf(source: ConfigSource, root: Place): Settings {
   type KeyOf<T> = { [K in keyof ConfigSource]-?: T extends ConfigSource[K] ? K : never }[keyof ConfigSource];
-  const list = <T>(key: Exclude<KeyOf<string[]>, "rules">, parse: (word: string) => T): T[] | undefined =>
+  const list = <T>(
+    key: Exclude<KeyOf<string[]>, "rules" | "uses">,
+    parse: (word: string) => T,
+  ): T[] | undefined =>
     root.optional(key, source[key], (words) =>
       listOf(words).map((word, index) =>
         root.at(key, ...(Array.isArray(words) ? [index] : [])).check(() => parse(word)),
@@ -95,6 +99,7 @@ export function settingsOf(source: ConfigSource, root: Place): Settings {
     maxCascade: limit(source.maxCascade),
     allowKinds: list("allowKinds", parseAllowedKind),
     allowNoOwners: source.allowNoOwners,
+    allowInUse: source.allowInUse,
     failOn: list("failOn", parseFailCondition),
     backupDir: source.backupDir,
     backupRetention: duration("backupRetention"),
