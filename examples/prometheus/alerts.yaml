@@ -23,6 +23,25 @@ groups:
           summary: A limit refused the sweep, so nothing is being deleted
           description: Review a dry run before raising the limit. A sudden backlog can be half a restore.
 
+      # A dry run never marks, so under a grace period nothing is ever due in it.
+      - alert: KgcOverLimitAfterGrace
+        expr: kgc_limit_exceeded_after_grace == 1 unless ignoring (limit) kgc_exit_code == 4
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: After the grace period, --{{ $labels.limit }} will refuse an armed sweep
+          description: kgc_orphans_in_grace counts the backlog. Review it, and drain it once by hand.
+
+      - alert: KgcDryRunOverLimit
+        expr: kgc_limit_exceeded == 1 and ignoring (limit) kgc_dry_run == 1
+        for: 1h
+        labels:
+          severity: info
+        annotations:
+          summary: If kgc were armed, --{{ $labels.limit }} would refuse the sweep
+          description: Review the backlog, and drain it once by hand before arming.
+
       # A sweep that failed counts zero of everything, which is no baseline.
       - record: kgc:unknown_findings
         expr: kgc_findings{decision="unknown"} and ignoring (decision) kgc_report_available == 1

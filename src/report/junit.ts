@@ -1,10 +1,13 @@
 import type { Reason } from "../model/reasons.ts";
 import type { Change, Finding, Report } from "../model/report.ts";
 import { gapCause, groupGaps } from "./gaps.ts";
+import { LOSS_TITLE, lossNote, lostVolumes, lostVolumeText, undoOf } from "./losses.ts";
 import { type Markup, markup } from "./markup.ts";
 import { notesOf, remedyLabel, type Section, sectionsOf } from "./sections.ts";
+import { userLines } from "./users.ts";
 import { verdictOf } from "./verdict.ts";
 import {
+  capitalized,
   cascadeText,
   CHANGE_NAMES,
   fullName,
@@ -24,6 +27,8 @@ interface TestCase {
   readonly message: string;
   readonly details?: readonly (string | undefined)[];
 }
+
+const MOST_USERS = 10;
 
 /** Not leaks: someone has asked for them, or still owns them. */
 const WANTED: readonly Reason[] = ["kept", "keep-if", "owned-elsewhere"];
@@ -53,14 +58,31 @@ ${distinctlyNamed(cases).map(caseElement)}  </testsuite>
 function runCase(report: Report, sections: readonly Section[]): TestCase {
   const { headline, counts, caveats } = verdictOf(report, sections);
   const scope = report.scope.length > 0 ? `Scope: ${report.scope.join(" ")}` : undefined;
-  const undo = report.restoreCommand && `To undo: ${report.restoreCommand}`;
+  const losses = lostVolumes(report).map((volume) => `${LOSS_TITLE}: ${lostVolumeText(volume)}`);
   return {
     classname: "kgc",
     name: "The sweep saw and judged everything",
     result: caveats.length > 0 || report.stopped !== undefined ? "error" : "passed",
     message: headline,
-    details: [reportTitle(report), scope, counts, ...caveats, ...report.warnings, undo],
+    details: [
+      reportTitle(report),
+      scope,
+      counts,
+      ...caveats,
+      ...report.warnings,
+      ...losses,
+      ...undoLines(report),
+    ],
   };
+}
+
+function undoLines(report: Report): string[] {
+  if (!report.restoreCommand) return [];
+  const { unsaved } = undoOf(report);
+  return [
+    `To undo${unsaved.length > 0 ? " in part" : ""}: ${report.restoreCommand}`,
+    ...unsaved.map((text) => `Not saved: ${text}`),
+  ];
 }
 
 function resultOf({ reason }: Finding, { status }: Section): Result {
@@ -71,6 +93,7 @@ function resultOf({ reason }: Finding, { status }: Section): Result {
 
 function findingCase(finding: Finding, section: Section, { source }: Report): TestCase {
   const cascade = cascadeText(finding.cascade);
+  const loss = lossNote(finding.cascade);
   return {
     classname: finding.rule,
     name: fullName(finding.object),
@@ -79,7 +102,9 @@ function findingCase(finding: Finding, section: Section, { source }: Report): Te
     details: [
       ...notesOf(finding),
       ...finding.owners.map((owner) => `${ownerSentence(owner, source)}: ${owner.evidence}`),
+      ...userLines(finding, MOST_USERS).map((user) => `Used by ${user}`),
       cascade && `Takes along: ${cascade}`,
+      loss && capitalized(loss),
       finding.remedy && `${remedyLabel(section.status)}: ${finding.remedy}`,
     ],
   };

@@ -1,5 +1,6 @@
 import { type Decision, type Finding, OUTCOMES, type Report } from "../model/report.ts";
 import { compareText, printable } from "../model/text.ts";
+import { inGrace, LIMITS, limitsAfterGrace } from "./grace.ts";
 import { groupBy } from "./grouping.ts";
 
 export interface RunEnd {
@@ -10,7 +11,6 @@ export interface RunEnd {
 type Sample = readonly [labels: Readonly<Record<string, string>>, value: number];
 
 const DECISIONS: readonly Decision[] = ["delete", "report", "protected", "unknown"];
-const LIMITS = ["max-deletes", "max-cascade"] as const;
 /** 3 is a `--fail-on` condition: the sweep itself did what it planned. */
 const SUCCESSES = [0, 3];
 const MOST_RULES = 100;
@@ -23,6 +23,7 @@ export function renderMetrics(report: Report | undefined, { exitCode, finishedAt
   const finishedAt = finishedAtMs / 1000;
   const summary = report?.summary;
   const exceeded = new Set(report?.limitsExceeded.map(({ limit }) => limit));
+  const exceededLater = new Set(report && limitsAfterGrace(report));
   return [
     gauge("last_run_timestamp_seconds", "When the last sweep ended.", finishedAt),
     SUCCESSES.includes(exitCode)
@@ -63,6 +64,16 @@ export function renderMetrics(report: Report | undefined, { exitCode, finishedAt
       "limit_exceeded",
       "1 if the last sweep, dry run or not, was over this limit.",
       LIMITS.map((limit) => [{ limit }, Number(exceeded.has(limit))]),
+    ),
+    gauge(
+      "orphans_in_grace",
+      "Orphans that only their grace period holds.",
+      report && inGrace(report).length,
+    ),
+    family(
+      "limit_exceeded_after_grace",
+      "1 if the orphans in their grace period, with those that are due, are over this limit.",
+      LIMITS.map((limit) => [{ limit }, Number(exceededLater.has(limit))]),
     ),
   ].join("");
 }

@@ -90,9 +90,10 @@ export function groupsOf({ findings, status }: Section, { source }: Report): Gro
   return [...groupBy(findings, titleOf)].map(([title, members]) => ({ title, findings: members }));
 }
 
-/** Undefined where the message would only repeat the reason or the owners. */
-export function messageOf({ decision, reason, message }: Finding): string | undefined {
+/** Undefined where the message would only repeat the reason, the owners or a user. */
+export function messageOf({ decision, reason, message, usedBy }: Finding): string | undefined {
   if (decision === "delete" || decision === "report") return undefined;
+  if (reason === "in-use" && usedBy?.some(({ field }) => message.endsWith(field))) return undefined;
   const repeats = reason === "terminating" || message.endsWith(` is ${REASONS[reason]}`);
   // A Namespace or an owner can bear the mark too, and that is news.
   return repeats && (reason !== "kept" || message.startsWith("it ")) ? undefined : terse(message);
@@ -104,7 +105,7 @@ export function finalizersOf({ decision, reason, finalizers = [] }: Finding): re
   return matter ? finalizers : [];
 }
 
-/** What a finding says beyond its reason, its owners and its remedy. */
+/** What a finding says beyond its reason, its owners, its users, its cascade and its remedy. */
 export function notesOf(finding: Finding): string[] {
   const finalizers = finalizersOf(finding);
   const held = finalizers.length > 0 && `finalizers: ${finalizers.join(", ")}`;

@@ -1,6 +1,8 @@
 import { formatDuration } from "../model/duration.ts";
 import type { Report } from "../model/report.ts";
 import { counted } from "../model/text.ts";
+import { graceSentence, inGrace, limitsAfterGrace } from "./grace.ts";
+import { lossSentence } from "./losses.ts";
 import { amountText, type Section, type Status, type Tone } from "./sections.ts";
 import { figure } from "./wording.ts";
 
@@ -15,7 +17,10 @@ export interface Verdict {
 
 export function verdictOf(report: Report, sections: readonly Section[]): Verdict {
   const caveats = caveatsOf(report);
-  const [headline, tone] = headlineOf(report, sections, caveats.length === 0);
+  const [opening, tone] = headlineOf(report, sections, caveats.length === 0);
+  const headline = [opening, lossSentence(report), inUseSentence(report), graceSentence(report)]
+    .filter(Boolean)
+    .join(" ");
   const took = formatDuration(Math.round(report.durationSeconds * 1000));
   const found = sections.map(({ findings, label }) => `${figure(findings.length)} ${label}`).join(", ");
   const counts = `Scanned ${counted(report.summary.scanned, "object")} in ${took}${found && `: ${found}`}.`;
@@ -23,6 +28,17 @@ export function verdictOf(report: Report, sections: readonly Section[]): Verdict
   if (unwritten.length === 0) return { headline, tone, counts, caveats };
   const failure = failureText(unwritten.length, "other change", report);
   return { headline: headline + failure, tone: "danger", counts, caveats };
+}
+
+/** Only where the guard `in-use` is lifted. */
+function inUseSentence({ findings }: Report): string | undefined {
+  const { length } = findings.filter(
+    ({ outcome, usedBy = [] }) =>
+      usedBy.length > 0 && ["planned", "deleted", "terminating"].includes(outcome),
+  );
+  return length === 0
+    ? undefined
+    : `${counted(length, "deletion takes", "deletions take")} what is still in use.`;
 }
 
 function failureText(count: number, what: string, { dryRun }: Report): string {
@@ -60,6 +76,10 @@ function headlineOf(report: Report, sections: readonly Section[], certain: boole
   }
   if (deleted + failed > 0) return [done + failures, failed > 0 ? "danger" : "plain"];
   if (total("waiting", "skipped", "gone")[0] > 0) return [done, "warning"];
+  if (inGrace(report).length > 0) {
+    const tone = limitsAfterGrace(report).length > 0 ? "danger" : "warning";
+    return [report.dryRun ? "Dry run: nothing is due yet." : "Nothing is due yet.", tone];
+  }
   if (!certain) return ["Nothing to delete among what could be judged.", "warning"];
   if (sections.length > 0)
     return [`Nothing to delete, but ${counted(report.findings.length, "finding")} to review.`, "warning"];

@@ -1,4 +1,5 @@
 import { formatDuration } from "../model/duration.ts";
+import { apiVersionOf } from "../model/kind.ts";
 import { type Reason, REASONS } from "../model/reasons.ts";
 import type {
   CascadeReport,
@@ -6,10 +7,12 @@ import type {
   ClusterId,
   ExceededLimit,
   Finding,
+  ObjectId,
   OwnerReport,
   OwnerState,
   Report,
 } from "../model/report.ts";
+import { EXTERNAL_KIND } from "../model/scanned.ts";
 import { compareText, counted } from "../model/text.ts";
 import { groupBy, tally } from "./grouping.ts";
 
@@ -29,6 +32,10 @@ export function figure(count: number): string {
 
 export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function isExternal({ kind, apiVersion }: ObjectId): boolean {
+  return kind === EXTERNAL_KIND.kind && apiVersion === apiVersionOf(EXTERNAL_KIND);
 }
 
 /** As `kgc explain` takes it. */

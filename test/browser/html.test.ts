@@ -5,13 +5,19 @@ import { renderReport } from "../../src/report/formats.ts";
 import { launchChromium } from "../support/chromium.ts";
 import { tempFile } from "../support/temp.ts";
 import {
+  CLAIM,
   HELD,
   HOSTILE,
+  IN_USE,
   many,
+  MOUNT,
+  notSeen,
+  object,
   PLAIN,
   report,
   saturated,
   TYPICAL,
+  user,
   withOutcome,
 } from "../unit/report/fixtures.ts";
 
@@ -72,6 +78,43 @@ it.each([true, false])(
     expect(await page.locator("#filter").isVisible()).toBe(javaScriptEnabled);
   },
 );
+
+it("draws each user beneath what it uses, and finds an object by its user", async () => {
+  const usedBy = [
+    user("Pod", "web-1"),
+    user("Pod", "api-1", MOUNT, { uses: object("Secret", "shop", "child") }),
+  ];
+  const cascade = { count: 1, kinds: { Secret: 1 } };
+  const { page } = await open(report({ findings: [...many(3), { ...IN_USE, usedBy, cascade }] }));
+  await page.fill("#words", "api-1");
+  expect(await listed(page)).toEqual(["Secret/web-tls"]);
+  const finding = page.locator(".finding").last();
+  expect(await finding.locator("summary").innerText()).toContain("2 users");
+  await finding.locator("summary").click();
+  const box = (text) => finding.locator(".node", { hasText: text }).boundingBox();
+  for (const [used, by] of [
+    ["Secret/web-tls", "Pod/web-1"],
+    ["1 Secret", "Pod/api-1"],
+  ]) {
+    const [above, below] = [await box(used), await box(by)];
+    expect(below.x).toBe(above.x);
+    expect(below.y).toBeGreaterThan(above.y + above.height);
+  }
+  expect(await finding.locator(".node.user").last().innerText()).toBe(
+    `uses Secret/child\nPod/api-1 in shop\nthrough ${MOUNT}`,
+  );
+});
+
+it("shows lost data, and what the backup lacks, with nothing unfolded", async () => {
+  const findings = withOutcome("deleted", undefined, [CLAIM]);
+  const { page } = await open(
+    report({ dryRun: false, findings, restoreCommand: "kgc restore b", warnings: [notSeen("secrets")] }),
+  );
+  expect(await page.locator(".finding summary").innerText()).toContain("data can't come back");
+  expect(await page.locator("#undo").innerText()).toMatch(
+    /kgc restore b\s+Not saved: .*pv-cart.*\s+Not saved: .*secrets/,
+  );
+});
 
 it("filters 5,000 findings by words and by status", async () => {
   const { page, errors } = await open(report({ findings: [...many(4000), ...many(1000, HELD, "held")] }));

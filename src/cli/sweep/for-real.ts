@@ -6,6 +6,7 @@ import { messageOf } from "../../model/errors.ts";
 import type { ClusterId, Report } from "../../model/report.ts";
 import { counted, shellWord } from "../../model/text.ts";
 import { renderReport } from "../../report/formats.ts";
+import { dataOf, lostVolumes } from "../../report/losses.ts";
 import type { ClusterAccess } from "../access.ts";
 import type { ConnectionFlags } from "../flags/groups.ts";
 import type { Invocation } from "../invocation.ts";
@@ -43,11 +44,14 @@ export async function sweepForReal(
   return { ...report, restoreCommand: restoreCommand(report.backup, report.cluster, flags) };
 }
 
-function questionFor({ summary, changes, cluster }: Report): string {
+function questionFor(plan: Report): string {
+  const { summary, changes, cluster } = plan;
   const deletions = summary.outcomes.planned;
   const others = changes.filter(({ outcome }) => outcome === "planned").length;
   const what = deletions > 0 ? `Delete ${counted(deletions, "object")}` : `Make ${counted(others, "change")}`;
-  return `${what} in ${cluster.context} (${cluster.server})?`;
+  const volumes = lostVolumes(plan);
+  const loss = volumes.length === 0 ? "" : `, and destroy ${dataOf(volumes)} for good`;
+  return `${what} in ${cluster.context} (${cluster.server})${loss}?`;
 }
 
 /** It names the context, since the current one may be another by the time it is needed. */

@@ -2,6 +2,8 @@ import type { Decision, OwnerState } from "../../model/report.ts";
 import { printable } from "../../model/text.ts";
 import type { GraphEdge, GraphNode, OwnershipGraph } from "../../model/views.ts";
 import { gapCause, groupGaps } from "../gaps.ts";
+import { groupBy } from "../grouping.ts";
+import { fieldsText } from "../users.ts";
 import { blindSpotsOf } from "../verdict.ts";
 import { clipped, shortName, someOf, type Source, sourceName, stateName } from "../wording.ts";
 
@@ -10,6 +12,15 @@ export interface Diagram {
   readonly caption: readonly string[];
   readonly boxes: readonly { id: string; lines: string[]; state: OwnerState; focus: boolean }[];
   readonly arrows: readonly { from: string; to: string; label: string; state: OwnerState }[];
+  /** From the user to what it uses. */
+  readonly uses: readonly { from: string; to: string; label: string }[];
+}
+
+/** One user of one node, through however many fields. */
+export interface NodeUse {
+  readonly user: GraphNode;
+  readonly used: GraphNode;
+  readonly through: string;
 }
 
 const DECISION_TAGS: Readonly<Record<Decision, string>> = {
@@ -39,6 +50,15 @@ export function edgeTags({ rule, state }: GraphEdge, owner: GraphNode): string[]
     ...(rule === "owner-refs" ? [] : [`rule ${rule}`]),
     ...(state === owner.state ? [] : [`owner counts as ${state}`]),
   ];
+}
+
+export function nodeUses(graph: OwnershipGraph): NodeUse[] {
+  const nodes = new Map(graph.nodes.map((node) => [node.id, node]));
+  const pairs = groupBy(graph.uses, ({ user, used }) => JSON.stringify([user, used]));
+  return [...pairs.values()].flatMap((same) => {
+    const [user, used] = [nodes.get(same[0].user), nodes.get(same[0].used)];
+    return user && used ? { user, used, through: fieldsText(same.map(({ field }) => field)) } : [];
+  });
 }
 
 export function graphTitle(graph: OwnershipGraph): string {
@@ -75,6 +95,10 @@ export function diagramOf(graph: OwnershipGraph): Diagram {
         label: line(edgeTags(edge, owner.node).join(", ")),
         state: edge.state,
       };
+    }),
+    uses: nodeUses(graph).flatMap(({ user, used, through }) => {
+      const [from, to] = [known.get(user.id)?.id, known.get(used.id)?.id];
+      return from && to ? { from, to, label: line(`uses, ${through}`) } : [];
     }),
   };
 }

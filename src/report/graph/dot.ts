@@ -7,6 +7,7 @@ const LINES: Readonly<Record<OwnerState, string>> = {
   absent: 'style=dashed, color="#cf222e"',
   unknown: 'style=dotted, color="#8250df"',
 };
+const USE = 'style=bold, color="#0969da", fontcolor="#0969da", arrowhead=empty';
 const SHAPES: Readonly<Record<OwnerState, string>> = {
   present: "box",
   absent: "octagon",
@@ -20,7 +21,7 @@ function label(lines: readonly string[]): string {
 }
 
 export function renderDot(graph: OwnershipGraph): string {
-  const { caption, boxes, arrows } = diagramOf(graph);
+  const { caption, boxes, arrows, uses } = diagramOf(graph);
   const statements = [
     `graph [rankdir=LR, labelloc=t, fontname=Helvetica, ${label(caption)}]`,
     "node [fontname=Helvetica, fontsize=11]",
@@ -33,6 +34,7 @@ export function renderDot(graph: OwnershipGraph): string {
       ({ from, to, label: text, state }) =>
         `${from} -> ${to} [${LINES[state]}${text && `, ${label([text])}`}]`,
     ),
+    ...uses.map(({ from, to, label: text }) => `${from} -> ${to} [${USE}, ${label([text])}]`),
   ];
   return `digraph ownership {\n${statements.map((statement) => `  ${statement};\n`).join("")}}\n`;
 }

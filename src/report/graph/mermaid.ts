@@ -35,7 +35,7 @@ function label(lines: readonly string[]): string {
 }
 
 export function renderMermaid(graph: OwnershipGraph): string {
-  const { caption, boxes, arrows } = diagramOf(graph);
+  const { caption, boxes, arrows, uses } = diagramOf(graph);
   const statements = [
     `caption>${label(caption)}]`,
     ...boxes.flatMap(({ id, lines, state, focus }) => [
@@ -46,6 +46,7 @@ export function renderMermaid(graph: OwnershipGraph): string {
     ...arrows.map(
       ({ from, to, label: text, state }) => `${from} ${ARROWS[state]}${text && `|${label([text])}|`} ${to}`,
     ),
+    ...uses.map(({ from, to, label: text }) => `${from} ==>|${label([text])}| ${to}`),
     ...CLASSES,
   ];
   return `flowchart LR\n${statements.map((statement) => `  ${statement}\n`).join("")}`;

@@ -1,14 +1,17 @@
 import { counted, printable } from "../../model/text.ts";
 import type { GraphNode, OwnershipGraph } from "../../model/views.ts";
+import { groupBy } from "../grouping.ts";
 import type { Style } from "../style.ts";
 import { printGaps, printWarnings } from "../table/notes.ts";
 import { type Ink, Screen, wrap } from "../table/screen.ts";
+import { firstUses } from "../users.ts";
 import { blindSpotsOf } from "../verdict.ts";
 import { fullName, shortName } from "../wording.ts";
-import { edgeTags, graphTitle, nodeTags } from "./diagram.ts";
+import { edgeTags, graphTitle, nodeTags, type NodeUse, nodeUses } from "./diagram.ts";
 import { type Branch, forestOf } from "./forest.ts";
 
 const DEEPEST = 12;
+const MOST_USERS = 10;
 /** A level takes three columns, and the lines may take half of the screen. */
 const COLUMNS_PER_LEVEL = 6;
 const MARKS = {
@@ -21,14 +24,24 @@ const MARKS = {
 export function renderTree(graph: OwnershipGraph, style: Style): string {
   const screen = new Screen(style);
   screen.heading(graphTitle(graph));
+  const usesByNode = groupBy(nodeUses(graph), ({ used }) => used.id);
+  const users = new Set(graph.uses.map(({ user }) => user));
+  // A user with no ownership is drawn beneath what it uses, and needs no tree of its own.
+  const isMereUser = ({ node }: Branch): boolean =>
+    users.has(node.id) && !usesByNode.has(node.id) && node.id !== graph.focus && node.decision === undefined;
   for (const tree of forestOf(graph, Math.min(DEEPEST, Math.floor(screen.width / COLUMNS_PER_LEVEL)))) {
+    if (tree.length === 1 && tree.every(isMereUser)) continue;
     screen.blank();
-    for (const branch of tree) {
-      const ink = inkOf(branch.node, graph);
-      wrap(printable(branchText(branch, graph)), screen.width - branch.lead.length).forEach((line, index) => {
-        screen.raw(screen.paint("faint", index === 0 ? branch.lead : branch.trunk) + screen.paint(ink, line));
-      });
-    }
+    tree.forEach((branch, index) => {
+      printLine(screen, branchText(branch, graph), branch, inkOf(branch.node, graph));
+      if (branch.mark !== undefined && branch.mark !== "continued") return;
+      const hasDependents = tree[index + 1]?.via?.owner === branch.node;
+      printUsers(
+        screen,
+        usesByNode.get(branch.node.id) ?? [],
+        branch.trunk + (hasDependents ? "│  " : "   "),
+      );
+    });
   }
   printGaps(screen, graph.gaps);
   printWarnings(screen, graph.warnings);
@@ -39,6 +52,27 @@ export function renderTree(graph: OwnershipGraph, style: Style): string {
   else screen.text(`${[`${counted(count("present"), "object")} present`, ...owners].join(", ")}.`);
   for (const caveat of blindSpotsOf(graph)) screen.text(caveat, { ink: "warning" });
   return screen.toString();
+}
+
+function printLine(
+  screen: Screen,
+  text: string,
+  { lead, trunk }: Pick<Branch, "lead" | "trunk">,
+  ink: Ink,
+): void {
+  wrap(printable(text), screen.width - lead.length).forEach((line, index) => {
+    screen.raw(screen.paint("faint", index === 0 ? lead : trunk) + screen.paint(ink, line));
+  });
+}
+
+function printUsers(screen: Screen, uses: readonly NodeUse[], trunk: string): void {
+  const { shown, others } = firstUses(uses, MOST_USERS);
+  const lines = shown.map(
+    ({ user, used, through }) =>
+      `${user.namespace === used.namespace ? shortName(user) : fullName(user)}, ${through}`,
+  );
+  for (const line of others === undefined ? lines : [...lines, others])
+    printLine(screen, `used by ${line}`, { lead: `${trunk}<= `, trunk: `${trunk}   ` }, "notice");
 }
 
 function branchText({ node, via, mark }: Branch, { source, focus }: OwnershipGraph): string {

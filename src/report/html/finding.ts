@@ -1,6 +1,9 @@
 import type { Finding, Report } from "../../model/report.ts";
+import { counted } from "../../model/text.ts";
+import { dataOf, lossNote } from "../losses.ts";
 import { type Markup, markup } from "../markup.ts";
 import { notesOf, remedyLabel, type Section } from "../sections.ts";
+import { fieldsText, firstUses, type Use, userCount, userLines, usesOf } from "../users.ts";
 import {
   ageText,
   capitalized,
@@ -12,10 +15,13 @@ import {
   ownerName,
   ownersText,
   shortName,
+  someOf,
   stateName,
 } from "../wording.ts";
 
 const LONGEST_IN_A_ROW = 120;
+const DRAWN = 3;
+const LISTED_USERS = 20;
 
 export const COLUMN_TITLES = markup`<div class="titles faint" aria-hidden="true"><span></span><span>Namespace</span><span>Object</span><span>Owner</span><span>Why</span><span>Rule</span></div>`;
 
@@ -24,15 +30,25 @@ export function findingElement(finding: Finding, section: Section, report: Repor
   const why = clipped(outcomeMessage || causeText(finding, report.source), LONGEST_IN_A_ROW);
   const along =
     cascade !== undefined && cascade.count > 0 && markup` <small>+${figure(cascade.count)} with it</small>`;
-  return markup`<details class="finding"><summary><span class="faint">${object.namespace ?? "-"}</span><span><span class="name">${shortName(object)}</span>${along}</span><code class="owner faint">${ownersText(finding)}</code><span>${capitalized(why)}</span><span class="faint">${rule}${advisory && section.status !== "advisory" && " (advisory)"}</span></summary>
+  const users = userCount(finding.usedBy);
+  const used = users > 0 && markup` <small class="tag notice">${counted(users, "user")}</small>`;
+  const loss =
+    lossNote(cascade) !== undefined && markup` <small class="tag danger">data can't come back</small>`;
+  return markup`<details class="finding"><summary><span class="faint">${object.namespace ?? "-"}</span><span><span class="name">${shortName(object)}</span>${along}${used}${loss}</span><code class="owner faint">${ownersText(finding)}</code><span>${capitalized(why)}</span><span class="faint">${rule}${advisory && section.status !== "advisory" && " (advisory)"}</span></summary>
 <div>${picture(finding, section, report)}${facts(finding, section, report)}</div></details>
 `;
 }
 
-/** Owners, then the object, then its cascade. A state has its own border and word as well as a colour. */
-function picture({ owners, object, cascade }: Finding, { label, goes }: Section, { source }: Report): Markup {
-  const node = (kind: string, caption: string, name: string): Markup =>
-    markup`<div class="node ${kind}"><b>${caption}</b><span class="name">${name}</span></div>`;
+function node(kind: string, caption: string, name: string, detail?: string): Markup {
+  return markup`<div class="node ${kind}"><b>${caption}</b><span class="name">${name}</span>${detail !== undefined && markup`<small>${detail}</small>`}</div>`;
+}
+
+/**
+ * Owners, then the object, then its cascade, with users beneath what they use. A state has its own
+ * border and word as well as a colour.
+ */
+function picture(finding: Finding, { label, goes }: Section, { source }: Report): Markup {
+  const { owners, object, cascade } = finding;
   const arrow = markup`<span class="arrow" role="img" aria-label="owns"></span>`;
   const above = owners.map((owner) =>
     node(owner.state, `owner, ${stateName(owner.state, source)}`, ownerName(owner)),
@@ -40,15 +56,44 @@ function picture({ owners, object, cascade }: Finding, { label, goes }: Section,
   const below = cascadeKinds(cascade).map((kinds) =>
     node("plain", goes ? "goes with it" : "would go with it", kinds),
   );
-  return markup`<figure>${above.length > 0 && markup`<div>${above}</div>${arrow}`}${node("object", label, fullName(object))}${below.length > 0 && markup`${arrow}<div>${below}</div>`}</figure>`;
+  const volumes = cascade?.volumes ?? [];
+  if (volumes.length > 0)
+    below.push(node("danger", "can't come back", dataOf(volumes), someOf(volumes, DRAWN)));
+  const uses = usesOf(finding.usedBy);
+  const users = [
+    userNodes(
+      "of-object",
+      uses.filter(({ member }) => member === undefined),
+    ),
+    userNodes(
+      "of-cascade",
+      uses.filter(({ member }) => member !== undefined),
+    ),
+  ];
+  return markup`<figure>${above.length > 0 && markup`<div>${above}</div>${arrow}`}${node("object", label, fullName(object))}${below.length > 0 && markup`${arrow}<div>${below}</div>`}${users}</figure>`;
+}
+
+function userNodes(place: string, uses: readonly Use[]): Markup | false {
+  const { shown, others } = firstUses(uses, DRAWN);
+  const nodes = shown.map(({ user, fields, member }) =>
+    node("user", `uses ${member ? shortName(member) : "it"}`, fullName(user), fieldsText(fields)),
+  );
+  const rest = others !== undefined && node("user", "other users", others);
+  return (
+    uses.length > 0 &&
+    markup`<div class="users ${place}"><span class="arrow" role="img" aria-label="is used by"></span>${nodes}${rest}</div>`
+  );
 }
 
 function facts(finding: Finding, { status }: Section, report: Report): Markup {
   const { owners, remedy, reason, object, createdAt } = finding;
   const age = ageText(finding, report);
+  const loss = lossNote(finding.cascade);
   const code = (text: string): Markup => markup`<code>${text}</code>`;
   const entries: [string, (string | Markup)[]][] = [
     ["Why", notesOf(finding)],
+    ["Used by", userLines(finding, LISTED_USERS).map(code)],
+    ["Data", loss ? [capitalized(loss)] : []],
     ["Evidence", owners.map(({ evidence, rule }) => markup`${code(evidence)} <small>rule ${rule}</small>`)],
     [remedyLabel(status), remedy ? [code(remedy)] : []],
     ["Reason code", [code(reason)]],

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { Report } from "../../model/report.ts";
 import { counted } from "../../model/text.ts";
 import { gapCause, gapNames, groupGaps } from "../gaps.ts";
+import { LOSS_TITLE, lostVolumes, lostVolumeText, undoOf } from "../losses.ts";
 import { Markup, markup } from "../markup.ts";
 import { FEW, type Section, sectionsOf, sectionTitle, type Tone } from "../sections.ts";
 import { verdictOf } from "../verdict.ts";
@@ -64,7 +65,16 @@ function card(title: string, tone: Tone, items: readonly Markup[]): Markup | fal
   return items.length > 0 && markup`<div class="card ${tone}"><h2>${title}</h2>${body}</div>\n`;
 }
 
-function notes({ limitsExceeded, restoreCommand, gaps, warnings, changes }: Report): (Markup | false)[] {
+/** What was not saved is never folded away from the command. */
+function undoCard(report: Report): Markup | false {
+  if (!report.restoreCommand) return false;
+  const { title, unsaved } = undoOf(report);
+  const caveats = unsaved.map((text) => markup`<p class="caveat">Not saved: ${text}.</p>`);
+  return markup`<div id="undo" class="card notice"><h2>${title}</h2><p><code class="command">${report.restoreCommand}</code></p>${caveats}</div>\n`;
+}
+
+function notes(report: Report): (Markup | false)[] {
+  const { limitsExceeded, gaps, warnings, changes } = report;
   const unseen = groupGaps(gaps).map((group) => {
     const names = markup`<code>${group.whats.join(", ")}</code>`;
     const cause = markup`${gapCause(group)}${group.remedy && `. What to do: ${group.remedy}`}`;
@@ -83,10 +93,11 @@ function notes({ limitsExceeded, restoreCommand, gaps, warnings, changes }: Repo
       limitsExceeded.map((limit) => markup`${limitText(limit)} ${limit.remedy}`),
     ),
     card(
-      "To undo this sweep",
-      "notice",
-      restoreCommand ? [markup`<code class="command">${restoreCommand}</code>`] : [],
+      LOSS_TITLE,
+      "danger",
+      lostVolumes(report).map((volume) => markup`<code>${lostVolumeText(volume)}</code>`),
     ),
+    undoCard(report),
     card(`Could not be seen: ${counted(gaps.length, "gap")}`, "warning", unseen),
     card(
       "Warnings",

@@ -7,7 +7,7 @@ export const STYLES = `
 }
 .danger, .absent { --tone: var(--danger); }
 .warning { --tone: var(--warning); }
-.notice { --tone: var(--notice); }
+.notice, .user { --tone: var(--notice); }
 .doubt, .unknown { --tone: var(--doubt); }
 .good, .present { --tone: var(--good); }
 .plain { --tone: var(--faint); }
@@ -25,6 +25,7 @@ small, .faint, ::placeholder { color: var(--faint); }
   border-left: 5px solid var(--tone); border-radius: 6px; }
 .card h2 { margin: 0; }
 .caveat { color: var(--warning); font-weight: 600; }
+.tag { padding: 0 .4rem; border: 1px solid; border-radius: 1rem; color: var(--tone); font-weight: 600; white-space: nowrap; }
 .command { user-select: all; }
 
 #filter { position: sticky; top: 0; z-index: 1; display: flex; flex-wrap: wrap; gap: .5rem; align-items: center;
@@ -54,11 +55,18 @@ figure > div:not(.node) { display: grid; gap: .4rem; }
 .node.absent { border-style: dashed; }
 .node.unknown { border-style: dotted; border-radius: 1.5rem; }
 .arrow::before { content: "→"; display: block; font-size: 1.6rem; text-align: center; color: var(--faint); }
+.node small { display: block; }
+.node.user { border-style: double; border-width: 4px; }
+.users { grid-row: 2; grid-column: 3; align-self: start; }
+.users.of-cascade { grid-column: 5; }
+.users .arrow::before { content: "⇑"; line-height: 1.2; color: var(--notice); }
 @media (max-width: 44rem) {
   .titles, .owner { display: none; }
   .finding summary { grid-template-columns: 1rem minmax(0, 1fr); }
   .finding summary > * { grid-column: 2; }
   figure { grid-template-columns: minmax(0, 1fr); }
   .arrow::before { content: "↓"; }
+  .users, .users.of-cascade { grid-area: auto; margin-top: .75rem; }
+  .users .arrow { display: none; }
 }
 `;

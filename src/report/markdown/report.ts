@@ -1,7 +1,9 @@
 import type { Change, Finding, Report } from "../../model/report.ts";
 import { counted } from "../../model/text.ts";
 import { gapCause, type GapGroup, groupGaps } from "../gaps.ts";
+import { LOSS_TITLE, lossNote, lostVolumes, lostVolumeText, undoOf } from "../losses.ts";
 import { FEW, notesOf, remedyLabel, type Section, sectionsOf, sectionTitle } from "../sections.ts";
+import { userLines } from "../users.ts";
 import { verdictOf } from "../verdict.ts";
 import {
   breakdownText,
@@ -25,6 +27,7 @@ const MOST_BYTES = 60_000;
 const MOST_DETAILED_BYTES = 40_000;
 const LONGEST_PROSE = 600;
 const MOST_OWNERS = 3;
+const MOST_USERS = 3;
 
 function prose(text: string | undefined): string {
   return code(clipped(text ?? "", LONGEST_PROSE));
@@ -43,7 +46,8 @@ export function renderMarkdown(report: Report): string {
     ),
   ];
   const blocks: Block[] = [
-    { title: "To undo this sweep", lines: report.restoreCommand ? [`- ${code(report.restoreCommand)}`] : [] },
+    undoBlock(report),
+    { title: LOSS_TITLE, lines: lostVolumes(report).map((volume) => `- ${code(lostVolumeText(volume))}`) },
     ...sectionBlocks(sections, report),
     { title: "Other changes", lines: report.changes.map(changeLine) },
     {
@@ -54,6 +58,16 @@ export function renderMarkdown(report: Report): string {
   ];
   const room = MOST_BYTES - Buffer.byteLength(opening.join("\n\n"));
   return `${[...opening, ...fitBlocks(blocks, room)].join("\n\n")}\n`;
+}
+
+function undoBlock(report: Report): Block {
+  const { title, unsaved } = undoOf(report);
+  return {
+    title,
+    // The introduction is never left out to make room.
+    intro: unsaved.map((text) => `**Not saved:** ${prose(text)}`).join("\n\n"),
+    lines: report.restoreCommand ? [`- ${code(report.restoreCommand)}`] : [],
+  };
 }
 
 /** The names of what goes matter more than the evidence for it. */
@@ -71,7 +85,14 @@ function sectionBlock(section: Section, report: Report, brief: boolean): Block {
     ["Object", ({ object }) => code(shortName(object))],
     ["Why", (finding) => (brief ? prose(finding.outcomeMessage) : whyCell(finding, report))],
     ["Owner and evidence", (finding) => (brief ? "" : ownersCell(finding, report))],
-    ["Takes along", ({ cascade }) => prose(cascadeText(cascade))],
+    [
+      "Used by",
+      (finding) =>
+        userLines(finding, brief ? 1 : MOST_USERS)
+          .map(prose)
+          .join("<br>"),
+    ],
+    ["Takes along", cascadeCell],
     [remedyLabel(section.status), ({ remedy }) => prose(remedy)],
   ];
   const used = columns.filter(([, cell]) => section.findings.some((finding) => cell(finding) !== ""));
@@ -99,6 +120,10 @@ function ownersCell({ owners }: Finding, { source }: Report): string {
     .flatMap((owner) => [ownerSentence(owner, source), owner.evidence]);
   const others = owners.length > MOST_OWNERS ? [`and ${counted(owners.length - MOST_OWNERS, "other")}`] : [];
   return [...shown.map(prose), ...others].join("<br>");
+}
+
+function cascadeCell({ cascade }: Finding): string {
+  return [cascadeText(cascade), lossNote(cascade)].filter(Boolean).map(prose).join("<br>");
 }
 
 function changeLine({ action, object, outcome, message }: Change): string {

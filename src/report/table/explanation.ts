@@ -1,10 +1,12 @@
 import type { Decision, OwnerState } from "../../model/report.ts";
 import { counted } from "../../model/text.ts";
 import type { Explanation } from "../../model/views.ts";
+import { lossNote } from "../losses.ts";
 import { finalizersOf, type Tone } from "../sections.ts";
 import type { Style } from "../style.ts";
+import { userLines } from "../users.ts";
 import { blindSpotsOf } from "../verdict.ts";
-import { cascadeText, fullName, ownerSentence, sourceName, terse } from "../wording.ts";
+import { capitalized, cascadeText, fullName, ownerSentence, sourceName, terse } from "../wording.ts";
 import { printGaps, printOthers, printWarnings } from "./notes.ts";
 import { Screen } from "./screen.ts";
 
@@ -26,6 +28,7 @@ export function renderExplanationTable(explanation: Explanation, style: Style): 
   screen.heading(fullName(explanation.object));
   screen.text(`From ${sourceName(explanation)}`, { ink: "faint" });
   printOwners(screen, explanation);
+  printUsers(screen, explanation);
   printGuards(screen, explanation);
   printCascade(screen, explanation);
   printGaps(screen, explanation.gaps);
@@ -45,6 +48,12 @@ function printOwners(screen: Screen, { owners, source }: Explanation): void {
     if (!sentence.includes(owner.evidence))
       screen.text(terse(owner.evidence), { indent: 4, bullet: "· ", ink: "faint" });
   }
+}
+
+function printUsers(screen: Screen, explanation: Explanation): void {
+  const lines = userLines(explanation, LISTED);
+  screen.heading(lines.length === 0 ? "Used by: nothing that kgc can see" : "Used by");
+  for (const line of lines) screen.text(line, { indent: 2 });
 }
 
 function printGuards(screen: Screen, { guards, owners, wouldChange }: Explanation): void {
@@ -72,6 +81,8 @@ function printCascade(screen: Screen, { cascade }: Explanation): void {
     screen.text(cascadeText(cascade), { indent: 2 });
   for (const object of cascade.objects.slice(0, LISTED)) screen.text(fullName(object), { indent: 2 });
   printOthers(screen, cascade.objects.length - LISTED, 2);
+  const loss = lossNote(cascade);
+  if (loss !== undefined) screen.text(`${capitalized(loss)}.`, { indent: 2, bullet: "! ", ink: "danger" });
 }
 
 function printVerdict(screen: Screen, explanation: Explanation): void {

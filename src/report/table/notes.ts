@@ -2,6 +2,7 @@ import type { Change, Gap, Report } from "../../model/report.ts";
 import { counted } from "../../model/text.ts";
 import { gapCause, gapNames, groupGaps } from "../gaps.ts";
 import { groupBy, shared } from "../grouping.ts";
+import { LOSS_TITLE, lostVolumes, lostVolumeText, undoOf } from "../losses.ts";
 import { CHANGE_NAMES, figure, fullName, limitText } from "../wording.ts";
 import type { Screen } from "./screen.ts";
 
@@ -55,10 +56,22 @@ export function printLimits(screen: Screen, { limitsExceeded }: Report): void {
     screen.text(remedy, { indent: 2 });
 }
 
-export function printBackup(screen: Screen, { backup, restoreCommand }: Report): void {
+/** Like the deletions, never cut short. */
+export function printLosses(screen: Screen, report: Report): void {
+  const volumes = lostVolumes(report);
+  if (volumes.length === 0) return;
+  screen.heading(`${LOSS_TITLE}: ${counted(volumes.length, "volume")}`, "danger");
+  for (const volume of volumes) screen.text(lostVolumeText(volume), { indent: 2 });
+}
+
+export function printBackup(screen: Screen, report: Report): void {
+  const { backup, restoreCommand } = report;
   if (backup === undefined && restoreCommand === undefined) return;
-  screen.heading(restoreCommand === undefined ? "Backup" : "Backed up. To undo this sweep:", "notice");
+  const { title, unsaved } = undoOf(report);
+  const saved = unsaved.length === 0 ? "Backed up" : "Not all is backed up";
+  screen.heading(restoreCommand === undefined ? "Backup" : `${saved}. ${title}:`, "notice");
   screen.command(restoreCommand ?? backup ?? "");
+  for (const text of unsaved) screen.text(`${text}.`, { indent: 2, bullet: "Not saved: ", ink: "danger" });
 }
 
 export function printOthers(screen: Screen, count: number, indent: number): void {

@@ -4,7 +4,7 @@ import type { Style } from "../style.ts";
 import { verdictOf } from "../verdict.ts";
 import { reportTitle } from "../wording.ts";
 import { printSection } from "./findings.ts";
-import { printBackup, printChanges, printGaps, printLimits, printWarnings } from "./notes.ts";
+import { printBackup, printChanges, printGaps, printLimits, printLosses, printWarnings } from "./notes.ts";
 import { Screen } from "./screen.ts";
 
 export function renderTable(report: Report, style: Style): string {
@@ -14,6 +14,7 @@ export function renderTable(report: Report, style: Style): string {
   else printAll(screen, sections, report);
   printWarnings(screen, report.warnings);
   printLimits(screen, report);
+  printLosses(screen, report);
   printBackup(screen, report);
 
   // Last, because the end of a long report is what stays on the screen.

@@ -1,4 +1,6 @@
 import type { Finding, Report } from "../../model/report.ts";
+import { lossNote } from "../losses.ts";
+import { userLines } from "../users.ts";
 import { ageText, cascadeText, fullName, ownersText, shortName } from "../wording.ts";
 import { alignColumns, mostlyFits } from "./columns.ts";
 import type { Screen } from "./screen.ts";
@@ -15,6 +17,7 @@ interface Column {
 }
 
 const INDENT = 4;
+const MOST_USERS = 3;
 const NAMESPACE: Column = { title: "NAMESPACE", cell: ({ object }) => object.namespace ?? "" };
 const OBJECT: Column = { title: "OBJECT", cell: ({ object }) => shortName(object) };
 const AGE: Column = { title: "AGE", cell: ageText };
@@ -56,5 +59,9 @@ export function printRows(screen: Screen, rows: readonly Row[], report: Report):
       });
     for (const note of [...displaced, ...notes])
       screen.text(note, { indent: INDENT + 2, bullet: "· ", ink: "faint" });
+    for (const user of userLines(finding, MOST_USERS))
+      screen.text(`used by ${user}`, { indent: INDENT + 2, bullet: "· " });
+    const loss = lossNote(finding.cascade);
+    if (loss !== undefined) screen.text(loss, { indent: INDENT + 2, bullet: "! ", ink: "danger" });
   });
 }

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { parse } from "yaml";
 import { renderExplanation } from "../../../src/report/explanation.ts";
-import { GAP, HELD, many, owner, PLAIN, report } from "./fixtures.ts";
+import { CLAIM, GAP, HELD, IN_USE, many, MOUNT, owner, PLAIN, report } from "./fixtures.ts";
 
 const HEALTHY = {
   schemaVersion: 1,
@@ -20,6 +20,7 @@ const HEALTHY = {
     { guard: "protected-kind", holds: true, message: HELD.message, remedy: HELD.remedy },
   ],
   cascade: { count: 100, kinds: { Secret: 100 }, objects: many(100).map(({ object }) => object) },
+  usedBy: [],
   wouldChange: ["StatefulSet/invoicer is deleted"],
 };
 
@@ -59,6 +60,20 @@ it("gives a finding's decision and reason code, and says what it could not see",
     expect(text).toContain(phrase);
   }
   expect(text).not.toContain("if it were an orphan");
+});
+
+it("names the users of a healthy object, or says that it sees none", async () => {
+  expect(await renderExplanation("table", { ...HEALTHY, usedBy: IN_USE.usedBy }, PLAIN)).toContain(
+    `Used by\n  Pod/web-1 in shop, through ${MOUNT}\n  Ingress/web in shop, through spec.tls[*].secretName\n`,
+  );
+  expect(await renderExplanation("table", HEALTHY, PLAIN)).toContain("Used by: nothing that kgc can see");
+});
+
+it("says that deleting a claim destroys its volume's data", async () => {
+  const cascade = { ...CLAIM.cascade, objects: [] };
+  expect(await renderExplanation("table", { ...HEALTHY, cascade }, PLAIN)).toContain(
+    "Deleting it destroys the data of 1 volume for good: pv-cart.",
+  );
 });
 
 it.each([

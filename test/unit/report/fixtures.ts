@@ -1,4 +1,6 @@
+import { apiVersionOf } from "../../../src/model/kind.ts";
 import { OUTCOMES, type Finding, type Report } from "../../../src/model/report.ts";
+import { EXTERNAL_KIND } from "../../../src/model/scanned.ts";
 
 export const PLAIN = { width: undefined, color: false };
 
@@ -53,6 +55,7 @@ export function report(more = {}): Report {
         ["delete", "report", "protected", "unknown"].map((d) => [d, count("decision", d)]),
       ),
       cascade: findings.reduce((sum, f) => sum + (f.decision === "delete" ? (f.cascade?.count ?? 0) : 0), 0),
+      volumes: findings.flatMap((f) => (f.decision === "delete" && f.cascade?.volumes) || []).length,
       outcomes: Object.fromEntries(OUTCOMES.map((outcome) => [outcome, count("outcome", outcome)])),
     },
     limitsExceeded: [],
@@ -125,6 +128,42 @@ export const UNKNOWN = finding({
   outcome: "none",
 });
 
+export const MOUNT = "spec.volumes[*].secret.secretName";
+
+export function user(kind, name, field = MOUNT, more = {}) {
+  return { ...object(kind, "shop", name), field, ...more };
+}
+
+export const IN_USE = finding({
+  object: object("Secret", "shop", "web-tls"),
+  decision: "protected",
+  reason: "in-use",
+  message: `Pod shop/web-1 uses it, through ${MOUNT}`,
+  remedy: "--allow-in-use",
+  usedBy: [user("Pod", "web-1"), user("Ingress", "web", "spec.tls[*].secretName")],
+  outcome: "none",
+});
+
+export const CLAIM = finding({
+  object: object("PersistentVolumeClaim", "shop", "cart-data"),
+  cascade: { count: 1, kinds: { PersistentVolume: 1 }, volumes: ["pv-cart"] },
+});
+
+export const ITEM = { ...object("External", "shop", "acme/"), apiVersion: apiVersionOf(EXTERNAL_KIND) };
+
+export const IN_GRACE = finding({
+  decision: "protected",
+  reason: "grace",
+  message: "its grace period of 1h starts when a sweep marks it",
+  outcome: "none",
+});
+
+export const FORECAST = "After their grace period 120 orphans will be due, which is over --max-deletes 100.";
+
+export function notSeen(kinds) {
+  return `Not seen: ${kinds}. Any that go along with these deletions are not guarded, counted or backed up.`;
+}
+
 export const GAP = { what: "metrics.k8s.io/v1beta1", why: "503 ServiceUnavailable" };
 export const LIMIT = {
   limit: "max-deletes",
@@ -188,7 +227,14 @@ export function saturated(text) {
       evidence: text,
     },
   ];
-  const cascade = { count: 1, kinds: { [text]: 1 } };
+  const cascade = { count: 1, kinds: { [text]: 1 }, volumes: [text] };
+  // Enough for the list to be cut.
+  const usedBy = Array.from({ length: 6 }, (_, n) => ({
+    ...id,
+    uid: `${text}${n}`,
+    field: text,
+    ...(n === 0 && { uses: id }),
+  }));
   const fields = {
     object: id,
     createdAt: text,
@@ -198,6 +244,7 @@ export function saturated(text) {
     message: text,
     remedy: text,
     cascade,
+    usedBy,
     finalizers: [text],
   };
   const view = {
@@ -206,11 +253,12 @@ export function saturated(text) {
     source: "cluster",
     cluster: { server: text, context: text, uid: text },
     gaps: [{ what: text, why: text, rule: text, remedy: text }],
-    warnings: [text],
+    warnings: [text, notSeen(text)],
   };
   const findings = [
     finding({ outcome: "failed", outcomeMessage: text }),
     finding(),
+    finding({ outcome: "deleted" }),
     UNENFORCED,
     ADVISORY,
     HELD,
@@ -232,11 +280,12 @@ export function saturated(text) {
     explanation: {
       ...view,
       object: id,
-      finding: findings[4],
+      finding: findings[5],
       verdict: text,
       owners,
       guards: [{ guard: text, holds: true, message: text, remedy: text }],
       cascade: { ...cascade, objects: [id] },
+      usedBy,
       wouldChange: [text],
     },
     graph: {
@@ -247,6 +296,7 @@ export function saturated(text) {
         { ...node, id: `${text}2`, state: "present", decision: "delete" },
       ],
       edges: [{ owner: text, dependent: `${text}2`, rule: text, state: "absent" }],
+      uses: [{ user: text, used: `${text}2`, field: text }],
     },
   };
 }
@@ -284,6 +334,7 @@ export function graph(links, nodes = {}, more = {}) {
       rule: "owner-refs",
       state: nodes[owner]?.state ?? "present",
     })),
+    uses: [],
     ...more,
   };
 }

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { renderMetrics } from "../../../src/report/metrics.ts";
-import { finding, LIMIT, many, report, TYPICAL } from "./fixtures.ts";
+import { finding, FORECAST, IN_GRACE, ITEM, LIMIT, many, report, TYPICAL } from "./fixtures.ts";
 
 function samples(data, exitCode = 0) {
   const lines = renderMetrics(data, { exitCode, finishedAtMs: 1_772_366_402_500 }).match(/^kgc_.*/gm);
@@ -28,6 +28,17 @@ it("gives a report's figures under their promised names", () => {
     'kgc_outcomes{outcome="deleted"}': 0,
     'kgc_limit_exceeded{limit="max-deletes"}': 1,
     'kgc_limit_exceeded{limit="max-cascade"}': 0,
+  });
+});
+
+it("counts what only a grace period holds, apart from what is due", () => {
+  const findings = [...many(120, IN_GRACE), { ...IN_GRACE, object: ITEM }];
+  expect(samples(report({ findings, warnings: [FORECAST] }))).toMatchObject({
+    kgc_orphans_in_grace: 120,
+    'kgc_limit_exceeded_after_grace{limit="max-deletes"}': 1,
+    'kgc_limit_exceeded_after_grace{limit="max-cascade"}': 0,
+    'kgc_limit_exceeded{limit="max-deletes"}': 0,
+    'kgc_findings{decision="delete"}': 0,
   });
 });
 

@@ -3,7 +3,17 @@ import { stringify } from "yaml";
 import { renderMetrics } from "../../../src/report/metrics.ts";
 import { tempFile } from "../../support/index.ts";
 import { lacks } from "../../support/programs.ts";
-import { finding, GAP, HOSTILE, LIMIT, report, TYPICAL, UNKNOWN } from "../report/fixtures.ts";
+import {
+  finding,
+  FORECAST,
+  GAP,
+  HOSTILE,
+  IN_GRACE,
+  LIMIT,
+  report,
+  TYPICAL,
+  UNKNOWN,
+} from "../report/fixtures.ts";
 import { inRepository, yamlOf } from "./files.ts";
 import { promtool } from "./prometheus.ts";
 
@@ -13,6 +23,7 @@ const RUNS_AN_HOUR = 12;
 const clean = [report(), 0];
 const crashed = [undefined, 1];
 const unknown = (count) => [report({ findings: Array(count).fill(UNKNOWN) }), 0];
+const backlog = { findings: Array(120).fill(IN_GRACE), warnings: [FORECAST] };
 const hours = (count, run) => Array(count * RUNS_AN_HOUR).fill(run);
 
 /** What Prometheus scrapes after each run, where `null` is no run. A Pushgateway keeps what a file loses. */
@@ -65,6 +76,18 @@ describe.skipIf(lacks("promtool"))("promtool", () => {
     ["nothing ever ran", hours(1, null), ["KgcHasNotSucceeded"]],
     ["a limit refuses", [clean, [report({ limitsExceeded: [LIMIT] }), 4]], ["KgcRefusedByLimit"]],
     ["a dry run only notes a limit", hours(1, [report({ limitsExceeded: [LIMIT] }), 0]), []],
+    [
+      "a dry run stays over a limit",
+      hours(2, [report({ limitsExceeded: [LIMIT] }), 0]),
+      ["KgcDryRunOverLimit"],
+    ],
+    ["a few orphans are in their grace period", hours(2, [report({ findings: [IN_GRACE] }), 0]), []],
+    ["too many are in their grace period", hours(0.5, [report(backlog), 0]), ["KgcOverLimitAfterGrace"]],
+    [
+      "a limit refuses already, with more in their grace period",
+      hours(0.5, [report({ ...backlog, dryRun: false, limitsExceeded: [LIMIT] }), 4]),
+      ["KgcRefusedByLimit"],
+    ],
     ["unknown owners grow", [...hours(7, unknown(2)), ...hours(1, unknown(3))], ["KgcUnknownOwnersGrowing"]],
     ["unknown owners spike once", [...hours(8, unknown(2)), unknown(9)], []],
     ["unknown owners are level after an outage", [...hours(3, crashed), ...hours(5, unknown(2))], []],
