@@ -2,9 +2,10 @@ import { kindKey, resourceName, type GroupKind } from "../model/kind.ts";
 import { KEEP } from "../model/marks.ts";
 import { EXCLUDED } from "../model/policy.ts";
 import { describe } from "../model/scanned.ts";
-import { CRD, isKind, isNamespaceKind, NAMESPACE } from "../model/well-known.ts";
+import { isContainerKind, NAMESPACE } from "../model/well-known.ts";
 import type { Deletion, Guard, Hold, Member, NamespaceState } from "./deletion.ts";
 import { isAllowed, protectedKindOf, protectedNamespaceOf } from "./protection.ts";
+import { usersUnreadable } from "./use-guards.ts";
 
 const GRANT_READ = `grant the read; "kgc rbac" prints the roles that a sweep needs`;
 
@@ -22,18 +23,35 @@ export const cascadeProtected: Guard = (deletion) => {
     const message = `deleting it would take along ${describe(member.object)}, ${protection.clause}`;
     return { reason: "cascade-protected", message, remedy: protection.remedy };
   }
-  return undefined;
+  const owner = deletion.surroundings.keepers.find(({ rule }) => rule !== undefined);
+  if (owner === undefined) return undefined;
+  const { by, of, rule = "", doubt } = owner;
+  const clause =
+    doubt === undefined ? `whose owner ${describe(by)} is present` : `whose owner may be ${describe(by)}`;
+  return {
+    reason: "cascade-protected",
+    message: `deleting it would take along ${describe(of)}, ${clause} under the rule ${rule}`,
+    remedy: `take that object out of its cascade, or --disable ${rule}`,
+  };
 };
 
 export const cascadeUnreadable: Guard = (deletion) => {
   const { namespaces, unreadable, cascade, brokenChains, failedListings = [] } = deletion.surroundings;
   const own = unreadableAmong(namespaces);
   if (own !== undefined) return unchecked(own, remedyFor(NAMESPACE, own));
-  const blind = unreadable.find(({ kind }) => isContainer(kind) || !isAllowed(kind, deletion));
+  // Leave to delete a Namespace or a CRD is no leave to delete what is kept inside it.
+  const blind = unreadable.find(({ kind }) => isContainerKind(kind) || !isAllowed(kind, deletion));
   if (blind !== undefined) {
     return unchecked(
       `it could take a ${kindKey(blind.kind)} along, and those can't be listed: ${blind.why}`,
       blind.remedy ?? remedyFor(blind.kind, blind.why),
+    );
+  }
+  const [volume] = deletion.surroundings.unseenVolumes;
+  if (volume !== undefined) {
+    return unchecked(
+      `the volume of ${describe(volume.object)} could be destroyed with it, and can't be read: ${volume.why}`,
+      volume.remedy,
     );
   }
   const [failed] = failedListings;
@@ -56,13 +74,8 @@ export const cascadeUnreadable: Guard = (deletion) => {
       `it might take along the protected ${describe(exposed.object)}, whose chain of owners can't be followed: ${why}`,
     );
   }
-  return undefined;
+  return usersUnreadable(deletion);
 };
-
-/** Leave to delete one of these is no leave to delete what is kept inside it. */
-function isContainer(kind: GroupKind): boolean {
-  return isNamespaceKind(kind) || isKind(kind, CRD);
-}
 
 function remedyFor({ kind }: GroupKind, why: string): string {
   return why.endsWith(EXCLUDED) ? `take ${kind} out of --exclude-kinds` : GRANT_READ;
@@ -73,7 +86,7 @@ function unchecked(message: string, remedy?: string): Hold {
 }
 
 function protectionOf(
-  { object, namespaces, keepIf, sharer }: Member,
+  { object, namespaces, keepIf, sharer, isReclaimed }: Member,
   deletion: Deletion,
 ): Protection | undefined {
   if (object.kept) return { clause: `which is marked ${KEEP}` };
@@ -83,14 +96,15 @@ function protectionOf(
   if (sharer !== undefined) return { clause: `which has the same UID as ${describe(sharer)}` };
   const namespace = protectedNamespaceOf(object, deletion.policy);
   if (namespace !== undefined) return { clause: `in the protected namespace ${namespace}` };
-  const kind = protectedKindOf(object, deletion)?.kind;
+  // Leave to delete a claim covers its volume.
+  const kind = isReclaimed === true ? undefined : protectedKindOf(object, deletion)?.kind;
   return kind === undefined
     ? undefined
     : { clause: "which is of a protected kind", remedy: `--allow-kinds ${kind}` };
 }
 
-function doubtAbout({ namespaces, keepIf }: Member): string | undefined {
-  if (keepIf?.state !== "failed") return unreadableAmong(namespaces);
+function doubtAbout({ namespaces, keepIf, ownerDoubt }: Member): string | undefined {
+  if (keepIf?.state !== "failed") return unreadableAmong(namespaces) ?? ownerDoubt;
   return `the keepIf of the rule ${keepIf.rule} could not be judged for that: ${keepIf.why}`;
 }
 

@@ -8,6 +8,7 @@ import { grace } from "./grace-guard.ts";
 import { noOwnerPresent } from "./no-owner-guard.ts";
 import * as own from "./object-guards.ts";
 import type { OwnerGroup, Suspect } from "./ownership.ts";
+import { inUse } from "./use-guards.ts";
 
 export interface RuleDecision extends Hold {
   readonly decision: Decision;
@@ -31,6 +32,7 @@ const DELETION_GUARDS = {
   "no-owner-present": noOwnerPresent,
   "cascade-protected": cascadeProtected,
   "cascade-unreadable": cascadeUnreadable,
+  "in-use": inUse,
 };
 
 /** In the order in which they are asked. */
@@ -89,8 +91,12 @@ export function decideOnOrphan(suspect: Suspect, facts: Facts, rules: RuleSet): 
   return decisions.reduce((best, next) => (progressOf(next) > progressOf(best) ? next : best));
 }
 
-function progressOf({ decision, reason }: RuleDecision): number {
-  return decision === "delete" ? 3 : reason === "grace" ? 2 : decision === "report" ? 1 : 0;
+/** How far an orphan is on its way to deletion. */
+export const PROGRESS = { held: 0, report: 1, grace: 2, delete: 3 };
+
+export function progressOf({ decision, reason }: RuleDecision): number {
+  if (decision === "delete" || decision === "report") return PROGRESS[decision];
+  return reason === "grace" ? PROGRESS.grace : PROGRESS.held;
 }
 
 function firstHold(guards: Readonly<Record<string, Guard>>, deletion: Deletion): Hold | undefined {

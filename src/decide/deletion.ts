@@ -1,5 +1,5 @@
 import type { GroupKind, Kind } from "../model/kind.ts";
-import type { ScannedObject } from "../model/scanned.ts";
+import type { Named, ScannedObject } from "../model/scanned.ts";
 import type { Policy } from "../model/policy.ts";
 import type { Reason } from "../model/reasons.ts";
 import type { RuleStatus } from "../rules/rule-set.ts";
@@ -15,6 +15,32 @@ export interface Member {
   readonly namespaces: readonly NamespaceState[];
   readonly keepIf?: (KeepIf & { readonly rule: string }) | undefined;
   readonly sharer?: ScannedObject | undefined;
+  /** A volume that goes with its claim. */
+  readonly isReclaimed?: boolean;
+  /** Why a rule can't tell whether it has a live owner. */
+  readonly ownerDoubt?: string | undefined;
+}
+
+/** A live object that wants the orphan or a member to stay: a user, or a member's owner under a rule. */
+export interface Keeper {
+  readonly by: Named;
+  readonly of: ScannedObject;
+  /** Set for a user. */
+  readonly field?: string;
+  /** Set for an owner. */
+  readonly rule?: string;
+  /** Why that is only possible. */
+  readonly doubt?: string | undefined;
+}
+
+/** A kind that matters to `object`, which is the orphan or a member, and that could not be read. */
+export interface Unseen {
+  readonly what: string;
+  readonly why: string;
+  readonly object: ScannedObject;
+  /** False for a blind spot, which is only a warning. */
+  readonly holds: boolean;
+  readonly remedy?: string | undefined;
 }
 
 /** An object with an owner that could not be read, which may thus descend from anything near it. */
@@ -36,6 +62,10 @@ export interface Surroundings {
   }[];
   /** Any kind that it could reach, and whose listing failed without being withheld. */
   readonly failedListings?: readonly { readonly kind: Kind; readonly why: string }[];
+  /** Those that stay. */
+  readonly keepers: readonly Keeper[];
+  readonly unseenUsers: readonly Unseen[];
+  readonly unseenVolumes: readonly Unseen[];
   readonly brokenChains: readonly BrokenChain[];
   /** An object of another name that has the same UID. */
   readonly sharer?: ScannedObject | undefined;

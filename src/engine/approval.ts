@@ -1,11 +1,13 @@
 import { exceededLimits } from "../decide/limits.ts";
 import { UsageError } from "../model/errors.ts";
-import type { Change, ClusterId, ExceededLimit } from "../model/report.ts";
+import type { Graph } from "../model/graph.ts";
+import type { CascadeReport, Change, ClusterId, ExceededLimit } from "../model/report.ts";
 import { counted } from "../model/text.ts";
-import { changeOf, clusterOf } from "./findings.ts";
+import { cascadeOf, changeOf, clusterOf } from "./findings.ts";
+import type { Approved } from "./plan/entry.ts";
 import type { PlannedPatch } from "./plan/patches.ts";
 import { isPlanned, type PlanEntry } from "./plan/planner.ts";
-import { cascadeSize, compareObjects, type Plan } from "./plan/plan.ts";
+import { cascadeSize, compareObjects, settle, type Plan } from "./plan/plan.ts";
 
 interface ApprovedChange extends Pick<Change, "rule"> {
   readonly action: string;
@@ -16,8 +18,8 @@ interface ApprovedChange extends Pick<Change, "rule"> {
 export interface SavedPlan {
   readonly file: string;
   readonly cluster: Pick<ClusterId, "server" | "uid">;
-  /** By UID, how many objects were to go along with each. */
-  readonly deletions: ReadonlyMap<string, number>;
+  /** By UID, what was to go along with each. */
+  readonly deletions: ReadonlyMap<string, Approved>;
   readonly changes: readonly ApprovedChange[];
 }
 
@@ -30,7 +32,7 @@ export function isSameCluster(a: SavedPlan["cluster"], b: SavedPlan["cluster"]):
 }
 
 /** Skips, in place, whatever the saved plan doesn't hold. The limits then count what is left. */
-export function narrowToSavedPlan(plan: Plan, saved: SavedPlan): void {
+export async function narrowToSavedPlan(plan: Plan, saved: SavedPlan): Promise<void> {
   const { planner, entries, patches } = plan;
   const here = clusterOf(planner.inventory);
   if (!isSameCluster(here, saved.cluster)) {
@@ -42,11 +44,12 @@ export function narrowToSavedPlan(plan: Plan, saved: SavedPlan): void {
   }
   const due = entries.filter(({ decision }) => decision === "delete");
   for (const entry of due.filter(isPlanned)) {
-    const along = saved.deletions.get(entry.object.uid);
-    if (along !== undefined && entry.cascade.length <= along) continue;
+    const along = (entry.approved = saved.deletions.get(entry.object.uid));
+    if (along !== undefined && !exceeds(entry, along, planner.inventory.graph)) continue;
     const message = along === undefined ? NOT_IN_PLAN : "more would go with it than the plan says";
     entry.result = { outcome: "skipped", message };
   }
+  await settle(entries, planner);
   skipUnapproved(patches, saved.changes, NOT_IN_PLAN);
   Object.assign(plan, { limitsExceeded: limitsOn(plan, entries) });
   const lapsed = saved.deletions.size - due.filter(({ object }) => saved.deletions.has(object.uid)).length;
@@ -57,29 +60,61 @@ export function narrowToSavedPlan(plan: Plan, saved: SavedPlan): void {
 }
 
 /** The new plan, cut down to what the user saw and agreed to. What they saw and is no longer due is said too. */
-export function narrowToShown(current: Plan, shown: Plan): Plan {
+export async function narrowToShown(current: Plan, shown: Plan): Promise<Plan> {
+  const { graph } = current.planner.inventory;
   const agreed = new Map(shown.entries.filter(isPlanned).map((entry) => [entry.object.uid, entry]));
   const entries = current.entries.map((entry): PlanEntry => {
     const seen = agreed.get(entry.object.uid);
     agreed.delete(entry.object.uid);
-    const message = differenceBetween(entry, seen);
-    return message === undefined ? entry : { ...entry, result: { outcome: "skipped", message } };
+    const message = differenceBetween(entry, seen, graph);
+    return message === undefined
+      ? { ...entry, approved: seen && cascadeOf(seen) }
+      : { ...entry, result: { outcome: "skipped", message } };
   });
   const message = current.planner.inventory.job.signal.aborted
     ? "the run stopped first"
     : "no longer due on the new scan";
   for (const seen of agreed.values()) entries.push({ ...seen, result: { outcome: "skipped", message } });
   entries.sort((a, b) => compareObjects(a.object, b.object));
+  await settle(entries, current.planner);
   const changes = shown.patches.filter(({ outcome }) => outcome !== "skipped").map(changeOf);
   skipUnapproved(current.patches, changes, NOT_SHOWN);
   return { ...current, entries, limitsExceeded: limitsOn(current, entries) };
 }
 
-function differenceBetween(now: PlanEntry, seen: PlanEntry | undefined): string | undefined {
+function differenceBetween(now: PlanEntry, seen: PlanEntry | undefined, graph: Graph): string | undefined {
   if (seen === undefined) return isPlanned(now) ? NOT_SHOWN : undefined;
   if (now.decision !== "delete") return "no longer due on the new scan";
   if (now.object.resourceVersion !== seen.object.resourceVersion) return "it changed since it was shown";
-  return now.cascade.length > seen.cascade.length ? "more would go with it than was shown" : undefined;
+  return exceeds(now, cascadeOf(seen), graph) ? "more would go with it than was shown" : undefined;
+}
+
+type Along = Pick<PlanEntry, "object" | "cascade" | "volumes">;
+
+function exceeds(along: Along, approved: Approved, graph: Graph): boolean {
+  const { count, kinds } = comparable(along, approved, graph);
+  const isOver = Object.entries(kinds).some(([kind, number]) => number > approvedOf(kind, approved));
+  return count > approved.count || isOver || unapprovedKind(along, approved, graph) !== undefined;
+}
+
+/** Pods come and go during a run, so just before a DELETE only a new kind or another volume counts. */
+export function unapprovedKind(along: Along, approved: Approved, graph: Graph): string | undefined {
+  const { kinds, volumes = [] } = comparable(along, approved, graph);
+  const volume = volumes.find((name) => !approved.volumes?.includes(name));
+  if (volume !== undefined) return `the volume ${volume}`;
+  const kind = Object.keys(kinds).find((each) => approvedOf(each, approved) === 0);
+  return kind && `a ${kind}`;
+}
+
+function approvedOf(kind: string, { count, kinds }: Approved): number {
+  return kinds === undefined ? count : Object.hasOwn(kinds, kind) ? (kinds[kind] ?? 0) : 0;
+}
+
+/** The cascade as the plan's maker would have counted it. */
+function comparable(along: Along, { lacksAttached }: Approved, graph: Graph): CascadeReport {
+  if (lacksAttached !== true) return cascadeOf(along);
+  const known = new Set(graph.descendants([along.object], "attached").map(({ uid }) => uid));
+  return cascadeOf({ cascade: along.cascade.filter(({ uid }) => known.has(uid)), volumes: [] });
 }
 
 /** A stale grace mark still comes off, since it would cut a later period short. */

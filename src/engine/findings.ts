@@ -1,6 +1,7 @@
 import { scopeFlags } from "../decide/scope.ts";
+import type { Keeper } from "../decide/deletion.ts";
 import type { OwnerGroup } from "../decide/ownership.ts";
-import { idOf, type ScannedObject } from "../model/scanned.ts";
+import { idOf, objectKey, type ScannedObject } from "../model/scanned.ts";
 import { ownerKey, reportOwner } from "../model/owner.ts";
 import {
   OUTCOMES,
@@ -13,6 +14,7 @@ import {
   type OwnerReport,
   type Report,
   type Summary,
+  type UserReport,
 } from "../model/report.ts";
 import { compareText } from "../model/text.ts";
 import { NAMESPACE } from "../model/well-known.ts";
@@ -65,6 +67,7 @@ export function clusterOf({ job, catalog, graph }: Inventory): ClusterId {
 
 export function findingOf(entry: PlanEntry): Finding {
   const { object, suspect, cascade, result } = entry;
+  const usedBy = usersOf(object, entry.keepers);
   return {
     object: idOf(object),
     createdAt: Number.isNaN(object.createdAt)
@@ -78,7 +81,8 @@ export function findingOf(entry: PlanEntry): Finding {
     reason: entry.reason,
     message: entry.message,
     remedy: entry.remedy,
-    cascade: cascade.length === 0 ? undefined : cascadeOf(cascade),
+    cascade: cascade.length === 0 ? undefined : cascadeOf(entry),
+    usedBy: usedBy.length === 0 ? undefined : usedBy,
     finalizers: object.finalizers.length === 0 ? undefined : object.finalizers,
     outcome: result.outcome,
     outcomeMessage: result.message,
@@ -95,13 +99,37 @@ export function ownersOf(groups: readonly Pick<OwnerGroup, "owners">[]): OwnerRe
   return [...distinct.values()];
 }
 
-export function cascadeOf(objects: readonly ScannedObject[]): CascadeReport {
+export function usersOf(object: ScannedObject, keepers: readonly Keeper[]): UserReport[] {
+  return keepers
+    .toSorted(
+      (a, b) =>
+        compareObjects(a.by, b.by) || compareObjects(a.of, b.of) || compareText(a.field ?? "", b.field ?? ""),
+    )
+    .flatMap(({ by, of, field }) =>
+      field === undefined
+        ? []
+        : { ...idOf(by), field, uses: objectKey(of) === objectKey(object) ? undefined : idOf(of) },
+    );
+}
+
+export function cascadeOf(along: Pick<PlanEntry, "cascade" | "volumes">): CascadeReport {
+  const objects = along.cascade;
+  const volumes = destroyedVolumes(along);
   const counts = new Map<string, number>();
   for (const { kind } of objects) counts.set(kind.kind, (counts.get(kind.kind) ?? 0) + 1);
   return {
     count: objects.length,
     kinds: Object.fromEntries([...counts].sort(([a], [b]) => compareText(a, b))),
+    volumes: volumes.length === 0 ? undefined : volumes,
   };
+}
+
+function destroyedVolumes({ cascade, volumes }: Pick<PlanEntry, "cascade" | "volumes">): string[] {
+  const going = new Set(volumes.length === 0 ? [] : cascade.map(({ uid }) => uid));
+  return volumes
+    .filter(({ uid }) => going.has(uid))
+    .map(({ name }) => name)
+    .sort(compareText);
 }
 
 export function changeOf({ action, object, rule, outcome, message }: PlannedPatch): Change {
@@ -115,6 +143,7 @@ function summaryOf({ scanned, entries }: Plan): Summary {
     decisions[decision]++;
     outcomes[result.outcome]++;
   }
-  const cascade = cascadeSize(entries.filter(({ decision }) => decision === "delete"));
-  return { scanned, ...decisions, cascade, volumes: 0, outcomes };
+  const due = entries.filter(({ decision }) => decision === "delete");
+  const volumes = new Set(due.flatMap(destroyedVolumes)).size;
+  return { scanned, ...decisions, cascade: cascadeSize(due), volumes, outcomes };
 }

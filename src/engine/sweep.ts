@@ -52,7 +52,7 @@ export async function sweep(job: Job, options: SweepOptions): Promise<Report> {
       return report(plan, { stopped: "declined" });
     }
     // The question may have stood for hours.
-    plan = narrowToShown(await planUnlessStopped(job), plan);
+    plan = await narrowToShown(await planUnlessStopped(job), plan);
   }
   if (plan.limitsExceeded.length > 0) {
     // A stale mark would cut a later grace period short, so those still come off.
@@ -85,7 +85,7 @@ export async function sweep(job: Job, options: SweepOptions): Promise<Report> {
 
 async function approvedPlan(job: Job, savedPlan: SavedPlan | undefined): Promise<Plan> {
   const plan = await planUnlessStopped(job);
-  if (savedPlan !== undefined && !job.signal.aborted) narrowToSavedPlan(plan, savedPlan);
+  if (savedPlan !== undefined && !job.signal.aborted) await narrowToSavedPlan(plan, savedPlan);
   return plan;
 }
 

@@ -1,6 +1,10 @@
-import { kindKey, resourceName, type Kind } from "./kind.ts";
+import { ATTACHED_KINDS, type Attachment } from "./attachments.ts";
+import { kindKey, resourceName, type GroupKind, type Kind } from "./kind.ts";
 import { kindsOf, objectKey, type Identity, type ScannedObject } from "./scanned.ts";
-import { CRD, isKind, isNamespaceKind } from "./well-known.ts";
+import { CRD, isKind, isNamespaceKind, NAMESPACE } from "./well-known.ts";
+
+/** A part of a cascade that no ownerReference shows. */
+type Without = "contents" | "attached";
 
 type KeysOf = (object: ScannedObject) => Iterable<string>;
 
@@ -35,6 +39,10 @@ export class Graph {
   /** For each UID that is shared, the keys of those later objects. */
   readonly #sharers = new Map<string, string[]>();
   readonly #indexes = new Map<string | Kind, Index>();
+
+  /** By a volume's UID. It is apart from the objects, since a later sight of metadata alone must not end it. */
+  readonly #reclaimedWith = new Map<string, Attachment>();
+  readonly #volumes = new Map<string, Set<string>>();
 
   get size(): number {
     return this.#objects.size;
@@ -96,20 +104,53 @@ export class Graph {
     return this.#lookUp("resource", name, (object) => kindsOf(object).map(resourceName));
   }
 
+  /** For a volume that was read whole: the claim whose deletion destroys it, if any. */
+  noteVolume(uid: string, claim: Attachment | undefined): void {
+    if (claim === undefined) return void this.#reclaimedWith.delete(uid);
+    this.#reclaimedWith.set(uid, claim);
+    const key = addressKey(claim);
+    this.#volumes.set(key, (this.#volumes.get(key) ?? new Set<string>()).add(uid));
+  }
+
+  reclaimedWith({ uid }: Identity): Attachment | undefined {
+    return this.#reclaimedWith.get(uid);
+  }
+
+  /** Its Namespace and its CRD. */
+  containersOf(object: ScannedObject): ScannedObject[] {
+    const keys = [
+      ...containerKeys(object).map((name) => addressKey({ kind: NAMESPACE, name })),
+      ...kindsOf(object).map((kind) => addressKey({ kind: CRD, name: resourceName(kind) })),
+    ];
+    return keys
+      .flatMap((key) => this.#lookUp("carrier", key, carrierKeys))
+      .filter(({ uid }) => uid !== object.uid);
+  }
+
+  /** Each of these takes the object along, whatever its owners: its containers, and what it is attached to. */
+  carriersOf(object: ScannedObject): ScannedObject[] {
+    const attachment = object.attachedTo ?? this.reclaimedWith(object);
+    const parents =
+      attachment === undefined ? [] : this.#lookUp("carrier", addressKey(attachment), carrierKeys);
+    return [...this.containersOf(object), ...parents.filter((parent) => this.#isAttached(object, parent))];
+  }
+
   /** What Kubernetes deletes next once this object is deleted. */
-  children(object: ScannedObject): ScannedObject[] {
+  children(object: ScannedObject, without?: Without): ScannedObject[] {
     const owned = this.#lookUp("owner", object.uid, (child) => child.references.map(({ uid }) => uid));
+    if (hasAttachments(object.kind) && without !== "attached") return owned.concat(this.#attachedTo(object));
+    if (without === "contents") return owned;
     if (isKind(object.kind, CRD)) return owned.concat(this.ofResource(object.name));
     if (!kindsOf(object).some(isNamespaceKind)) return owned;
     return owned.concat(this.#lookUp("namespace", object.name, containerKeys));
   }
 
   /** All that descends from these objects, whatever other owners it has. The roots themselves are left out. */
-  descendants(roots: readonly ScannedObject[]): ScannedObject[] {
+  descendants(roots: readonly ScannedObject[], without?: Without): ScannedObject[] {
     const seen = new Set(roots.map((root) => this.#keyOf(root)));
     const queue = [...roots];
     for (const parent of queue) {
-      for (const child of this.children(parent)) {
+      for (const child of this.children(parent, without)) {
         const key = this.#keyOf(child);
         if (seen.has(key)) continue;
         seen.add(key);
@@ -117,6 +158,21 @@ export class Graph {
       }
     }
     return queue.slice(roots.length);
+  }
+
+  #attachedTo(parent: ScannedObject): ScannedObject[] {
+    const key = addressKey(parent);
+    const volumes = [...(this.#volumes.get(key) ?? [])].flatMap((uid) => this.bearers(uid));
+    const others = this.#lookUp("attachment", key, ({ attachedTo }) =>
+      attachedTo ? [addressKey(attachedTo)] : NO_KEYS,
+    );
+    return [...volumes, ...others].filter((object) => this.#isAttached(object, parent));
+  }
+
+  #isAttached(object: ScannedObject, parent: ScannedObject): boolean {
+    const attachment = object.attachedTo ?? this.reclaimedWith(object);
+    if (attachment === undefined) return false;
+    return addressKey(attachment) === addressKey(parent) && (attachment.uid ?? parent.uid) === parent.uid;
   }
 
   #lookUp(name: string | Kind, key: string, keysOf: KeysOf): ScannedObject[] {
@@ -151,6 +207,27 @@ function nameKeys(kind: Kind): (object: ScannedObject) => readonly string[] {
       ? [`/${object.name}`]
       : [`/${object.name}`, `${object.namespace}/${object.name}`];
   };
+}
+
+function addressKey({
+  kind,
+  namespace = "",
+  name,
+}: {
+  kind: GroupKind;
+  namespace?: string | undefined;
+  name: string;
+}): string {
+  return `${kindKey(kind)}/${namespace}/${name}`;
+}
+
+function hasAttachments(kind: GroupKind): boolean {
+  return kind.group === "" && ATTACHED_KINDS.some(({ parent }) => isKind(parent, kind));
+}
+
+function carrierKeys(object: ScannedObject): readonly string[] {
+  if (kindsOf(object).some(isNamespaceKind)) return [addressKey({ kind: NAMESPACE, name: object.name })];
+  return hasAttachments(object.kind) || isKind(object.kind, CRD) ? [addressKey(object)] : NO_KEYS;
 }
 
 function containerKeys(object: ScannedObject): readonly string[] {

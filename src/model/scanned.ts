@@ -1,3 +1,4 @@
+import type { Attachment } from "./attachments.ts";
 import type { AdapterCommand } from "./external.ts";
 import { apiVersionOf, kindKey, type Kind } from "./kind.ts";
 import { qualifiedName, type Labels, type OwnerReference } from "./object.ts";
@@ -31,6 +32,8 @@ export interface ScannedObject {
   readonly orphanedSince: number | undefined;
   /** The owners in that mark. Version 0.1 recorded none. */
   readonly orphanedFrom?: string | undefined;
+  /** The Service of Endpoints, or the account of a token. */
+  readonly attachedTo?: Attachment | undefined;
   /** Other kinds that serve the same object, as OpenShift serves a Namespace as a Project. */
   readonly twins?: readonly Kind[];
   readonly external?: {
@@ -53,6 +56,8 @@ export const EXTERNAL_KIND: Kind = {
 
 export type Identity = Pick<ScannedObject, "uid" | "namespace" | "name">;
 
+export type Named = Identity & Pick<ScannedObject, "kind">;
+
 /** A UID alone is not enough: OpenShift gives each tag of an ImageStream the stream's. */
 export function objectKey(object: Identity): string {
   return `${object.uid} ${qualifiedName(object)}`;
@@ -74,7 +79,7 @@ export function homeNamespaces(object: ScannedObject): readonly string[] {
   return home === undefined ? [] : [home];
 }
 
-export function idOf({ kind, namespace, name, uid }: ScannedObject): ObjectId {
+export function idOf({ kind, namespace, name, uid }: Named): ObjectId {
   return { apiVersion: apiVersionOf(kind), kind: kind.kind, namespace, name, uid };
 }
 

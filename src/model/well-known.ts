@@ -5,6 +5,13 @@ const PROJECT: GroupKind = { group: "project.openshift.io", kind: "Project" };
 export const CRD: GroupKind = { group: "apiextensions.k8s.io", kind: "CustomResourceDefinition" };
 export const API_SERVICE: GroupKind = { group: "apiregistration.k8s.io", kind: "APIService" };
 
+export const CLAIM: GroupKind = { group: "", kind: "PersistentVolumeClaim" };
+export const VOLUME: GroupKind = { group: "", kind: "PersistentVolume" };
+export const SERVICE: GroupKind = { group: "", kind: "Service" };
+export const ENDPOINTS: GroupKind = { group: "", kind: "Endpoints" };
+export const SERVICE_ACCOUNT: GroupKind = { group: "", kind: "ServiceAccount" };
+export const SECRET: GroupKind = { group: "", kind: "Secret" };
+
 export interface ProtectedKind extends GroupKind {
   readonly namespaced: boolean;
   /** The plural first. */
@@ -16,13 +23,8 @@ export const PROTECTED_KINDS: readonly ProtectedKind[] = [
   { ...PROJECT, namespaced: false, spellings: ["projects"] },
   { group: "", kind: "Node", namespaced: false, spellings: ["nodes", "no"] },
   { ...CRD, namespaced: false, spellings: ["customresourcedefinitions", "crd", "crds"] },
-  { group: "", kind: "PersistentVolume", namespaced: false, spellings: ["persistentvolumes", "pv"] },
-  {
-    group: "",
-    kind: "PersistentVolumeClaim",
-    namespaced: true,
-    spellings: ["persistentvolumeclaims", "pvc"],
-  },
+  { ...VOLUME, namespaced: false, spellings: ["persistentvolumes", "pv"] },
+  { ...CLAIM, namespaced: true, spellings: ["persistentvolumeclaims", "pvc"] },
 ];
 
 export const PROTECTED_NAMESPACES: readonly string[] = ["kube-system", "kube-public", "kube-node-lease"];
@@ -38,6 +40,15 @@ export function isEvent({ group, kind }: GroupKind): boolean {
 /** Deleting either of these deletes all that is in the namespace of its name. */
 export function isNamespaceKind(kind: GroupKind): boolean {
   return isKind(kind, NAMESPACE) || isKind(kind, PROJECT);
+}
+
+/** Its contents go with it, whoever owns them. */
+export function isContainerKind(kind: GroupKind): boolean {
+  return isNamespaceKind(kind) || isKind(kind, CRD);
+}
+
+export function isStorageKind(kind: GroupKind): boolean {
+  return isKind(kind, CLAIM) || isKind(kind, VOLUME);
 }
 
 export function findProtectedKind(spelling: string): ProtectedKind | undefined {

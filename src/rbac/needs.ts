@@ -1,20 +1,23 @@
 import { possibleKinds, SOME } from "../link/samples.ts";
+import { Uses } from "../link/uses.ts";
 import type { Catalog } from "../model/catalog.ts";
 import { kindKey, type Kind } from "../model/kind.ts";
 import type { Policy } from "../model/policy.ts";
 import { EXTERNAL_KIND } from "../model/scanned.ts";
-import { isKind, NAMESPACE, PROTECTED_KINDS } from "../model/well-known.ts";
+import { CLAIM, isKind, NAMESPACE, PROTECTED_KINDS } from "../model/well-known.ts";
 import type { Read } from "../proof/observation.ts";
-import { listingsOfEveryKind, sweepReads } from "../read/plan.ts";
+import { listingsOfEveryKind, readsAcross, sweepReads } from "../read/plan.ts";
 import { REGISTRIES } from "../read/registry.ts";
 import { bindRules, isSweepable, type BoundRule } from "../rules/bind.ts";
 import { MISSCOPED_OWNERS, OWNER_REFS } from "../rules/built-in.ts";
 import { isEnforced, type RuleSet, type RuleStatus } from "../rules/rule-set.ts";
+import type { Use } from "../rules/uses/use.ts";
 import { CLUSTER, Grants } from "./grants.ts";
 
 export interface Sweep {
   readonly catalog: Catalog;
   readonly rules: RuleSet;
+  readonly uses?: readonly Use[];
   readonly policy: Policy;
   /** Keys of the kinds that are never requested. */
   readonly excluded: ReadonlySet<string>;
@@ -43,6 +46,11 @@ export function needsOf(sweep: Sweep): Grants {
     grants: new Grants(excluded),
   };
   const reads = sweepReads({ catalog, rules, isPartial: false }, setting.bound, policy.scope);
+  const deletesClaims = [
+    policy,
+    ...[...rules.values()].flatMap((each) => (isEnforced(each) && each.rule) || []),
+  ].some(({ allowedKinds }) => allowedKinds.includes(kindKey(CLAIM)));
+  reads.push(...readsAcross(new Uses(sweep.uses ?? [], catalog).all, deletesClaims, catalog));
   for (const read of reads) {
     if (read.verb === "list-every-kind") continue;
     // That listing shows a misspelt namespace. So does the Role for it, which can't be applied.

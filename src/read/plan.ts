@@ -3,11 +3,13 @@ import { referenceQuery } from "../link/references.ts";
 import { splitSpelling } from "../link/rules.ts";
 import { sampleQueries, servedAs, SOME, SOME_KIND } from "../link/samples.ts";
 import { readsToSpellCheck } from "../link/slips.ts";
+import type { BoundUse } from "../link/uses.ts";
+import { ATTACHED_KINDS } from "../model/attachments.ts";
 import type { Catalog } from "../model/catalog.ts";
 import { apiVersionOf, type GroupKind, type Kind } from "../model/kind.ts";
 import type { Scope } from "../model/policy.ts";
 import { homeNamespaces, kindsOf, type ScannedObject } from "../model/scanned.ts";
-import { CRD, isKind, isNamespaceKind, NAMESPACE, PROTECTED_KINDS } from "../model/well-known.ts";
+import { CRD, isKind, isNamespaceKind, NAMESPACE, PROTECTED_KINDS, VOLUME } from "../model/well-known.ts";
 import type { GetRead, ListRead, Read } from "../proof/observation.ts";
 import { readsToProve } from "../proof/prove.ts";
 import { isListable, isSweepable, type BoundRule } from "../rules/bind.ts";
@@ -47,6 +49,10 @@ export function guardReads(
   for (const object of [root, ...cascade]) {
     if (object !== root) listings.push(recent(object.kind, object.namespace));
     if (object !== root && isWide) listings.push(recent(object.kind, undefined));
+    const attached = ATTACHED_KINDS.find(({ parent }) => isKind(parent, object.kind))?.attached;
+    const served = attached && catalog.get(attached);
+    // Volumes are read whole, with the users.
+    if (served?.namespaced === true) listings.push(recent(served, object.namespace));
     if (kindsOf(object).some(isNamespaceKind))
       listings.push(...scanReads(catalog, object.name).map(({ kind }) => recent(kind, object.name)));
     if (!isKind(object.kind, CRD)) continue;
@@ -110,6 +116,23 @@ export function sweepReads(linker: Linker, rules: ReadonlyMap<string, BoundRule>
     const guards = [...namespaceReads(home, catalog), ...protectedKindReads(home, catalog)];
     return [...scan, ...guards, ...references.flatMap(readsToProve), ...ofRules];
   });
+}
+
+/**
+ * What a sweep of some namespaces reads outside them: the config's own users, and the volumes of claims that it may
+ * delete. A built-in user out there is not worth a right in the whole cluster.
+ */
+export function readsAcross(uses: readonly BoundUse[], deletesClaims: boolean, catalog: Catalog): Read[] {
+  const users = uses.filter(({ isAcross, isBuiltIn, used }) => isAcross && !isBuiltIn && used.namespaced);
+  const reads: Read[] = users.map(({ user }) => recent(user, undefined));
+  const kind = deletesClaims ? catalog.get(VOLUME) : undefined;
+  if (kind === undefined) return reads;
+  // The GET is for the backup.
+  return [
+    ...reads,
+    recent(kind, undefined),
+    { verb: "get", freshness: "new", kind, namespace: undefined, name: SOME },
+  ];
 }
 
 function namespaceReads(name: string, catalog: Catalog): GetRead[] {

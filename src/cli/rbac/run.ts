@@ -20,11 +20,11 @@ export async function runRbac(invocation: Invocation, flags: RbacFlags): Promise
   const name = flags.name ?? (account ? `kgc:${account.namespace}:${account.name}` : "kgc");
   if (!isPathSegment(name)) throw new UsageError(`--name: ${JSON.stringify(name)} can't be a role's name.`);
   const setup = await loadSetup(flags);
-  const { rules, policy } = setup;
+  const { rules, uses, policy } = setup;
   const discovery = await withCluster(invocation, flags, setup, ({ job }) => job.source.reader.discover());
   const catalog = new Catalog(discovery);
   const excluded = excludedKinds(policy.excludedKinds, catalog, false);
-  const sweep = { catalog, rules, policy, excluded, dryRun: flags.dryRun ?? "none" };
+  const sweep = { catalog, rules, uses, policy, excluded, dryRun: flags.dryRun ?? "none" };
   const items = rolesOf(needsOf(sweep), name, account);
   for (const shortfall of shortfallsOf(sweep)) invocation.log.warn(shortfall);
   if (flags.output === "json") return print(renderJson({ apiVersion: "v1", kind: "List", items }));

@@ -14,12 +14,19 @@ const planSchema = z.object({
   dryRun: z.boolean(),
   source: z.string().optional(),
   cluster: z.object({ server: z.string(), uid: z.string().optional() }),
+  summary: z.object({ volumes: z.number().optional() }).nullish(),
   findings: z.array(
     z.object({
       object: objectSchema,
       decision: z.string(),
       outcome: z.string(),
-      cascade: z.object({ count: z.number() }).nullish(),
+      cascade: z
+        .object({
+          count: z.number(),
+          kinds: z.record(z.string(), z.number()).optional(),
+          volumes: z.array(z.string()).optional(),
+        })
+        .nullish(),
     }),
   ),
   changes: z
@@ -52,7 +59,11 @@ export async function readPlan(file: string): Promise<SavedPlan> {
     throw new UsageError(`${file} was made from a dump, which proves nothing. Make it on the cluster.`);
   if (!plan.dryRun) throw new UsageError(`${file} is the report of a real sweep, not a plan. ${HOW}`);
   const due = plan.findings.filter((finding) => finding.decision === "delete" && isPending(finding));
-  const deletions = new Map(due.map(({ object, cascade }) => [object.uid, cascade?.count ?? 0]));
+  // Version 0.1 wrote a summary with no `volumes`.
+  const lacksAttached = plan.summary != null && plan.summary.volumes === undefined;
+  const deletions = new Map(
+    due.map(({ object, cascade }) => [object.uid, { count: 0, ...cascade, lacksAttached }]),
+  );
   return { file, cluster: plan.cluster, deletions, changes: plan.changes.filter(isPending) };
 }
 

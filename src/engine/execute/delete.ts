@@ -57,7 +57,9 @@ export async function deleteOrphan(planned: PlanEntry, checks: Checks, writers: 
       break;
     }
     planned.suspect = checked.entry.suspect;
+    planned.members = checked.entry.members;
     planned.cascade = checked.entry.cascade;
+    planned.volumes = checked.entry.volumes;
     last =
       planned.object.external !== undefined
         ? await deleteItem(checked.permit, writers)

@@ -1,14 +1,17 @@
 import pMap from "p-map";
-import type { ScannedObject } from "../../model/scanned.ts";
+import { kindsOf, type ScannedObject } from "../../model/scanned.ts";
+import { isContainerKind } from "../../model/well-known.ts";
 import type { BackupStore } from "../../ports/backup.ts";
 import { isPlanned, type PlanEntry, type Result } from "../plan/planner.ts";
-import { waveOf } from "../plan/ordering.ts";
+import { unapprovedKind } from "../approval.ts";
+import { recountCascades } from "../plan/departures.ts";
+import { Removal } from "../plan/removal.ts";
 import { cascadeSize, type Plan } from "../plan/plan.ts";
 import { deleteOrphan, STOPPED, type Writers } from "./delete.ts";
-import type { Checks } from "./recheck.ts";
-
+import { recheck, type Checks } from "./recheck.ts";
 import { unrehearsable } from "./rehearsal.ts";
 import { saveBackup } from "./save.ts";
+import { stagesOf, type Cycle } from "./stages.ts";
 
 export interface Execution {
   readonly writers: Writers;
@@ -19,40 +22,61 @@ export interface Execution {
   readonly onResult: (entry: PlanEntry) => void;
 }
 
-/** Runs the planned deletions in their waves, and records each outcome in its entry. */
+/** Runs the planned deletions in their order, and records each outcome in its entry. */
 export async function runDeletions({ planner, entries }: Plan, execution: Execution): Promise<void> {
   const { writers, isServerDryRun, backup, onResult } = execution;
   const { inventory } = planner;
   const { job } = inventory;
   const planned = entries.filter(isPlanned);
+  const due = new Set(planned.map(({ object }) => object.uid));
   const pretended = new Set<string>();
+  const made = new Set<string>();
   const overLimit = cascadeBudget(planned, job.policy.maxCascade);
-  const checks: Checks = {
-    planner,
-
-    isGoing: ({ uid }) => pretended.has(uid),
-    prepare: async ({ object }, cascade) =>
-      isServerDryRun
-        ? unrehearsable(object, planner.verifier)
-        : (overLimit(cascade) ?? (backup && (await saveBackup(object, cascade, inventory, backup)))),
+  const prepare: Checks["prepare"] = async ({ object, approved }, surroundings) => {
+    if (isServerDryRun) return unrehearsable(object, planner.verifier);
+    const { members, volumes } = planner.along(object, surroundings);
+    const removal = new Removal(inventory, "likely", ({ uid }) => due.has(uid));
+    const cascade = members.filter((member) => removal.takes(member));
+    const news = approved && unapprovedKind({ object, cascade, volumes }, approved, inventory.graph);
+    if (news !== undefined)
+      return { outcome: "skipped", message: `${news} would now go with it, which was not approved` };
+    return overLimit(cascade) ?? (backup && (await saveBackup(object, members, inventory, backup)));
   };
   let done = 0;
-  const run = async (entry: PlanEntry): Promise<void> => {
+  const run = async (entry: PlanEntry, checks: Checks): Promise<void> => {
     const result = await deleteOrphan(entry, checks, writers);
     const isPretence = isServerDryRun && ["planned", "deleted", "terminating"].includes(result.outcome);
     if (isPretence) pretended.add(entry.object.uid);
+    if (isPretence || isMade(entry, result)) made.add(entry.object.uid);
     if (!isPretence || result.outcome === "planned") entry.result = result;
     if (result !== STOPPED) onResult(entry);
     job.onProgress?.({ step: "deleting", done: ++done, total: planned.length });
   };
-  const waves = new Map(planned.map((entry) => [entry, waveOf(entry.suspect.groups)]));
-  for (const wave of [...new Set(waves.values())].sort((a, b) => a - b)) {
-    await pMap(
-      planned.filter((entry) => waves.get(entry) === wave),
-      run,
-      { concurrency: job.concurrency },
-    );
-  }
+  /** Each of a cycle goes on the others' promise, so all are judged before the first goes, and one that stays ends it. */
+  const runCycle = async (cycle: Cycle): Promise<void> => {
+    const promised = new Set(cycle.map(({ object }) => object.uid));
+    const checks: Checks = {
+      planner,
+      prepare,
+      isGoing: ({ uid }) => pretended.has(uid),
+      isDeleted: ({ uid }) => made.has(uid) || promised.has(uid),
+    };
+    for (const entry of cycle.length > 1 ? cycle : []) {
+      const checked = job.signal.aborted ? "stale" : await recheck(entry, checks);
+      if (checked === "stale" || "outcome" in checked) promised.clear();
+    }
+    for (const entry of cycle) {
+      await run(entry, checks);
+      if (!made.has(entry.object.uid)) promised.clear();
+    }
+  };
+  for (const stage of stagesOf(planned)) await pMap(stage, runCycle, { concurrency: job.concurrency });
+  recountCascades(entries, inventory);
+}
+
+/** A finalizer may keep an object, and all under it, for good. A Namespace's or CRD's contents go at once. */
+function isMade({ object }: PlanEntry, { outcome }: Result): boolean {
+  return outcome === "deleted" || (outcome === "terminating" && kindsOf(object).some(isContainerKind));
 }
 
 /** A cascade may have grown since the plan. That is allowed for as long as the whole run stays within its limit. */

@@ -1,8 +1,9 @@
 import type { Surroundings } from "../../decide/deletion.ts";
 import { EXTERNAL_KIND, objectKey, type ScannedObject } from "../../model/scanned.ts";
 import { GUARDS_LIFETIME_MS, Permit } from "../../proof/permit.ts";
+import { departuresWith } from "../plan/departures.ts";
 import { reasonToWait } from "../plan/ordering.ts";
-import { countedCascade, type PlanEntry, type Planner, type Result } from "../plan/planner.ts";
+import { membersOf, type PlanEntry, type Planner, type Result } from "../plan/planner.ts";
 import { Verifier } from "../verify/verifier.ts";
 import { refreshAround } from "./refresh.ts";
 
@@ -15,8 +16,10 @@ export interface Checks {
   readonly planner: Planner;
   /** What a server dry run pretends to have removed. */
   readonly isGoing: (object: ScannedObject) => boolean;
+  /** The deletions that this run has made, and those that go together with this one. */
+  readonly isDeleted: (object: ScannedObject) => boolean;
   /** Slow work on the cascade as it is now, such as a backup. A result stops the deletion. */
-  readonly prepare: (planned: PlanEntry, cascade: readonly ScannedObject[]) => Promise<Result | undefined>;
+  readonly prepare: (planned: PlanEntry, surroundings: Surroundings) => Promise<Result | undefined>;
 }
 
 /**
@@ -24,24 +27,26 @@ export interface Checks {
  * possible lies between their absence and the DELETE. `stale`: the reads aged too fast, and another try may do.
  */
 export async function recheck(planned: PlanEntry, checks: Checks): Promise<Confirmation | Result | "stale"> {
-  const { planner, isGoing, prepare } = checks;
+  const { planner, isGoing, isDeleted, prepare } = checks;
   const { object } = planned;
   const { clock } = planner.inventory.job.source;
   const early = new Verifier(planner.inventory);
 
-  let guardsReadAt = await refreshAround(object, planner);
+  let refreshed = await refreshAround(object, planner);
   let surroundings = await planner.surroundings.around(object, early);
   const wait = await reasonToWait(object, planned.suspect.groups, early, isGoing);
   if (wait !== undefined) return { outcome: "waiting", message: wait };
-  const refusal = await prepare(planned, countedCascade(surroundings));
+  const refusal = await prepare(planned, surroundings);
   if (refusal !== undefined) return refusal;
 
-  if (clock.monotonic() - guardsReadAt > GUARDS_LIFETIME_MS / 2) {
+  if (clock.monotonic() - refreshed.endedAt > GUARDS_LIFETIME_MS / 2) {
     const prepared = surroundings;
-    guardsReadAt = await refreshAround(object, planner);
+    refreshed = await refreshAround(object, planner);
     surroundings = await planner.surroundings.around(object, new Verifier(planner.inventory));
     if (hasGrown(prepared, surroundings)) return "stale";
   }
+  // Another deletion's listing may have added a member since this one's reads.
+  if (!membersOf(surroundings).every(refreshed.covers)) return "stale";
   const change = await recheckItem(object, planner);
   if (change !== undefined) return change;
 
@@ -54,7 +59,9 @@ export async function recheck(planned: PlanEntry, checks: Checks): Promise<Confi
     listed?.uid === object.uid && listed.resourceVersion === object.resourceVersion ? listed : object;
   await verifier.lookAhead(newest);
   const ownership = await verifier.verify(newest);
-  const entry = await planner.decide(ownership, surroundings);
+  const departures = departuresWith((each) => each.uid === object.uid || isDeleted(each), planner.inventory);
+  const entry = await planner.decide(ownership, surroundings, (keeper) => !departures(keeper, object));
+  planned.keepers = entry?.keepers ?? [];
   if (entry?.decision !== "delete") {
     const owners = [...ownership.references, ...ownership.rules.flatMap((rule) => rule.owners)];
     const back = owners.find(({ verdict }) => verdict.state === "present")?.verdict.evidence;
@@ -63,13 +70,14 @@ export async function recheck(planned: PlanEntry, checks: Checks): Promise<Confi
     return { outcome: "skipped", message: `no longer due: ${why}` };
   }
   const verdicts = entry.suspect.groups.flatMap(({ owners }) => owners.map(({ verdict }) => verdict));
+  const guardsReadAt = refreshed.endedAt;
   const permit = Permit.grant({ object, verdicts, guardsReadAt, readyAt, now: () => clock.monotonic() });
   return permit === undefined ? "stale" : { permit, entry };
 }
 
 function hasGrown(before: Surroundings, after: Surroundings): boolean {
-  const known = new Set(countedCascade(before).map(objectKey));
-  return countedCascade(after).some((object) => !known.has(objectKey(object)));
+  const known = new Set(membersOf(before).map(objectKey));
+  return membersOf(after).some((object) => !known.has(objectKey(object)));
 }
 
 /** An adapter takes no preconditions, so its `get` stands in for them. */

@@ -1,12 +1,20 @@
 import { kindKey } from "../../model/kind.ts";
 import { guardReads } from "../../read/plan.ts";
 import type { ScannedObject } from "../../model/scanned.ts";
+import { CLAIM, isKind } from "../../model/well-known.ts";
 import { failedNear } from "../plan/blind-spots.ts";
 import type { Planner } from "../plan/planner.ts";
 import { RECENT_MS } from "../../read/cache.ts";
 
-/** A long sweep outlives its scan, so each deletion reads again what its guards depend on. Gives the round's end. */
-export async function refreshAround(root: ScannedObject, planner: Planner): Promise<number> {
+export interface Refreshed {
+  /** The end of the round, by the monotonic clock. */
+  readonly endedAt: number;
+  /** False for a member that the round did not read around. */
+  readonly covers: (member: ScannedObject) => boolean;
+}
+
+/** A long sweep outlives its scan, so each deletion reads again what its guards depend on. */
+export async function refreshAround(root: ScannedObject, planner: Planner): Promise<Refreshed> {
   const { inventory, surroundings } = planner;
   const cascadeNow = (): ScannedObject[] =>
     root.external === undefined ? inventory.graph.descendants([root]) : [];
@@ -22,15 +30,18 @@ export async function refreshAround(root: ScannedObject, planner: Planner): Prom
         : [],
     ),
     surroundings.relist(listings, RECENT_MS),
+    ...(root.external === undefined ? [surroundings.rereadUsers(root)] : []),
   ]);
   // A new descendant may bring a kind or a Namespace that this round has not read.
   const places = new Set(cascade.map(placeKey));
-  if (cascadeNow().some((object) => !places.has(placeKey(object)))) return refreshAround(root, planner);
+  const covers = (member: ScannedObject): boolean => places.has(placeKey(member));
+  if (!cascadeNow().every(covers)) return refreshAround(root, planner);
   const last = endings.reduce((latest, { endedAt }) => Math.max(latest, endedAt), -Infinity);
   // An item in no namespace has nothing to read.
-  return reads.length === 0 ? inventory.job.source.clock.monotonic() : last;
+  return { endedAt: reads.length === 0 ? inventory.job.source.clock.monotonic() : last, covers };
 }
 
-function placeKey({ kind, namespace = "" }: ScannedObject): string {
-  return `${kindKey(kind)}/${namespace}`;
+/** Each claim may need a read of its own volume. */
+function placeKey({ kind, namespace = "", uid }: ScannedObject): string {
+  return `${kindKey(kind)}/${namespace}/${isKind(kind, CLAIM) ? uid : ""}`;
 }

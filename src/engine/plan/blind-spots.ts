@@ -4,6 +4,7 @@ import { counted } from "../../model/text.ts";
 import type { ReadFailure } from "../../ports/reader.ts";
 import { isWithheld } from "../../read/exclusion.ts";
 import type { Inventory } from "../scan/inventory.ts";
+import type { PlanEntry } from "./entry.ts";
 
 const NAMED = 5;
 
@@ -23,10 +24,9 @@ export function unlistedNear(
   if (root.external !== undefined || kinds.length === 0) return [];
   const known = [root, ...cascade].flatMap(homeNamespaces);
   // A cluster-scoped object may own something in any namespace, and a failed listing is what would hide that.
+  const isWide = [root, ...cascade].some(({ namespace }) => namespace === undefined);
   const placesOf = (kind: Kind): (string | undefined)[] =>
-    root.namespace === undefined
-      ? [undefined, ...new Set([...known, ...coverage.namespacesOf(kind)])]
-      : [root.namespace];
+    isWide ? [undefined, ...new Set([...known, ...coverage.namespacesOf(kind)])] : [root.namespace];
   return kinds.flatMap((kind) =>
     placesOf(kind).flatMap((namespace) => {
       const failure =
@@ -60,11 +60,24 @@ export function blindSpotsOf(roots: readonly ScannedObject[], inventory: Invento
   return [...new Set(kinds.sort()), ...down];
 }
 
-export function warnOfBlindSpots(roots: readonly ScannedObject[], inventory: Inventory): void {
-  const blindSpots = blindSpotsOf(roots, inventory);
-  if (blindSpots.length === 0) return;
-  const others = blindSpots.length > NAMED ? ` and ${counted(blindSpots.length - NAMED, "more kind")}` : "";
-  inventory.warn(
-    `Not seen: ${blindSpots.slice(0, NAMED).join(", ")}${others}. Any that go along with these deletions are not guarded, counted or backed up.`,
+export function warnOfBlindSpots(planned: readonly PlanEntry[], inventory: Inventory): void {
+  const blindSpots = blindSpotsOf(
+    planned.map(({ object }) => object),
+    inventory,
   );
+  if (blindSpots.length > 0) {
+    inventory.warn(
+      `Not seen: ${someOf(blindSpots)}. Any that go along with these deletions are not guarded, counted or backed up.`,
+    );
+  }
+  const users = new Set(planned.flatMap(({ unseenUsers }) => unseenUsers.map(({ what }) => what)));
+  if (users.size > 0)
+    inventory.warn(
+      `Not checked for use: ${someOf([...users].sort())}. One that kgc can't list may use what it deletes.`,
+    );
+}
+
+function someOf(kinds: readonly string[]): string {
+  const others = kinds.length > NAMED ? ` and ${counted(kinds.length - NAMED, "more kind")}` : "";
+  return kinds.slice(0, NAMED).join(", ") + others;
 }

@@ -3,11 +3,11 @@ import { digestOfOwners, markedSince } from "../../decide/grace-guard.ts";
 import { exceededLimits } from "../../decide/limits.ts";
 import { bindingGroups, isBinding, mayBeOwned, suspectOf, type Ownership } from "../../decide/ownership.ts";
 import { kindKey } from "../../model/kind.ts";
-import type { ScannedObject } from "../../model/scanned.ts";
+import type { Named, ScannedObject } from "../../model/scanned.ts";
 import type { OwnerId } from "../../model/owner.ts";
 import type { ExceededLimit } from "../../model/report.ts";
 import type { RuleSet } from "../../rules/rule-set.ts";
-import { compareText } from "../../model/text.ts";
+import { compareText, counted } from "../../model/text.ts";
 import { NAMESPACE, PROTECTED_KINDS } from "../../model/well-known.ts";
 import type { Job } from "../job.ts";
 import { scanItems } from "../scan/items.ts";
@@ -15,6 +15,7 @@ import { scan } from "../scan/scan.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import { objectsToVerify } from "../verify/needs-verification.ts";
 import { warnOfBlindSpots } from "./blind-spots.ts";
+import { holdWhatIsKept, recountCascades } from "./departures.ts";
 import { planFinalizers, type PlannedPatch } from "./patches.ts";
 import { isPlanned, Planner, type PlanEntry } from "./planner.ts";
 import { holdBackSuccessors } from "./ordering.ts";
@@ -38,25 +39,37 @@ export async function makePlan(job: Job): Promise<Plan> {
   const answered = await scanItems(inventory, planner.verifier);
   const scanned = inventory.graph.size;
   const { entries, patches } = await decideAll(planner);
-  await holdBackSuccessors(entries, planner);
-  patches.push(...planFinalizers(planner, entries, answered));
+  await settle(entries, planner);
+  planner.expect(entries);
+  patches.push(...entries.flatMap(graceMarkFor), ...planFinalizers(planner, entries, answered));
   if (!inventory.source.isLive) warnOfBlindGuards(inventory);
   warnOfSlips(inventory);
+  if (inventory.source.isLive && job.uses?.length)
+    for (const warning of inventory.uses.warnings) inventory.warn(warning);
   if (job.signal.aborted) {
     // A read that the signal cut off would pass for an unreadable owner.
     inventory.addGap({ what: "the rest of the cluster", why: "a signal stopped the scan" });
     return { planner, scanned, startedAt, entries: [], patches: [], limitsExceeded: [] };
   }
   const planned = entries.filter(isPlanned);
-  warnOfBlindSpots(
-    planned.map(({ object }) => object),
-    inventory,
-  );
+  warnOfBlindSpots(planned, inventory);
+  warnOfGraceBacklog(entries, inventory);
   const limitsExceeded = exceededLimits(
     { deletes: planned.length, cascade: cascadeSize(planned) },
     job.policy,
   );
   return { planner, scanned, startedAt, entries, patches, limitsExceeded };
+}
+
+/** A deletion that must wait leaves its users in place, and one that they hold makes its successors wait. */
+export async function settle(entries: readonly PlanEntry[], planner: Planner): Promise<void> {
+  for (let planned = Infinity; ;) {
+    holdWhatIsKept(entries, planner.inventory);
+    if (entries.filter(isPlanned).length === planned) break;
+    planned = entries.filter(isPlanned).length;
+    await holdBackSuccessors(entries, planner);
+  }
+  recountCascades(entries, planner.inventory);
 }
 
 /** Two cascades can overlap, and one can hold an object that is deleted in its own right. */
@@ -66,7 +79,7 @@ export function cascadeSize(entries: readonly PlanEntry[]): number {
   return along.size;
 }
 
-export function compareObjects(a: ScannedObject, b: ScannedObject): number {
+export function compareObjects(a: Named, b: Named): number {
   return (
     compareText(a.namespace ?? "", b.namespace ?? "") ||
     compareText(kindKey(a.kind), kindKey(b.kind)) ||
@@ -85,25 +98,38 @@ async function decideAll(planner: Planner): Promise<{ entries: PlanEntry[]; patc
     const ownership = await verifier.verify(object);
     job.onProgress?.({ step: "verifying", done: ++done, total: doubted.length });
     if (!scope.includesOwners(ownersForScope(ownership, job.rules))) return {};
-    const entry = await planner.decide(ownership);
-    const patch = { object, outcome: "planned" } as const;
-    if (
-      entry?.reason === "grace" &&
-      object.external === undefined &&
-      markedSince(entry.suspect) === undefined
-    )
-      return {
-        entry,
-        patch: { ...patch, action: "mark", orphanedFrom: digestOfOwners(entry.suspect.groups) },
-      };
+    // Which keepers stay is known only once every orphan has been judged.
+    const entry = await planner.decide(ownership, undefined, () => false);
     const endsGrace = object.orphanedSince !== undefined && mayBeOwned(bindingGroups(ownership, job.rules));
-    return { entry, patch: endsGrace ? { ...patch, action: "unmark" } : undefined };
+    return { entry, patch: endsGrace ? { object, outcome: "planned", action: "unmark" } : undefined };
   };
   const results = await pMap(doubted, decideOne, { concurrency: job.concurrency });
   return {
     entries: results.flatMap(({ entry }) => entry ?? []),
     patches: results.flatMap(({ patch }) => patch ?? []),
   };
+}
+
+function graceMarkFor({ object, reason, suspect }: PlanEntry): PlannedPatch | [] {
+  if (reason !== "grace" || object.external !== undefined || markedSince(suspect) !== undefined) return [];
+  return { object, outcome: "planned", action: "mark", orphanedFrom: digestOfOwners(suspect.groups) };
+}
+
+/** Otherwise a backlog would show only when its grace period ends, as a refused sweep. */
+function warnOfGraceBacklog(entries: readonly PlanEntry[], inventory: Inventory): void {
+  const marked = entries.filter(({ reason, object }) => reason === "grace" && object.external === undefined);
+  if (marked.length === 0) return;
+  const due = [...marked, ...entries.filter(isPlanned)];
+  const exceeded = exceededLimits({ deletes: due.length, cascade: cascadeSize(due) }, inventory.job.policy);
+  for (const { limit, allowed, needed } of exceeded) {
+    const what =
+      limit === "max-deletes"
+        ? `${counted(needed, "orphan")} will be due`
+        : `${counted(needed, "object")} will go with the orphans`;
+    inventory.warn(
+      `After their grace period ${what}, which is over --${limit} ${allowed}. A sweep that finds them all due will delete nothing.`,
+    );
+  }
 }
 
 /** An advisory rule's owner may bring an advisory finding into the scope, but never a deletion. */

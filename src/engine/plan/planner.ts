@@ -1,28 +1,18 @@
-import type { Facts } from "../../decide/deletion.ts";
-import { decideOnDoubt, decideOnOrphan, type RuleDecision } from "../../decide/decide.ts";
-import { suspectOf, type OwnerGroup, type Ownership, type Suspect } from "../../decide/ownership.ts";
-import type { ScannedObject } from "../../model/scanned.ts";
-import type { Outcome } from "../../model/report.ts";
+import type { Facts, Keeper, Surroundings } from "../../decide/deletion.ts";
+import { decideOnDoubt, decideOnOrphan, progressOf, type RuleDecision } from "../../decide/decide.ts";
+import { suspectOf, type OwnerGroup, type Ownership } from "../../decide/ownership.ts";
+import { objectKey, type ScannedObject } from "../../model/scanned.ts";
 import { isEvent } from "../../model/well-known.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import { Verifier } from "../verify/verifier.ts";
+import type { PlanEntry } from "./entry.ts";
+import { Removal } from "./removal.ts";
 import { SurroundingsReader } from "./surroundings.ts";
 import { ownerlessRules } from "./ownerless.ts";
 
-export interface Result {
-  readonly outcome: Outcome;
-  readonly message?: string | undefined;
-}
+export { isPlanned, type PlanEntry, type Result } from "./entry.ts";
 
-/** A finding, and what has become of it so far. */
-export interface PlanEntry extends RuleDecision {
-  readonly object: ScannedObject;
-  suspect: Suspect;
-
-  /** What goes along, Events aside. */
-  cascade: readonly ScannedObject[];
-  result: Result;
-}
+const NOTHING_ALONG = { members: [], cascade: [], volumes: [], keepers: [], unseenUsers: [] };
 
 /** The one path from an object to a decision, for a sweep, for the check before a DELETE, and for `explain`. */
 export class Planner {
@@ -31,31 +21,74 @@ export class Planner {
   readonly verifier: Verifier;
   readonly surroundings: SurroundingsReader;
 
+  readonly #leaving = new Set<string>();
+
   constructor(inventory: Inventory) {
     this.inventory = inventory;
     this.verifier = new Verifier(inventory, true);
     this.surroundings = new SurroundingsReader(inventory);
   }
 
-  /** Undefined for a healthy object. */
-  async decide(ownership: Ownership, surroundings?: Facts["surroundings"]): Promise<PlanEntry | undefined> {
+  /** Undefined for a healthy object. `stays` is false for a keeper that another deletion takes away first. */
+  async decide(
+    ownership: Ownership,
+    surroundings?: Surroundings,
+    stays: (keeper: Keeper) => boolean = (keeper) => !this.#isLeaving(keeper, ownership.object),
+  ): Promise<PlanEntry | undefined> {
     const { object } = ownership;
     const { rules } = this.inventory.job;
     const suspect = suspectOf(ownership, rules);
     if (suspect === undefined) return undefined;
     if (suspect.state !== "orphaned") {
-      return { ...decideOnDoubt(suspect), object, suspect, cascade: [], result: { outcome: "none" } };
+      return { ...decideOnDoubt(suspect), object, suspect, ...NOTHING_ALONG, result: { outcome: "none" } };
     }
     const facts = await this.factsAbout(object, suspect.advisory ? [] : suspect.groups, surroundings);
-    const decided = decideOnOrphan(suspect, facts, rules);
-    const outcome = decided.decision === "delete" ? "planned" : "none";
-    return { ...decided, object, suspect, cascade: countedCascade(facts.surroundings), result: { outcome } };
+    const decideWith = (keepers: readonly Keeper[]): RuleDecision =>
+      decideOnOrphan(suspect, { ...facts, surroundings: { ...facts.surroundings, keepers } }, rules);
+    const { keepers: all, unseenUsers } = facts.surroundings;
+    const keepers = all.filter(stays);
+    const decided = decideWith(keepers);
+    return {
+      ...decided,
+      object,
+      suspect,
+      ...this.along(object, facts.surroundings),
+      keepers,
+      unseenUsers,
+      keeping:
+        all.length === 0 ? undefined : { keepers: all, bestProgress: progressOf(decideWith([])), decideWith },
+      result: { outcome: decided.decision === "delete" ? "planned" : "none" },
+    };
+  }
+
+  /** Remembers whose keepers the plan takes away, for the check before a grace mark. */
+  expect(entries: readonly PlanEntry[]): void {
+    for (const { object, keeping, keepers } of entries) {
+      const staying = new Set(keepers);
+      for (const keeper of keeping?.keepers ?? [])
+        if (!staying.has(keeper)) this.#leaving.add(`${objectKey(keeper.by)} ${objectKey(object)}`);
+    }
+  }
+
+  along(root: ScannedObject, surroundings: Surroundings): Pick<PlanEntry, "members" | "cascade" | "volumes"> {
+    const members = membersOf(surroundings);
+    if (members.length === 0) return { members, cascade: members, volumes: members };
+    const removal = new Removal(this.inventory, "likely", (object) => objectKey(object) === objectKey(root));
+    return {
+      members,
+      cascade: members.filter((member) => removal.takes(member)),
+      volumes: surroundings.cascade.filter(({ isReclaimed }) => isReclaimed).map(({ object }) => object),
+    };
+  }
+
+  #isLeaving({ by }: Keeper, object: ScannedObject): boolean {
+    return this.#leaving.has(`${objectKey(by)} ${objectKey(object)}`);
   }
 
   async factsAbout(
     object: ScannedObject,
     groups: readonly OwnerGroup[],
-    known?: Facts["surroundings"],
+    known?: Surroundings,
   ): Promise<Facts> {
     const { policy, source } = this.inventory.job;
     const ownerless = await ownerlessRules(groups, this.verifier);
@@ -64,10 +97,6 @@ export class Planner {
   }
 }
 
-export function countedCascade({ cascade }: Facts["surroundings"]): ScannedObject[] {
+export function membersOf({ cascade }: Surroundings): ScannedObject[] {
   return cascade.map(({ object }) => object).filter(({ kind }) => !isEvent(kind));
-}
-
-export function isPlanned({ result }: PlanEntry): boolean {
-  return result.outcome === "planned";
 }

@@ -1,23 +1,39 @@
-import type { Member, Surroundings } from "../../decide/deletion.ts";
+import type { Keeper, Member, Surroundings } from "../../decide/deletion.ts";
 import { isProtectedKind, protectedNamespaceOf } from "../../decide/protection.ts";
 import { isBinding } from "../../decide/ownership.ts";
 import { splitSpelling } from "../../link/rules.ts";
 import { kindKey, type GroupKind, type Kind } from "../../model/kind.ts";
-import { kindsOf, type ScannedObject, type RuleInput } from "../../model/scanned.ts";
+import { kindsOf, objectKey, type ScannedObject, type RuleInput } from "../../model/scanned.ts";
 import { CRD, isKind, isKubernetesGroup } from "../../model/well-known.ts";
+import { RECENT_MS, type Dated } from "../../read/cache.ts";
 import { reachableProtectedKinds } from "../../read/plan.ts";
 import { listingGap } from "../scan/gaps.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import { Verifier } from "../verify/verifier.ts";
 import { failedNear } from "./blind-spots.ts";
 import { Chains } from "./chains.ts";
+import { mereContents, ownersOfMember } from "./member-owners.ts";
 import { Namespaces } from "./namespaces.ts";
+import { Removal } from "./removal.ts";
+import { UserListings } from "./user-listings.ts";
+import { usageOf, type ListUsers } from "./users.ts";
+import { readCascade, reclaimedVolumes, type Cascade } from "./volumes.ts";
 
-/** Gathers what the guards need to know around an orphan: its Namespace, and all that would go with it. */
+const NOTHING_ALONG = {
+  cascade: [],
+  unreadable: [],
+  brokenChains: [],
+  keepers: [],
+  unseenUsers: [],
+  unseenVolumes: [],
+};
+
+/** Gathers what the guards need to know around an orphan: its Namespace, all that would go with it, and who wants those. */
 export class SurroundingsReader {
   readonly namespaces: Namespaces;
   readonly #inventory: Inventory;
   readonly #chains: Chains;
+  readonly #users: UserListings;
   #following: Promise<void> | undefined;
   /** Objects that a later listing found new or changed, and whose owners are yet to be followed. */
   readonly #news: ScannedObject[] = [];
@@ -27,17 +43,32 @@ export class SurroundingsReader {
     this.#inventory = inventory;
     this.namespaces = new Namespaces(inventory);
     this.#chains = new Chains(inventory);
+    this.#users = new UserListings(inventory, (object) => this.#noteNews(object));
   }
 
   async around(root: ScannedObject, verifier: Verifier): Promise<Surroundings> {
     const namespaces = await this.namespaces.of(root);
-    if (root.external !== undefined) return { namespaces, cascade: [], unreadable: [], brokenChains: [] };
+    if (root.external !== undefined) return { namespaces, ...NOTHING_ALONG };
     const { graph } = this.#inventory;
     await (this.#following ??= this.#followChains(graph.objects(), verifier));
     // A listing of the whole cluster may fail where that of one namespace does not.
     const retries = root.namespace === undefined ? [] : failedNear(root, [], this.#inventory);
     if (retries.length > 0) await this.relist(retries, Infinity);
-    const cascade = graph.descendants([root]);
+    const listUsers: ListUsers = (kind, namespace) => this.#users.known(kind, namespace);
+    const { members: cascade, unseenVolumes } = await this.#cascade(root, listUsers, Infinity);
+    const { users, unseen: unseenUsers } = await usageOf([root, ...cascade], listUsers, this.#inventory);
+    const keepers = [...users];
+    const reclaimed = reclaimedVolumes([root, ...cascade], graph);
+    const members = (await this.#members(cascade, verifier)).map((member) =>
+      reclaimed.has(member.object.uid) ? { ...member, isReclaimed: true } : member,
+    );
+    const contents = mereContents(root, cascade, graph);
+    for (const [index, member] of members.entries()) {
+      if (member.object.ruleInputs.length === 0 || contents.has(objectKey(member.object))) continue;
+      const owners = await ownersOfMember(member.object, verifier);
+      keepers.push(...owners.keepers);
+      members[index] = { ...member, ownerDoubt: owners.doubt };
+    }
     const failedListings = failedNear(root, cascade, this.#inventory).map(({ kind, failure }) => ({
       kind,
       why: failure.why,
@@ -50,12 +81,29 @@ export class SurroundingsReader {
     }));
     return {
       namespaces,
-      cascade: await this.#members(cascade, verifier),
+      cascade: members,
+      keepers: this.#outside(root, keepers),
+      unseenUsers,
+      unseenVolumes,
       failedListings,
       sharer: graph.sharerOf(root),
       unreadable: [...this.#unreadableKinds(root), ...this.#unservedKinds([root, ...cascade])],
       brokenChains: await Promise.all(brokenChains),
     };
+  }
+
+  /** Reads the volumes and the users of its cascade again, unless that was done in the last few seconds. */
+  async rereadUsers(root: ScannedObject): Promise<{ endedAt: number }> {
+    let endedAt = -Infinity;
+    const dated = <T>(read: Dated<T>): T => {
+      endedAt = Math.max(endedAt, read.endedAt);
+      return read.value;
+    };
+    const listUsers: ListUsers = async (kind, namespace) => dated(await this.#users.recent(kind, namespace));
+    const { members } = await this.#cascade(root, listUsers, RECENT_MS, dated);
+    await usageOf([root, ...members], listUsers, this.#inventory);
+    await this.#followNews();
+    return { endedAt };
   }
 
   /** Lists these places into the graph again, unless that was done in the last `maxAgeMs`. */
@@ -71,20 +119,48 @@ export class SurroundingsReader {
         ),
       ),
     );
-    // Another deletion's listing may have found a new object that concerns this one, so each waits for all the news.
-    await (this.#followingNews = this.#followingNews.then(() =>
-      this.#followChains(this.#news.splice(0), new Verifier(inventory)),
-    ));
+    await this.#followNews();
     return { endedAt: listings.reduce((latest, { endedAt }) => Math.max(latest, endedAt), -Infinity) };
+  }
+
+  /** Another deletion's listing may have found a new object that concerns this one, so each waits for all the news. */
+  #followNews(): Promise<void> {
+    return (this.#followingNews = this.#followingNews.then(async () => {
+      if (this.#news.length > 0)
+        await this.#followChains(this.#news.splice(0), new Verifier(this.#inventory));
+    }));
+  }
+
+  #noteNews(object: ScannedObject): void {
+    this.#news.push(object);
+    for (const kind of kindsOf(object)) this.#inventory.cache.forgetScanned(kind);
+  }
+
+  #cascade(
+    root: ScannedObject,
+    listUsers: ListUsers,
+    maxAgeMs: number,
+    valueOf = <T>({ value }: Dated<T>): T => value,
+  ): Promise<Cascade> {
+    const inventory = this.#inventory;
+    return readCascade(
+      root,
+      listUsers,
+      async (key, read) => valueOf(await inventory.cache.share(key, maxAgeMs, read)),
+      inventory,
+    );
+  }
+
+  /** A keeper that goes in the same cascade wants nothing. */
+  #outside(root: ScannedObject, keepers: readonly Keeper[]): Keeper[] {
+    const removal = new Removal(this.#inventory, "sure", (object) => objectKey(object) === objectKey(root));
+    return keepers.filter(({ by }) => !removal.takes(by));
   }
 
   async #list(kind: Kind, namespace: string | undefined): Promise<void> {
     const inventory = this.#inventory;
     const wasListed = inventory.coverage.resultFor(kind, namespace)?.status === "complete";
-    const result = await inventory.list(kind, namespace, (object) => {
-      this.#news.push(object);
-      inventory.cache.forgetScanned(kind);
-    });
+    const result = await inventory.list(kind, namespace, (object) => this.#noteNews(object));
     inventory.coverage.record(kind, namespace, result);
     if (result.status === "complete" || !wasListed || inventory.job.signal.aborted) return;
     inventory.addGap(listingGap(inventory, kind, result, namespace === undefined ? "" : ` in ${namespace}`));

@@ -1,13 +1,16 @@
 import { ScopeFilter } from "../../decide/scope.ts";
 import type { Linker } from "../../link/linker.ts";
 import { Slips } from "../../link/slips.ts";
+import { Uses } from "../../link/uses.ts";
+import { reclaimedWith } from "../../model/attachments.ts";
 import { Catalog } from "../../model/catalog.ts";
 import type { AdapterCommand } from "../../model/external.ts";
 import { Graph } from "../../model/graph.ts";
 import type { Discovery, Kind } from "../../model/kind.ts";
 import type { ScannedObject } from "../../model/scanned.ts";
-import type { KubeObject } from "../../model/object.ts";
+import { isRecord, type KubeObject } from "../../model/object.ts";
 import type { Gap } from "../../model/report.ts";
+import { isKind, VOLUME } from "../../model/well-known.ts";
 import type { Detail, ListResult } from "../../ports/reader.ts";
 import { ReadCache } from "../../read/cache.ts";
 import { Coverage } from "../../read/coverage.ts";
@@ -38,6 +41,8 @@ export class Inventory {
   readonly warnings: string[] = [];
   readonly #gaps = new Map<string, Gap>();
   readonly #rulesByKind = new Map<Kind, Rule[]>();
+
+  #uses: Uses | undefined;
 
   constructor(job: Job, discovery: Discovery) {
     const { source, policy } = job;
@@ -75,6 +80,10 @@ export class Inventory {
       for (const kind of kinds) this.#rulesByKind.set(kind, [...this.rulesOf(kind), rule]);
       for (const gap of gaps) this.addGap(gap);
     }
+  }
+
+  get uses(): Uses {
+    return (this.#uses ??= new Uses(this.job.uses ?? [], this.catalog));
   }
 
   get gaps(): Gap[] {
@@ -120,6 +129,8 @@ export class Inventory {
       this.coverage.noteMissingUid(kind);
       return undefined;
     }
+    if (isRecord(manifest.spec) && isKind(kind, VOLUME))
+      this.graph.noteVolume(uid, reclaimedWith(manifest.spec));
     const known = this.graph.known({ uid, name, namespace: kind.namespaced ? namespace : undefined });
     if (known?.kind === kind && known.resourceVersion === resourceVersion) return undefined;
     const object = this.trimmer.make(kind, manifest, uid, rules);

@@ -1,3 +1,4 @@
+import { attachmentOf } from "../../model/attachments.ts";
 import type { Kind } from "../../model/kind.ts";
 import { isKept, ORPHANED_FROM, ORPHANED_SINCE, ORPHANED_UID } from "../../model/marks.ts";
 import type { ScannedObject, RuleInput } from "../../model/scanned.ts";
@@ -36,9 +37,9 @@ export class Trimmer {
       selected: this.#selector === undefined || selects(this.#selector, metadata.labels),
       orphanedSince: since,
     };
-    return since === undefined
-      ? scanned
-      : { ...scanned, orphanedFrom: valueAt(metadata.annotations, ORPHANED_FROM) };
+    const attachedTo = attachmentOf(kind, object);
+    if (since === undefined) return attachedTo === undefined ? scanned : { ...scanned, attachedTo };
+    return { ...scanned, attachedTo, orphanedFrom: valueAt(metadata.annotations, ORPHANED_FROM) };
   }
 
   #namespace(name: string): string {

@@ -24,6 +24,8 @@ export interface FoundOwner extends Owner {
   /** Why the link may mean another object than those. */
   readonly ambiguity?: string | undefined;
   readonly rivals?: readonly Candidate[];
+  /** A read failed that was not withheld. */
+  readonly didFail?: boolean;
 }
 
 /** Takes each link of an object through the line: query, read, prove. A new verifier has read nothing yet. */
@@ -205,7 +207,7 @@ export class Verifier {
       link.type === "claim" && owner !== undefined
         ? { ...link.id, namespace: owner.namespace, name: owner.name }
         : link.id;
-    const listed = mustRead && link.type !== "claim" ? undefined : listedOwners.holderOf(link, dependent);
+    const listed = mustRead ? undefined : listedOwners.holderOf(link, dependent);
     if (listed !== undefined) return this.#listed(idOf(listed), listed);
 
     if (link.type === "unserved" && bound.active && bound.status.selected) {
@@ -216,7 +218,7 @@ export class Verifier {
     const spec = link.type === "unserved" ? link.owner?.spec : link.type === "broken" ? undefined : link.spec;
     const checks = spec === undefined ? [] : readsToSpellCheck(bound.rule, spec, query, linker.catalog);
     const unchecked = await this.#spellCheck(checks);
-    const { verdict, owners, ambiguity, rivals } = await this.#prove(query, async () => {
+    const { verdict, owners, ambiguity, rivals, didFail } = await this.#prove(query, async () => {
       const why = bound.problem ?? (await slips.in(bound.rule, kindsMeant(query)));
       return why === undefined ? unchecked : { reason: "rule-error", why };
     });
@@ -228,17 +230,21 @@ export class Verifier {
       // A claimant is read for its claims alone, so to a `keepIf` the rest of it would look unset.
       live: link.type === "claim" ? owners.map((owner) => ({ ...owner, body: undefined })) : owners,
       rivals,
+      didFail: didFail || unchecked !== undefined,
       ambiguity: ambiguity && (ambiguity.why ?? ambiguity.evidence),
     };
   }
 
   /** `doubtInRule` is asked after the reads, which may be what shows a slip. */
-  async #prove(query: OwnerQuery, doubtInRule: () => Promise<LinkDoubt | undefined>): Promise<Proved> {
+  async #prove(
+    query: OwnerQuery,
+    doubtInRule: () => Promise<LinkDoubt | undefined>,
+  ): Promise<Proved & { didFail: boolean }> {
     const observations = await this.round.observeAll(readsToProve(query));
     const doubt = query.doubt ?? (await doubtInRule());
     const proved = prove(doubt === query.doubt ? query : { ...query, doubt }, observations);
     noteUnseen(proved, this.inventory);
-    return proved;
+    return { ...proved, didFail: observations.some(({ status }) => status === "failed") };
   }
 
   async #spellCheck(reads: readonly Read[]): Promise<LinkDoubt | undefined> {

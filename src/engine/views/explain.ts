@@ -4,9 +4,8 @@ import { bindingGroups, suspectOf } from "../../decide/ownership.ts";
 import { idOf, objectKey } from "../../model/scanned.ts";
 import type { Explanation, GuardReport } from "../../model/views.ts";
 import { OWNER_REFS } from "../../rules/built-in.ts";
-import { cascadeOf, findingOf, ownersOf, provenanceOf } from "../findings.ts";
+import { cascadeOf, findingOf, ownersOf, provenanceOf, usersOf } from "../findings.ts";
 import type { Job } from "../job.ts";
-import { countedCascade } from "../plan/planner.ts";
 import { compareObjects, makePlan } from "../plan/plan.ts";
 import { findFocus, type Focus } from "./focus.ts";
 import { changesNeeded, verdictOf, type Situation } from "./reasoning.ts";
@@ -25,13 +24,17 @@ async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
   const groups = entry?.suspect.advisory ? entry.suspect.groups : bindingGroups(ownership, job.rules);
   const status = entry?.status ?? groups[0]?.status ?? job.rules.get(OWNER_REFS);
   if (status === undefined) throw new Error(`no rule has the id ${OWNER_REFS}`);
-  const deletion: Deletion = { ...(await planner.factsAbout(object, groups)), object, status, groups };
+  const facts = await planner.factsAbout(object, groups);
+  const isJudged = entry?.suspect.state === "orphaned";
+  const keepers = isJudged ? entry.keepers : facts.surroundings.keepers;
+  const surroundings = { ...facts.surroundings, keepers };
+  const deletion: Deletion = { ...facts, surroundings, object, status, groups };
   const guards = Object.entries(GUARDS).map(([guard, ask]): GuardReport => {
     const hold = ask(deletion);
     return { guard, holds: hold !== undefined, message: hold?.message, remedy: hold?.remedy };
   });
   const advisories = ownership.rules.filter((rule) => !groups.some((group) => group.status === rule.status));
-  const cascade = countedCascade(deletion.surroundings).sort(compareObjects);
+  const along = isJudged ? entry : planner.along(object, surroundings);
   const isOutOfScope = entry === undefined && suspectOf(ownership, job.rules) !== undefined;
   const situation: Situation = { job, entry, groups, advisories, guards, limitsExceeded, isOutOfScope };
   return {
@@ -42,8 +45,8 @@ async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
     verdict: verdictOf(situation),
     owners: ownersOf([...groups, ...advisories]),
     guards,
-    cascade: { ...cascadeOf(cascade), objects: cascade.map(idOf) },
-    usedBy: [],
+    cascade: { ...cascadeOf(along), objects: along.cascade.toSorted(compareObjects).map(idOf) },
+    usedBy: usersOf(object, keepers),
     wouldChange: changesNeeded(situation),
   };
 }

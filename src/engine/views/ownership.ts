@@ -1,8 +1,8 @@
 import pMap from "p-map";
 import { bindingGroups, isBinding } from "../../decide/ownership.ts";
-import { objectKey, type ScannedObject } from "../../model/scanned.ts";
+import { objectKey, type Named, type ScannedObject } from "../../model/scanned.ts";
 import { isNameless, ownerKey, type Owner } from "../../model/owner.ts";
-import type { GraphEdge, GraphNode, OwnershipGraph } from "../../model/views.ts";
+import type { GraphEdge, GraphNode, GraphUse, OwnershipGraph } from "../../model/views.ts";
 import { provenanceOf } from "../findings.ts";
 import type { Job } from "../job.ts";
 import type { Planner } from "../plan/planner.ts";
@@ -19,11 +19,11 @@ async function graphOf(job: Job, focus: Focus | undefined): Promise<OwnershipGra
   const { planner, entries } = await makePlan(job);
   const { inventory } = planner;
   const centre = focus && findFocus(focus, inventory);
-  const keyOf = (object: ScannedObject): string =>
-    inventory.graph.sharerOf(object) ? objectKey(object) : object.uid;
+  const keyOf = (object: Named): string =>
+    object.uid === "" || inventory.graph.sharerOf(object) ? objectKey(object) : object.uid;
   const decisions = new Map(entries.map(({ object, decision }) => [keyOf(object), decision]));
   const nodes = new Map<string, GraphNode>();
-  const add = (object: ScannedObject): void => {
+  const add = (object: Named): void => {
     const { kind, namespace, name } = object;
     const id = keyOf(object);
     nodes.set(id, { id, kind: kind.kind, namespace, name, state: "present", decision: decisions.get(id) });
@@ -69,15 +69,31 @@ async function graphOf(job: Job, focus: Focus | undefined): Promise<OwnershipGra
   }
   if (centre !== undefined) add(centre);
   const shown = centre && relativesOf(keyOf(centre), [...edges.values()]);
+  const keepers =
+    centre === undefined
+      ? entries.flatMap((entry) => entry.keepers)
+      : (entries.find(({ object, suspect }) => object === centre && suspect.state === "orphaned")?.keepers ??
+        (await planner.surroundings.around(centre, planner.verifier)).keepers);
+  const uses = new Map<string, GraphUse>();
+  for (const { by, of, field } of keepers.toSorted(
+    (a, b) => compareObjects(a.of, b.of) || compareObjects(a.by, b.by),
+  )) {
+    if (field === undefined) continue;
+    for (const object of [by, of]) {
+      add(object);
+      shown?.add(keyOf(object));
+    }
+    uses.set(`${keyOf(by)} ${keyOf(of)} ${field}`, { user: keyOf(by), used: keyOf(of), field });
+  }
   return {
     schemaVersion: 1,
     ...provenanceOf(inventory),
     focus: centre && keyOf(centre),
-    uses: [],
     nodes: [...nodes.values()].filter(({ id }) => shown?.has(id) ?? true),
     edges: [...edges.values()].filter(
       ({ owner, dependent }) => shown === undefined || (shown.has(owner) && shown.has(dependent)),
     ),
+    uses: [...uses.values()],
   };
 }
 

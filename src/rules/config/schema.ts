@@ -104,10 +104,8 @@ export const useSchema = z.strictObject({
     .optional()
     .describe("Read on the user: the name, or the list of names, that it uses."),
   namespace: value.optional().describe("Read on the user: where those names are. Default: its own."),
-  each: text
-    .optional()
-    .describe("The path of a list. Fields are read on each element, which CEL sees as `item`."),
-  numbered: z.boolean().optional().describe("A name also stands for NAME-0, NAME-1 and so on."),
+  each: value.optional().describe("A list with one use for each element, which CEL sees as `item`."),
+  numbered: z.boolean().optional().describe("A name stands for NAME-0, NAME-1 and so on."),
   podSpec: text
     .optional()
     .describe("In place of kind and names: the path of a PodSpec, with all that it uses."),

@@ -7,6 +7,9 @@ import { parseKindSpelling } from "../config/settings.ts";
 import { parseFieldPath, type FieldPath } from "../field-path.ts";
 import type { Value } from "../value.ts";
 
+/** As `by`: every user that has one. Fields are then read on the PodSpec, which CEL sees as `item`. */
+export const POD_SPEC = "PodSpec";
+
 /** One entry of `uses`, for one kind of user, checked and compiled. It knows nothing of any cluster. */
 export type Use = NamingUse | PodSpecUse;
 
@@ -18,7 +21,7 @@ interface UserKind {
 
 export interface NamingUse extends UserKind {
   readonly kind: string;
-  readonly each: FieldPath | undefined;
+  readonly each: Value | undefined;
   readonly names: readonly Value[];
   readonly namespace: Value | undefined;
   readonly numbered: boolean;
@@ -31,7 +34,11 @@ export interface PodSpecUse extends UserKind {
 
 export function compileUse(source: UseSource, place: Place): Use[] {
   const kinds = place.at("by").check(() => listOf(source.by).map(parseKindSpelling));
-  const scope = new CompileScope(source.each === undefined ? ["object"] : ["object", "item"]);
+  const { kind, names, namespace, each } = source;
+  const isOfPodSpec = kinds.includes(POD_SPEC);
+  if (isOfPodSpec && (kinds.length > 1 || each !== undefined || source.podSpec !== undefined))
+    place.at("by").refuse(`${POD_SPEC} can't stand beside another kind, each or podSpec.`);
+  const scope = new CompileScope(each !== undefined || isOfPodSpec ? ["object", "item"] : ["object"]);
   const where = scope.condition(place.at("where"), source.where);
   const podSpec = place.optional("podSpec", source.podSpec, parseFieldPath);
   if (podSpec !== undefined) {
@@ -39,7 +46,6 @@ export function compileUse(source: UseSource, place: Place): Use[] {
     if (stray !== undefined) place.at(stray).refuse("it can't stand beside podSpec.");
     return kinds.map((by) => ({ by, place, where, podSpec }));
   }
-  const { kind, names, namespace } = source;
   if (kind === undefined || names === undefined)
     return place.refuse("a use needs kind and names, or podSpec.");
   if (typeof namespace === "string" && !isDnsLabel(namespace))
@@ -48,12 +54,18 @@ export function compileUse(source: UseSource, place: Place): Use[] {
     place,
     where,
     kind: place.at("kind").check(() => parseKindSpelling(kind)),
-    each: place.optional("each", source.each, parseFieldPath),
-    names: listOf(names).map((value, index) =>
-      scope.value(place.at("names", ...(Array.isArray(names) ? [index] : [])), value),
-    ),
+    each: new CompileScope(["object"]).optionalValue(place.at("each"), each),
+    names: listOf(names).map((value, index) => {
+      const at = place.at("names", ...(Array.isArray(names) ? [index] : []));
+      // A path that lacks its `field:` would be a name that nothing has, and so keep nothing.
+      if (typeof value === "string" && /^\.?(spec|status|metadata|data)\.|\[/.test(value))
+        at.refuse(`this is taken as the name itself. For a path, write { field: ${JSON.stringify(value)} }.`);
+      return scope.value(at, value);
+    }),
     namespace: scope.optionalValue(place.at("namespace"), namespace),
     numbered: source.numbered ?? false,
   };
+  if (each !== undefined && !use.names.every(({ reads }) => reads.fields.has("item")))
+    place.at("names").refuse("beside each it reads the element, as in { cel: item.name }.");
   return kinds.map((by) => ({ ...use, by }));
 }

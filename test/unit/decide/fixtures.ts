@@ -106,6 +106,9 @@ export const surroundings = (more: Partial<Surroundings> = {}): Surroundings => 
   cascade: [],
   unreadable: [],
   brokenChains: [],
+  keepers: [],
+  unseenUsers: [],
+  unseenVolumes: [],
   ...more,
 });
 

@@ -1,0 +1,49 @@
+import type { RuleDecision } from "../../decide/decide.ts";
+import type { Keeper, Unseen } from "../../decide/deletion.ts";
+import type { Suspect } from "../../decide/ownership.ts";
+import type { CascadeReport, Outcome } from "../../model/report.ts";
+import type { ScannedObject } from "../../model/scanned.ts";
+
+export interface Result {
+  readonly outcome: Outcome;
+  readonly message?: string | undefined;
+}
+
+/** A finding, and what has become of it so far. */
+export interface PlanEntry extends RuleDecision {
+  readonly object: ScannedObject;
+  suspect: Suspect;
+  /** All that the guards and the backup cover, Events aside. */
+  members: readonly ScannedObject[];
+  /** Those members that really go along. */
+  cascade: readonly ScannedObject[];
+  /** The members that are volumes, and whose data goes with their claim. */
+  volumes: readonly ScannedObject[];
+  /** Those that stay. */
+  keepers: readonly Keeper[];
+  readonly unseenUsers: readonly Unseen[];
+  /** Set where it has any keeper, since other deletions of the plan decide which of them stay. */
+  readonly keeping?: Keeping | undefined;
+  /** The deletions that take its other keepers away. */
+  goesAfter?: readonly ScannedObject[];
+  /** What a saved plan, or the plan that was shown, says goes along. */
+  approved?: Approved | undefined;
+  result: Result;
+}
+
+export interface Keeping {
+  readonly keepers: readonly Keeper[];
+  /** How far it would get with none of them. */
+  readonly bestProgress: number;
+  readonly decideWith: (staying: readonly Keeper[]) => RuleDecision;
+}
+
+export interface Approved extends Omit<CascadeReport, "kinds"> {
+  readonly kinds?: CascadeReport["kinds"] | undefined;
+  /** Version 0.1 counted no Endpoints, token Secrets or volumes. */
+  readonly lacksAttached?: boolean;
+}
+
+export function isPlanned({ result }: PlanEntry): boolean {
+  return result.outcome === "planned";
+}

@@ -1,0 +1,56 @@
+import type { Keeper } from "../../decide/deletion.ts";
+import { isBinding } from "../../decide/ownership.ts";
+import type { Graph } from "../../model/graph.ts";
+import { describeOwner } from "../../model/owner.ts";
+import { kindsOf, objectKey, type ScannedObject } from "../../model/scanned.ts";
+import { isContainerKind } from "../../model/well-known.ts";
+import type { Verifier } from "../verify/verifier.ts";
+
+export interface MemberOwners {
+  /** The live objects that a rule names as its owners, or may mean. */
+  readonly keepers: readonly Keeper[];
+  /** Why there may be another. */
+  readonly doubt: string | undefined;
+}
+
+/** The members that go only as a Namespace's or a CRD's contents. Their own owners have no say in that. */
+export function mereContents(
+  root: ScannedObject,
+  members: readonly ScannedObject[],
+  graph: Graph,
+): Set<string> {
+  const containers = new Set(
+    [root, ...members].filter((each) => kindsOf(each).some(isContainerKind)).map(objectKey),
+  );
+  if (containers.size === 0) return containers;
+  const owned = new Set(graph.descendants([root], "contents").map(objectKey));
+  const contents = members.filter((member) =>
+    graph.containersOf(member).some((container) => containers.has(objectKey(container))),
+  );
+  return new Set(contents.map(objectKey).filter((key) => !owned.has(key)));
+}
+
+export async function ownersOfMember(member: ScannedObject, verifier: Verifier): Promise<MemberOwners> {
+  const keepers: Keeper[] = [];
+  let doubt: string | undefined;
+  for (const input of member.ruleInputs.filter((each) => isBinding(verifier.ruleOf(each)))) {
+    const rule = input.ruleId;
+    // The scan names one owner for a link, and that one may go while another stays.
+    const owners = [
+      ...(await verifier.ownersOf(member, input)),
+      ...(await verifier.ownersOf(member, input, true)),
+    ];
+    for (const { id, verdict, live, rivals = [], didFail } of owners) {
+      for (const { kind, namespace, name, uid = "" } of [
+        ...(verdict.state === "absent" ? [] : live),
+        ...rivals,
+      ]) {
+        const why = verdict.state === "unknown" ? (verdict.why ?? verdict.evidence) : undefined;
+        keepers.push({ by: { kind, namespace, name, uid }, of: member, rule, doubt: why });
+      }
+      if (verdict.state === "unknown" && (didFail === true || verdict.doubt === "rule-error"))
+        doubt ??= `the rule ${rule} can't tell whether its owner ${describeOwner(id)} lives: ${verdict.why ?? verdict.evidence}`;
+    }
+  }
+  return { keepers, doubt };
+}

@@ -1,0 +1,94 @@
+import type { Keeper, Unseen } from "../../decide/deletion.ts";
+import { kindKey, resourceName, type Kind } from "../../model/kind.ts";
+import { kindsOf, objectKey, type ScannedObject } from "../../model/scanned.ts";
+import { isNamespaceKind, isStorageKind } from "../../model/well-known.ts";
+import { isExclusion, isWithheld } from "../../read/exclusion.ts";
+import type { Inventory } from "../scan/inventory.ts";
+import type { UserListing } from "./user-listings.ts";
+
+export type ListUsers = (kind: Kind, namespace: string | undefined) => Promise<UserListing>;
+
+/** One listing, and the objects whose users it may hold. */
+interface Search {
+  readonly kind: Kind;
+  readonly namespace: string | undefined;
+  readonly objects: Set<ScannedObject>;
+}
+
+export interface Usage {
+  readonly users: readonly Keeper[];
+  readonly unseen: readonly Unseen[];
+}
+
+/** Who uses any of these objects: an orphan and its cascade. */
+export async function usageOf(
+  objects: readonly ScannedObject[],
+  list: ListUsers,
+  inventory: Inventory,
+): Promise<Usage> {
+  const found = await Promise.all(
+    searchesFor(objects, inventory).map((search) => runSearch(search, list, inventory)),
+  );
+  const down = objects.flatMap((object) =>
+    inventory.uses
+      .downFor(object.kind)
+      .map(({ user, why }): Unseen => ({ what: user, why, object, holds: isStorageKind(object.kind) })),
+  );
+  // A listing that started again hands a user over twice.
+  const users = new Map(
+    found
+      .flatMap((each) => each.users)
+      .map((use) => [`${objectKey(use.by)} ${objectKey(use.of)} ${use.field ?? ""}`, use]),
+  );
+  return { users: [...users.values()], unseen: [...found.flatMap(({ unseen }) => unseen), ...down] };
+}
+
+function searchesFor(objects: readonly ScannedObject[], { uses }: Inventory): Search[] {
+  const emptied = new Set(
+    objects.filter((each) => kindsOf(each).some(isNamespaceKind)).map(({ name }) => name),
+  );
+  const searches = new Map<string, Search>();
+  for (const object of objects) {
+    for (const { user: kind, isAcross } of kindsOf(object).flatMap((each) => uses.of(each))) {
+      const namespace = isAcross ? undefined : object.namespace;
+      // The users in a Namespace that is deleted go with it.
+      if (namespace !== undefined && emptied.has(namespace)) continue;
+      const key = `${kindKey(kind)}/${namespace ?? ""}`;
+      const search = searches.get(key) ?? { kind, namespace, objects: new Set() };
+      searches.set(key, search);
+      search.objects.add(object);
+    }
+  }
+  return [...searches.values()];
+}
+
+async function runSearch(search: Search, list: ListUsers, inventory: Inventory): Promise<Usage> {
+  const { kind, namespace } = search;
+  const listing = await list(kind, namespace);
+  const users: Keeper[] = [];
+  const unseen: Unseen[] = [];
+  for (const object of search.objects) {
+    // A role in one namespace still shows the users there. A claim's volume serves no other namespace.
+    const claim = inventory.graph.reclaimedWith(object);
+    const home = object.namespace ?? claim?.namespace;
+    const isNarrowed = listing.result.status === "failed" && kind.namespaced && namespace === undefined;
+    const near = isNarrowed && home !== undefined ? await list(kind, home) : listing;
+    for (const { user, field, doubt } of [...new Set([listing, near])].flatMap((each) => each.of(object)))
+      users.push({ by: user, of: object, field, doubt });
+
+    const failures = (claim === undefined ? [listing, near] : [near]).flatMap(({ result }) =>
+      result.status === "failed" ? [result] : [],
+    );
+    const failure = failures.find((each) => !isWithheld(each)) ?? failures[0];
+    if (failure === undefined) continue;
+    const what = resourceName(kind);
+    const remedy = isExclusion(failure)
+      ? `take ${what} out of --exclude-kinds`
+      : failure.forbidden
+        ? `grant list on ${what}${home === undefined || !kind.namespaced ? "" : ` in ${home}`}`
+        : `sweep again${isStorageKind(object.kind) ? "" : `, or do without them by --exclude-kinds ${what}`}`;
+    const holds = inventory.source.isLive && (!isWithheld(failure) || isStorageKind(object.kind));
+    unseen.push({ what, why: failure.why, object, holds, remedy });
+  }
+  return { users, unseen };
+}

@@ -1,0 +1,88 @@
+import pMap from "p-map";
+import type { Unseen } from "../../decide/deletion.ts";
+import type { Graph } from "../../model/graph.ts";
+import { isRecord } from "../../model/object.ts";
+import { objectKey, type ScannedObject } from "../../model/scanned.ts";
+import { CLAIM, isKind, VOLUME } from "../../model/well-known.ts";
+import type { ReadFailure } from "../../ports/reader.ts";
+import { isExclusion } from "../../read/exclusion.ts";
+import type { Inventory } from "../scan/inventory.ts";
+import type { ListUsers } from "./users.ts";
+
+export interface Cascade {
+  readonly members: readonly ScannedObject[];
+  /** The claims whose volume can't be read. */
+  readonly unseenVolumes: readonly Unseen[];
+}
+
+/**
+ * All that descends from `root`. Only a whole volume shows its claim and its reclaim policy, so volumes
+ * are read as soon as a claim is among them. `readOne` shares the reads that stand in for their listing.
+ */
+export async function readCascade(
+  root: ScannedObject,
+  list: ListUsers,
+  readOne: (key: string, read: () => Promise<Unseen[]>) => Promise<Unseen[]>,
+  inventory: Inventory,
+): Promise<Cascade> {
+  const { graph, catalog, source, job } = inventory;
+  const followed = new Set<string>();
+  const unseenVolumes: Unseen[] = [];
+  for (;;) {
+    const members = graph.descendants([root]);
+    const claims = [root, ...members].filter(
+      (object) => isKind(object.kind, CLAIM) && !followed.has(objectKey(object)),
+    );
+    if (claims.length === 0) return { members, unseenVolumes };
+    for (const claim of claims) followed.add(objectKey(claim));
+    const kind = catalog.get(VOLUME);
+    const listing = kind && (await list(kind, undefined));
+    if (listing?.result.status === "complete" || !source.isLive) continue;
+    const unseen = await pMap(
+      claims,
+      (claim) => readOne(`volume of ${objectKey(claim)}`, () => getVolumeOf(claim, inventory)),
+      { concurrency: job.concurrency },
+    );
+    unseenVolumes.push(...unseen.flat());
+  }
+}
+
+/** The UIDs of the volumes that the claims among these objects take along. */
+export function reclaimedVolumes(objects: readonly ScannedObject[], graph: Graph): Set<string> {
+  const claims = new Set(objects.filter(({ kind }) => isKind(kind, CLAIM)).map(({ uid }) => uid));
+  const volumes = objects.filter(
+    (object) => isKind(object.kind, VOLUME) && graph.carriersOf(object).some(({ uid }) => claims.has(uid)),
+  );
+  return new Set(volumes.map(({ uid }) => uid));
+}
+
+/** Without a listing, an unbound claim still shows that it has no volume, and a bound one names its own. */
+async function getVolumeOf(claim: ScannedObject, inventory: Inventory): Promise<Unseen[]> {
+  const { source, catalog } = inventory;
+  const unseen = (why: string, remedy?: string): Unseen[] => [
+    { what: "persistentvolumes", why, object: claim, holds: true, remedy },
+  ];
+  const whole = await source.get({
+    kind: claim.kind,
+    namespace: claim.namespace,
+    name: claim.name,
+    detail: "full",
+  });
+  if (whole.status === "failed") return unseen(whole.why, remedyFor(whole));
+  const spec = whole.status === "found" ? whole.object.spec : undefined;
+  const name = isRecord(spec) ? spec.volumeName : undefined;
+  if (typeof name !== "string" || name === "") return [];
+  const kind = catalog.get(VOLUME);
+  if (kind === undefined) return unseen("discovery doesn't offer them");
+  const volume = await source.get({ kind, name, detail: "full" });
+  if (volume.status === "failed") return unseen(volume.why, remedyFor(volume));
+  if (volume.status === "found") inventory.record(kind, volume.object);
+  return [];
+}
+
+function remedyFor(failure: ReadFailure): string {
+  if (isExclusion(failure)) return "take persistentvolumes out of --exclude-kinds";
+  return failure.forbidden
+    ? `grant get and list on persistentvolumes; "kgc rbac" with the same flags prints the roles`
+    : "sweep again";
+}
