@@ -77,6 +77,11 @@ export class UserListings {
       inventory.uses.by(kind).map(async (bound) => ({ bound, slip: await this.#slipIn(bound) })),
     );
     const listing = new UserListing();
+    if (!kind.verbs.includes("list") && inventory.source.isLive) {
+      const why = "the server doesn't list them";
+      listing.result = { status: "failed", forbidden: true, why, evidence: `not asked: ${why}` };
+      return listing;
+    }
     const onPage = (page: readonly KubeObject[]): void => {
       for (const manifest of page) {
         const news = inventory.record(kind, manifest);

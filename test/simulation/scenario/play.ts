@@ -95,7 +95,7 @@ export async function play({ cluster, random }: Things, script: Script): Promise
 function planFrom({ cluster, findings, changes }: Report): SavedPlan {
   const isPending = ({ outcome }: { outcome: string }) => outcome === "planned" || outcome === "waiting";
   const deletions = new Map(
-    findings.filter(isPending).map(({ object, cascade }) => [object.uid, cascade?.count ?? 0]),
+    findings.filter(isPending).map(({ object, cascade }) => [object.uid, cascade ?? { count: 0 }]),
   );
   return { file: "plan.json", cluster, deletions, changes: changes.filter(isPending) };
 }
