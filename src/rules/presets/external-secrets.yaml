@@ -10,6 +10,23 @@ rules:
       where: >-
         has(object.metadata.ownerReferences) || object.metadata.?managedFields.orValue([]).exists(f,
         f.?manager.orValue('').startsWith('externalsecrets.external-secrets.io/'))
+    lookups:
+      everywhere: { kind: ExternalSecret.external-secrets.io, anyNamespace: true }
+    # A whole copy has the field manager too, and belongs to the ExternalSecret that wrote the original.
+    # The manager holds a hash in place of a name of over 27 characters, so any such name may be meant.
+    owner:
+      each:
+        cel: >-
+          has(object.metadata.ownerReferences) ? [] : lookups.everywhere.filter(e,
+          e.metadata.namespace != object.metadata.namespace
+          && (e.?spec.?target.?name.orValue('') == '' ? e.metadata.name : e.spec.target.name) == object.metadata.name
+          && object.metadata.managedFields.exists(f,
+          f.?manager.orValue('') == 'externalsecrets.external-secrets.io/' + e.metadata.name
+          || f.?manager.orValue('').startsWith('externalsecrets.external-secrets.io/sha3/') && size(e.metadata.name) > 27)
+          ).map(e, e.metadata.namespace + '/' + e.metadata.name)
+      kind: ExternalSecret.external-secrets.io
+      namespace: { cel: "item.split('/')[0]" }
+      name: { cel: "item.split('/')[1]" }
     claimedBy: &target
       kind: ExternalSecret.external-secrets.io
       names:

@@ -6,9 +6,11 @@ rules:
       kinds: [Secret, ConfigMap]
       hasAnnotation: reflector.v1.k8s.emberstack.com/reflects
       # Any other mirror is the user's own object, which Reflector only fills.
+      # External Secrets copies the annotations, also into other clusters. Only its field manager shows that.
       where: >-
         object.metadata.annotations[?'reflector.v1.k8s.emberstack.com/auto-reflects'].orValue('').lowerAscii() == 'true'
         && size(object.metadata.annotations['reflector.v1.k8s.emberstack.com/reflects'].split('/')) == 2
+        && !object.metadata.?managedFields.orValue([]).exists(f, f.?manager.orValue('').contains('external-secrets'))
     owner:
       kind: { cel: resource.kind }
       namespace:

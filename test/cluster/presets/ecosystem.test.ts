@@ -221,4 +221,22 @@ describe("reflector", () => {
     });
     expect(result.report.summary.outcomes.deleted).toBe(2);
   });
+
+  test("keeps the copy of a mirror that External Secrets wrote, and deletes the mirror beside it", async () => {
+    const namespace = await cluster.namespace();
+    const write = (manager: string, name: string) =>
+      secretWrittenBy(cluster, manager, { namespace, name, ...mirrorOf(`elsewhere/${name}`) });
+    // PushSecret names no manager, so the server takes the name of its program.
+    const copies = [
+      await write("external-secrets", "pushed"),
+      await write("externalsecrets.external-secrets.io/db", "db"),
+    ];
+    const mirror = await write("unknown", "mirror");
+
+    const result = await cluster.kgc(`${SWEEP} --enforce reflector -n ${namespace}`);
+
+    expect(verdicts(result)).toEqual({ "Secret/mirror": "delete owner-absent" });
+    expect(await cluster.exists(mirror)).toBe(false);
+    for (const copy of copies) expect(await cluster.exists(copy)).toBe(true);
+  });
 });
