@@ -1,6 +1,7 @@
 import type { Job, SweptCluster } from "../engine/job.ts";
 import { createAdapterRunner } from "../external/adapter-runner.ts";
 import { connect, type Connection } from "../kube/connect.ts";
+import { Catalog } from "../model/catalog.ts";
 import type { ExternalWriter } from "../ports/external.ts";
 import type { JudgingFlags } from "./flags/groups.ts";
 import { parsed, parseTimeout } from "./flags/values.ts";
@@ -56,7 +57,7 @@ export async function withCluster<T>(
     warnings: [],
   };
   try {
-    const job = jobOf(invocation, setup, source, signal);
+    const job = await jobOf(invocation, setup, source, signal);
     return await work({ job, writer: (mode) => connection.writer(mode), externalWriter: adapters.writer });
   } finally {
     invocation.log.clearProgress();
@@ -79,17 +80,22 @@ export async function withJob<T>(
   const cluster = { server: from, context: "" };
   const source: SweptCluster = { type: "dump", cluster, external: undefined, ...dump };
   try {
-    return await work(jobOf(invocation, setup, source, new AbortController().signal));
+    return await work(await jobOf(invocation, setup, source, new AbortController().signal));
   } finally {
     invocation.log.clearProgress();
   }
 }
 
-function jobOf({ log }: Invocation, setup: Setup, source: SweptCluster, signal: AbortSignal): Job {
-  const { rules, uses, policy, settings } = setup;
+async function jobOf(
+  { log }: Invocation,
+  setup: Setup,
+  source: SweptCluster,
+  signal: AbortSignal,
+): Promise<Job> {
+  const { rules, uses, policy, settings, warnings } = await withKinds(setup, source, signal);
   const concurrency = settings.concurrency ?? DEFAULT_CONCURRENCY;
   return {
-    source,
+    source: { ...source, warnings: [...source.warnings, ...warnings] },
     rules,
     uses,
     policy,
@@ -97,4 +103,14 @@ function jobOf({ log }: Invocation, setup: Setup, source: SweptCluster, signal: 
     signal,
     onProgress: (progress) => log.progress(progress),
   };
+}
+
+async function withKinds(setup: Setup, { reader }: SweptCluster, signal: AbortSignal): Promise<Setup> {
+  try {
+    return setup.withKindsOf?.(new Catalog(await reader.discover())) ?? setup;
+  } catch (error) {
+    // A sweep that a signal stops still prints its report.
+    if (signal.aborted) return setup;
+    throw error;
+  }
 }

@@ -1,3 +1,4 @@
+import type { Catalog } from "../model/catalog.ts";
 import { parseDuration } from "../model/duration.ts";
 import { UsageError } from "../model/errors.ts";
 import { DEFAULT_POLICY, type Policy } from "../model/policy.ts";
@@ -16,6 +17,14 @@ import { presetRules } from "../rules/presets/index.ts";
 import { buildRuleSet, type RuleSet } from "../rules/rule-set.ts";
 import type { Use } from "../rules/uses/use.ts";
 import type { JudgingFlags } from "./flags/groups.ts";
+import {
+  choose,
+  coversKind,
+  coversName,
+  coversRules,
+  type Covers,
+  type ScopeKey,
+} from "./flags/narrowing.ts";
 import { parseConcurrency, parsed, parseLimit, parseRate } from "./flags/values.ts";
 import { readInputFile } from "./input-file.ts";
 
@@ -33,18 +42,46 @@ export interface Setup {
   /** The config's own. */
   readonly uses: readonly Use[];
   readonly policy: Policy;
+  readonly warnings: readonly string[];
+  /** Set while both the config and a flag name kinds, which only a cluster's catalog can compare. */
+  readonly withKindsOf?: ((catalog: Catalog) => Setup) | undefined;
 }
 
 export async function loadSetup(flags: SettingFlags): Promise<Setup> {
   const given = settingsOf(flags);
   const configFile = flags.config ?? process.env.KGC_CONFIG;
   const config = await loadConfig(configFile);
-  const merged = mergeSettings(config?.settings ?? {}, given);
-  const settings = flags.allNamespaces ? { ...merged, namespace: undefined } : merged;
-  const rules = buildRuleSet(presetRules(), config?.rules ?? [], settings, (key, name) =>
-    config?.settings[key]?.includes(name) ? config.root.at(key) : undefined,
-  );
-  return { configFile, settings, rules, uses: config?.uses ?? [], policy: policyOf(settings) };
+  const configured = { ...config?.settings, ...(flags.allNamespaces && { namespace: undefined }) };
+  const merged = mergeSettings(configured, given);
+  const presets = presetRules();
+  const rulesUnder = (switches: Settings): RuleSet =>
+    buildRuleSet(presets, config?.rules ?? [], switches, (key, name) =>
+      config?.settings[key]?.includes(name) ? config.root.at(key) : undefined,
+    );
+  // This also refuses a wrong name in the config that `--only` would narrow away.
+  const known = rulesUnder(merged);
+
+  const setupFor = (catalog: Catalog | undefined): Setup => {
+    const warnings: string[] = [];
+    const chosen = (key: ScopeKey, covers: Covers): readonly string[] | undefined => {
+      const choice = choose(key, configured[key], given[key], covers);
+      warnings.push(...choice.warnings);
+      return choice.values;
+    };
+    const kinds = (key: ScopeKey): readonly string[] | undefined =>
+      catalog === undefined ? (given[key] ?? configured[key]) : chosen(key, coversKind(catalog));
+    const settings = {
+      ...merged,
+      namespace: chosen("namespace", coversName),
+      kinds: kinds("kinds"),
+      ownerKinds: kinds("ownerKinds"),
+      only: chosen("only", coversRules(known)),
+    };
+    const policy = policyOf(settings, given);
+    return { configFile, settings, rules: rulesUnder(settings), uses: config?.uses ?? [], policy, warnings };
+  };
+  const needsCatalog = (configured.kinds && given.kinds) ?? (configured.ownerKinds && given.ownerKinds);
+  return { ...setupFor(undefined), withKindsOf: needsCatalog && setupFor };
 }
 
 /** For a command that takes no config, and judges nothing. */
@@ -55,7 +92,8 @@ export function bareSetup(flags: SettingFlags): Setup {
     settings,
     rules: buildRuleSet([], [], {}),
     uses: [],
-    policy: policyOf(settings),
+    policy: policyOf(settings, settings),
+    warnings: [],
   };
 }
 
@@ -96,7 +134,7 @@ function settingsOf(flags: SettingFlags): Settings {
   };
 }
 
-function policyOf(settings: Settings): Policy {
+function policyOf(settings: Settings, given: Settings): Policy {
   return {
     scope: {
       namespaces: settings.namespace ?? [],
@@ -107,6 +145,7 @@ function policyOf(settings: Settings): Policy {
     },
     excludedKinds: settings.excludeKinds ?? [],
     minAgeMs: settings.minAge ?? DEFAULT_POLICY.minAgeMs,
+    minAgeFloorMs: given.minAge ?? DEFAULT_POLICY.minAgeFloorMs,
     graceMs: settings.grace ?? DEFAULT_POLICY.graceMs,
     maxDeletes: settings.maxDeletes ?? DEFAULT_POLICY.maxDeletes,
     maxCascade: settings.maxCascade ?? DEFAULT_POLICY.maxCascade,

@@ -69,21 +69,30 @@ export const sharedUid: Guard = ({ surroundings: { sharer } }) =>
 /** Controllers often create a dependent a moment before its owner. */
 export const tooYoung: Guard = (deletion) => {
   const { object, now, policy, status, groups } = deletion;
+  if (isFinalizing(deletion)) return undefined;
+  const age = now - object.createdAt;
   // Another rule's own minAge is a protection that this rule must not undercut.
-  const others = groups.map((group) => group.status.rule?.minAgeMs ?? 0);
-  const minAge = Math.max(status.rule?.minAgeMs ?? policy.minAgeMs, ...others);
-  // That an adapter's items have no time is for their rule's author to accept, not for a flag.
-  const isAgeless = object.external !== undefined && Number.isNaN(object.createdAt);
-  const isWaived = minAge === 0 && (!isAgeless || status.rule?.minAgeMs === 0);
-  if (isWaived || isFinalizing(deletion) || now - object.createdAt >= minAge) return undefined;
-  const setter = groups.find((group) => group.status.rule?.minAgeMs === minAge)?.status.id;
-  if (Number.isNaN(now - object.createdAt)) {
-    const remedy =
-      object.external === undefined ? undefined : `minAge: 0s in the rule ${setter ?? status.id}`;
+  const ofRules = new Map(
+    [status, ...groups.map((group) => group.status)].map(({ id, rule }) => [id, rule?.minAgeMs]),
+  );
+  if (object.external !== undefined && Number.isNaN(object.createdAt)) {
+    // That an adapter's items have no time is for their rule's author to accept, not for a flag.
+    const holding = [...ofRules].filter(([id, ms]) => (ms === undefined ? id === status.id : ms > 0));
+    if (holding.length === 0) return undefined;
+    const remedy = holding.map(([id]) => `minAge: 0s in the rule ${id}`).join(" and ");
     return { reason: "too-young", message: "its age is not known", remedy };
   }
-  const remedy = `wait, or lower ${setter === undefined ? "--min-age" : `minAge in the rule ${setter}`}`;
-  return { reason: "too-young", message: `it is younger than ${formatDuration(minAge)}`, remedy };
+  const holding = [
+    { name: "--min-age", ms: status.rule?.minAgeMs === undefined ? policy.minAgeMs : policy.minAgeFloorMs },
+    ...[...ofRules].map(([id, ms = 0]) => ({ name: `minAge in the rule ${id}`, ms })),
+  ].filter(({ ms }) => ms > 0 && !(age >= ms));
+  if (holding.length === 0) return undefined;
+  if (Number.isNaN(age)) return { reason: "too-young", message: "its age is not known" };
+  return {
+    reason: "too-young",
+    message: `it is younger than ${formatDuration(Math.max(...holding.map(({ ms }) => ms)))}`,
+    remedy: `wait, or lower ${holding.map(({ name }) => name).join(" and ")}`,
+  };
 };
 
 /** Its owners were deleted on purpose, and wait for it. */

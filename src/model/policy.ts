@@ -13,7 +13,10 @@ export interface Policy {
   readonly scope: Scope;
   /** Kinds that are never requested. */
   readonly excludedKinds: readonly string[];
+  /** For a rule that has no `minAge` of its own. */
   readonly minAgeMs: number;
+  /** Under every rule's `minAge`. Only the command line sets it. */
+  readonly minAgeFloorMs: number;
   /** Zero is off. */
   readonly graceMs: number;
   readonly maxDeletes: number;
@@ -31,6 +34,7 @@ export const DEFAULT_POLICY: Policy = {
   scope: { namespaces: [], excludedNamespaces: [], selector: undefined, kinds: [], ownerKinds: [] },
   excludedKinds: [],
   minAgeMs: 5 * 60_000,
+  minAgeFloorMs: 0,
   graceMs: 0,
   maxDeletes: 100,
   maxCascade: 1000,

@@ -24,14 +24,31 @@ export function parseSelector(text: string): Selector {
   // To Kubernetes an empty selector means everything, which an unset shell variable must never come to mean.
   if (text.trim() === "") refuse("it is empty");
   if (/[^ -~\t\r\n]/.test(text)) refuse("it holds a character that is not printable ASCII");
-  const requirements = text.split(/,(?![^()]*\))/).map((term) => {
-    const requirement = parseRequirement(term.trim()) ?? refuse(`cannot read ${JSON.stringify(term.trim())}`);
+  const requirements = termsOf(text).map((term) => {
+    const requirement = parseRequirement(term) ?? refuse(`cannot read ${JSON.stringify(term)}`);
     if (!isLabelKey(requirement.key)) refuse(`${JSON.stringify(requirement.key)} is not a label key`);
     const illegal = requirement.values.find((value) => !isLabelValue(value));
     if (illegal !== undefined) refuse(`${JSON.stringify(illegal)} is not a label value`);
     return requirement;
   });
   return { text, requirements };
+}
+
+/** `selector`, and what `other` excludes (`!=`, `notin`, `!KEY`) by keys that `selector` doesn't name. */
+export function withExclusionsOf(other: Selector, selector: Selector): Selector {
+  const isKept = other.requirements.map(
+    ({ key, operator }) =>
+      (operator === "notin" || operator === "absent") &&
+      !selector.requirements.some((own) => own.key === key),
+  );
+  return {
+    text: [selector.text, ...termsOf(other.text).filter((_, index) => isKept[index])].join(","),
+    requirements: [...selector.requirements, ...other.requirements.filter((_, index) => isKept[index])],
+  };
+}
+
+function termsOf(text: string): string[] {
+  return text.split(/,(?![^()]*\))/).map((term) => term.trim());
 }
 
 function parseRequirement(term: string): Requirement | undefined {

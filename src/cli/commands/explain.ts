@@ -1,7 +1,13 @@
 import { Command } from "commander";
 import { EXPLANATION_FORMATS, renderExplanation, type ExplanationFormat } from "../../report/explanation.ts";
 import { parseFocus } from "../flags/focus.ts";
-import { fromOption, judgingOptions, withOptions, type JudgingFlags } from "../flags/groups.ts";
+import {
+  BESIDE_A_CONFIG,
+  fromOption,
+  judgingOptions,
+  withOptions,
+  type JudgingFlags,
+} from "../flags/groups.ts";
 import { output } from "../flags/option.ts";
 import type { Invocation } from "../invocation.ts";
 import { print, styleOf } from "../terminal/output.ts";
@@ -25,6 +31,7 @@ export function explainCommand(invocation: Invocation): Command {
     .argument("<kind/name>")
     .argument("[name]");
   return withOptions(command, [output(EXPLANATION_FORMATS), fromOption()], judgingOptions())
+    .addHelpText("after", BESIDE_A_CONFIG)
     .addHelpText("after", EXAMPLES)
     .action(async (first: string, second: string | undefined, flags: ExplainFlags) => {
       const focus = parseFocus(first, second);

@@ -1,7 +1,13 @@
 import { Command } from "commander";
 import { GRAPH_FORMATS, renderGraph, type GraphFormat } from "../../report/graph/formats.ts";
 import { parseFocus } from "../flags/focus.ts";
-import { fromOption, judgingOptions, withOptions, type JudgingFlags } from "../flags/groups.ts";
+import {
+  BESIDE_A_CONFIG,
+  fromOption,
+  judgingOptions,
+  withOptions,
+  type JudgingFlags,
+} from "../flags/groups.ts";
 import { output } from "../flags/option.ts";
 import type { Invocation } from "../invocation.ts";
 import { print, styleOf } from "../terminal/output.ts";
@@ -23,6 +29,7 @@ export function graphCommand(invocation: Invocation): Command {
     .argument("[kind/name]")
     .argument("[name]");
   return withOptions(command, [output(GRAPH_FORMATS), fromOption()], judgingOptions())
+    .addHelpText("after", BESIDE_A_CONFIG)
     .addHelpText("after", EXAMPLES)
     .action(async (first: string | undefined, second: string | undefined, flags: GraphFlags) => {
       const focus = first === undefined ? undefined : parseFocus(first, second);

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { withOptions } from "../flags/groups.ts";
+import { BESIDE_A_CONFIG, dryRunOption, withOptions } from "../flags/groups.ts";
 import { output, single } from "../flags/option.ts";
 import type { Invocation } from "../invocation.ts";
 import type { RbacFlags } from "../rbac/flags.ts";
@@ -16,17 +16,17 @@ Examples:
 export function rbacCommand(invocation: Invocation): Command {
   const command = new Command("rbac").description("print the least roles that a sweep needs");
   const own = [
+    dryRunOption("the roles of a dry run: read-only, or with delete for --dry-run=server"),
     single("--service-account <namespace/name>", "also bind them to this account"),
     single("--name <name>", "the roles' name (default: kgc, or kgc:NAMESPACE:NAME)"),
     output(["yaml", "json"]),
   ];
   // A sweep's command line can be pasted as it is.
   const inherited = sweepOptions()
-    .filter(({ long }) => long !== "--output" && long !== "--from")
-    .map((option) =>
-      option.hideHelp(option.long !== "--dry-run" && /^(Run|Output)/.test(option.helpGroupHeading ?? "")),
-    );
+    .filter(({ long = "" }) => !["--dry-run", "--output", "--from"].includes(long))
+    .map((option) => option.hideHelp(/^(Run|Output)/.test(option.helpGroupHeading ?? "")));
   return withOptions(command, own, inherited)
+    .addHelpText("after", BESIDE_A_CONFIG)
     .addHelpText("after", EXAMPLES)
     .action(async (flags: RbacFlags) => {
       const { runRbac } = await import("../rbac/run.ts");

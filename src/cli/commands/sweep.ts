@@ -1,6 +1,13 @@
 import { Command, Option } from "commander";
 import { REPORT_FORMATS } from "../../report/formats.ts";
-import { dryRunOption, fromOption, judgingOptions, withOptions, yesOption } from "../flags/groups.ts";
+import {
+  BESIDE_A_CONFIG,
+  dryRunOption,
+  fromOption,
+  judgingOptions,
+  withOptions,
+  yesOption,
+} from "../flags/groups.ts";
 import { list, once, output, repeated, single, titled } from "../flags/option.ts";
 import type { Invocation } from "../invocation.ts";
 import type { SweepFlags } from "../sweep/flags.ts";
@@ -21,6 +28,7 @@ Exit codes:
 export function sweepCommand(invocation: Invocation): Command {
   const command = new Command("sweep").description("find orphans, and delete those that a rule enforces");
   return withOptions(command, sweepOptions())
+    .addHelpText("after", BESIDE_A_CONFIG)
     .addHelpText("after", EXAMPLES)
     .action(async (flags: SweepFlags) => {
       invocation.log.format = flags.logFormat;
@@ -39,7 +47,7 @@ export function sweepOptions(): Option[] {
       single("--backup-dir <dir>", "save each object there before deleting it"),
       single("--backup-retention <duration>", "remove older backups from there"),
       list("--fail-on <conditions>", "exit with 3 on: orphans, unknown, incomplete"),
-      single("--wait <duration>", "repeat a dry run until --fail-on is clear"),
+      single("--wait <duration>", "repeat a dry run until --fail-on is clear, at most this long"),
     ]),
     ...judgingOptions(),
     ...titled("Output", [

@@ -49,9 +49,14 @@ export interface JudgingFlags extends RuleFlags, ScopeFlags, GuardFlags, Connect
   readonly from?: string;
 }
 
+export const BESIDE_A_CONFIG = `
+-n, --kinds, --owner-kinds and --only narrow the config's list if they name only values from it.
+One that names a new value adds it to that list, with a warning.`;
+
 export function withOptions(command: Command, ...groups: readonly Option[][]): Command {
   for (const option of groups.flat()) command.addOption(option);
-  return command;
+  // A bare --dry-run takes no next word, so its help must show the "=".
+  return command.configureHelp({ optionTerm: ({ flags }) => flags.replace(" [mode]", "[=mode]") });
 }
 
 export function dryRunOption(description: string, modes: readonly DryRun[] = DRY_RUNS): Option {
@@ -71,18 +76,23 @@ export function ruleOptions(): Option[] {
     once("--config <file>", "your settings and rules (default: $KGC_CONFIG)"),
     list("--enforce <names>", 'let these rules or presets delete; see "kgc rules list"'),
     list("--enable <names>", "switch on a preset that starts another program"),
-    list("--disable <names>", "switch these off"),
+    list("--disable <names>", "switch these off, even if enforced"),
     list("--only <names>", "let only these find anything; the others still protect"),
-    list("--finalize <names>", "hold these external rules' owners with a finalizer"),
+    list("--finalize <names>", "hold these enforced external rules' owners with a finalizer"),
   ]);
 }
 
 function scopeOptions(): Option[] {
   return titled("Scope, of dependents only", [
-    list("-n, --namespace <names>", "only these namespaces, and nothing cluster-scoped"),
-    new Option("-A, --all-namespaces", "the whole cluster (default)").conflicts("namespace"),
+    list("-n, --namespace <names>", "only these namespaces, even kube-system, and nothing cluster-scoped"),
+    new Option("-A, --all-namespaces", "the whole cluster, whatever the config's namespace").conflicts(
+      "namespace",
+    ),
     list("--exclude-namespace <names>", "protect these namespaces, and hide their findings"),
-    repeated("-l, --selector <selector>", "only objects with these labels"),
+    repeated(
+      "-l, --selector <selector>",
+      "only objects with these labels, in place of the config's selector but for its exclusions",
+    ),
     list("--kinds <kinds>", "only these kinds"),
     list("--owner-kinds <kinds>", "only objects with an owner of these kinds"),
     list("--exclude-kinds <kinds>", "never request these kinds; an owner among them is unknown"),
@@ -91,12 +101,15 @@ function scopeOptions(): Option[] {
 
 function guardOptions(): Option[] {
   return titled("Guards", [
-    single("--min-age <duration>", "keep anything younger (default: 5m)"),
+    single(
+      "--min-age <duration>",
+      "keep any younger orphan, even if its rule's minAge is less (default: the rule's, or 5m)",
+    ),
     single("--grace <duration>", "mark an orphan first, and delete it this much later"),
     single("--max-deletes <n>", 'over this, delete nothing (default: 100), or "unlimited"'),
     single("--max-cascade <n>", "the same for what goes along (default: 1000)"),
     list("--allow-kinds <kinds>", "protected kinds that may go, such as Namespace"),
-    new Option("--allow-no-owners", "let a rule delete although it finds no owner present"),
+    new Option("--allow-no-owners", "let a rule delete although it finds no settled owner"),
     new Option("--allow-in-use", "delete an orphan although something uses it"),
   ]);
 }
@@ -108,7 +121,7 @@ export function connectionOptions(): Option[] {
     single("--as <user>", "a user to impersonate"),
     repeated("--as-group <group>", "a group to impersonate"),
     single("--as-uid <uid>", "a UID to impersonate"),
-    single("--request-timeout <duration>", "for each request (default: 30s)"),
+    single("--request-timeout <duration>", "for each request (default: 30s); 0 is 10m"),
     single("--concurrency <n>", "requests at a time (default: 8)"),
     single("--qps <n>", "requests a second (default: no limit)"),
   ]);

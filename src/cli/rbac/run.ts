@@ -20,13 +20,16 @@ export async function runRbac(invocation: Invocation, flags: RbacFlags): Promise
   const name = flags.name ?? (account ? `kgc:${account.namespace}:${account.name}` : "kgc");
   if (!isPathSegment(name)) throw new UsageError(`--name: ${JSON.stringify(name)} can't be a role's name.`);
   const setup = await loadSetup(flags);
-  const { rules, uses, policy } = setup;
-  const discovery = await withCluster(invocation, flags, setup, ({ job }) => job.source.reader.discover());
+  const { job, discovery } = await withCluster(invocation, flags, setup, async ({ job }) => ({
+    job,
+    discovery: await job.source.reader.discover(),
+  }));
+  const { rules, uses, policy, source } = job;
   const catalog = new Catalog(discovery);
   const excluded = excludedKinds(policy.excludedKinds, catalog, false);
   const sweep = { catalog, rules, uses, policy, excluded, dryRun: flags.dryRun ?? "none" };
   const items = rolesOf(needsOf(sweep), name, account);
-  for (const shortfall of shortfallsOf(sweep)) invocation.log.warn(shortfall);
+  for (const warning of [...source.warnings, ...shortfallsOf(sweep)]) invocation.log.warn(warning);
   if (flags.output === "json") return print(renderJson({ apiVersion: "v1", kind: "List", items }));
   const header = ["The roles that kgc needs.", ...notesOn(sweep)].map((note) => `# ${printable(note)}\n`);
   await print(header.join("") + items.map(renderYaml).join("---\n"));

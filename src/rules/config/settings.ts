@@ -3,7 +3,7 @@ import { UsageError } from "../../model/errors.ts";
 import { kindKey } from "../../model/kind.ts";
 import { isDnsLabel, isKindSpelling } from "../../model/names.ts";
 import { didYouMean } from "../../model/nearest.ts";
-import { parseSelector, type Selector } from "../../model/selector.ts";
+import { parseSelector, withExclusionsOf, type Selector } from "../../model/selector.ts";
 import { findProtectedKind, PROTECTED_KINDS } from "../../model/well-known.ts";
 import type { Place } from "./place.ts";
 import { listOf, type ConfigSource } from "./schema.ts";
@@ -108,7 +108,7 @@ export function settingsOf(source: ConfigSource, root: Place): Settings {
   };
 }
 
-/** A flag wins over its key, but lists merge. */
+/** A flag wins over its key, but lists merge, and a selector keeps the config's exclusions. */
 export function mergeSettings(config: Settings, flags: Settings): Settings {
   const merged: Record<string, unknown> = { ...config };
   for (const [key, flag] of Object.entries(flags) as [string, unknown][]) {
@@ -116,5 +116,6 @@ export function mergeSettings(config: Settings, flags: Settings): Settings {
     if (Array.isArray(before) && Array.isArray(flag)) merged[key] = [...new Set([before, flag].flat())];
     else if (flag !== undefined) merged[key] = flag;
   }
+  if (config.selector && flags.selector) merged.selector = withExclusionsOf(config.selector, flags.selector);
   return merged;
 }

@@ -191,6 +191,41 @@ describe("tooYoung", () => {
     expect(aged(MINUTE, beside(0))).toBeDefined();
   });
 
+  test("takes the command line's age as a floor, and names all that holds the object", () => {
+    const floor = policy({ minAgeMs: 10 * MINUTE, minAgeFloorMs: 10 * MINUTE });
+    const under = (age: number, minAgeMs: number) =>
+      aged(age, { policy: floor, status: rule("own", { minAgeMs }) });
+
+    expect(under(9 * MINUTE, 0)).toMatchObject({
+      message: "it is younger than 10m",
+      remedy: "wait, or lower --min-age",
+    });
+    expect(under(10 * MINUTE, 0)).toBeUndefined();
+    expect(under(MINUTE, 20 * MINUTE)).toMatchObject({
+      message: "it is younger than 20m",
+      remedy: "wait, or lower --min-age and minAge in the rule own",
+    });
+    expect(under(15 * MINUTE, 20 * MINUTE)?.remedy).toBe("wait, or lower minAge in the rule own");
+    expect(under(NaN, 0)).toEqual({ reason: "too-young", message: "its age is not known" });
+  });
+
+  test("has no floor for an item without a time, and names the rule that holds one", () => {
+    const floor = policy({ minAgeMs: MINUTE, minAgeFloorMs: MINUTE });
+    const status = rule("exports", { minAgeMs: 0 });
+    const ageless = { object: item(["shop"], { createdAt: NaN }), policy: floor, status };
+
+    expect(aged(0, ageless)).toBeUndefined();
+    expect(aged(0, { ...ageless, object: item(["shop"], { createdAt: NOW }) })?.remedy).toBe(
+      "wait, or lower --min-age",
+    );
+    expect(aged(0, { ...ageless, groups: [group(rule("slow", { minAgeMs: MINUTE }))] })?.remedy).toBe(
+      "minAge: 0s in the rule slow",
+    );
+    expect(aged(0, { ...ageless, status: rule("plain"), groups: [group(status)] })?.remedy).toBe(
+      "minAge: 0s in the rule plain",
+    );
+  });
+
   test("holds what has no known age", () => {
     const hold = { reason: "too-young", message: "its age is not known" };
     const ageless = { object: item(["shop"], { createdAt: NaN }), status: rule("exports") };
