@@ -93,7 +93,8 @@ export function groupsOf({ findings, status }: Section, { source }: Report): Gro
 /** Undefined where the message would only repeat the reason, the owners or a user. */
 export function messageOf({ decision, reason, message, usedBy }: Finding): string | undefined {
   if (decision === "delete" || decision === "report") return undefined;
-  if (reason === "in-use" && usedBy?.some(({ field }) => message.endsWith(field))) return undefined;
+  if (reason === "in-use" && usedBy?.some(({ field }) => message.includes(`, through ${field}`)))
+    return undefined;
   const repeats = reason === "terminating" || message.endsWith(` is ${REASONS[reason]}`);
   // A Namespace or an owner can bear the mark too, and that is news.
   return repeats && (reason !== "kept" || message.startsWith("it ")) ? undefined : terse(message);

@@ -16,6 +16,7 @@ const runJob = kubelet(cluster);
 // Kubernetes' own collector knows nothing of this link, and so leaves these orphans to kgc.
 const RULE = {
   id: "tenants",
+  action: "delete",
   dependents: { kinds: ["Secret"], selector: "tenant" },
   owner: { kind: "ConfigMap", name: { label: "tenant" } },
 };

@@ -11,6 +11,8 @@ const config = {
   rules: [
     {
       id: "tenants",
+      action: "delete",
+      allowNoOwners: true,
       dependents: { kinds: ["Secret", "ConfigMap", "PersistentVolumeClaim"], selector: "tenant" },
       owner: { kind: "ConfigMap", name: { label: "tenant" } },
     },

@@ -138,7 +138,7 @@ export const IN_USE = finding({
   object: object("Secret", "shop", "web-tls"),
   decision: "protected",
   reason: "in-use",
-  message: `Pod shop/web-1 uses it, through ${MOUNT}`,
+  message: `Pod shop/web-1 uses it, through ${MOUNT}, and it has 1 more user`,
   remedy: "--allow-in-use",
   usedBy: [user("Pod", "web-1"), user("Ingress", "web", "spec.tls[*].secretName")],
   outcome: "none",
