@@ -1,14 +1,14 @@
-import { kindKey, type GroupKind } from "../model/kind.ts";
+import { kindKey } from "../model/kind.ts";
 import { isRecord, type KubeObject } from "../model/object.ts";
 import type { CreateResult } from "../ports/writer.ts";
+import type { Adjustment } from "./adjustment.ts";
+import { claim } from "./claim.ts";
+import { accountOf } from "./companions.ts";
 import { fieldAt, recordsAt, removeFields, type Saved } from "./saved.ts";
 
-/** Whether a cluster-scoped object is known not to exist, now or after this restore. */
-export type IsGone = (kind: GroupKind, name: string) => Promise<boolean>;
-
-/** Changes the manifest in place, and says what the user should know. */
-type Adjustment = (manifest: KubeObject, saved: Saved, isGone: IsGone) => string[] | Promise<string[]>;
-
+const NODE = { group: "", kind: "Node" };
+const ACCOUNT = { group: "", kind: "ServiceAccount" };
+const PRIORITY_CLASS = { group: "scheduling.k8s.io", kind: "PriorityClass" };
 const JOB_UID_LABELS = ["controller-uid", "batch.kubernetes.io/controller-uid"];
 const JOB_ENDINGS = ["Complete", "Failed", "SuccessCriteriaMet", "FailureTarget"];
 
@@ -30,37 +30,35 @@ const job: Adjustment = ({ metadata, spec }, saved) => {
   return ["suspended, since it had finished"];
 };
 
-/** Kubernetes deletes a Pod that is bound to a Node that is gone. */
-const pod: Adjustment = async ({ spec }, _, isGone) => {
-  removeFields(spec, "ephemeralContainers");
-  const node = fieldAt(spec, "nodeName");
-  if (typeof node !== "string" || !(await isGone({ group: "", kind: "Node" }, node))) return [];
-  removeFields(spec, "nodeName");
-  return ["its Node is gone, so it is scheduled anew"];
+const pod: Adjustment = async ({ spec }, _, { outlook }) => {
+  // Admission fills in the last three from the Pod's classes, and refuses values that differ from today's.
+  removeFields(spec, "ephemeralContainers", "priority", "preemptionPolicy", "overhead");
+  const notes: string[] = [];
+  const [node, priorityClass] = [fieldAt(spec, "nodeName"), fieldAt(spec, "priorityClassName")];
+  // Kubernetes deletes a Pod that is bound to a Node that is gone.
+  if (typeof node === "string" && (await outlook.isGone(NODE, node))) {
+    removeFields(spec, "nodeName");
+    notes.push("its Node is gone, so it is scheduled anew");
+  }
+  if (typeof priorityClass === "string" && (await outlook.isGone(PRIORITY_CLASS, priorityClass))) {
+    removeFields(spec, "priorityClassName");
+    notes.push(`its PriorityClass ${priorityClass} is gone, so it has the default priority`);
+  }
+  return notes;
 };
 
-/** Kubernetes deletes a token whose account has another UID, and fills in a missing one. */
-const secret: Adjustment = ({ metadata, type, data }) => {
-  if (type !== "kubernetes.io/service-account-token") return [];
+/** Kubernetes deletes a token whose account is gone or has another UID, and fills in a missing one. */
+const secret: Adjustment = async ({ metadata, data }, saved, { outlook }) => {
+  const account = accountOf(saved);
+  if (account === undefined) return [];
+  if (await outlook.isGone(ACCOUNT, account, saved.namespace)) {
+    return {
+      refusal: `Kubernetes would delete it at once, since its ServiceAccount ${account} is gone. Restore that first`,
+    };
+  }
   removeFields(metadata.annotations, "kubernetes.io/service-account.uid");
   removeFields(data, "token");
-  return ["Kubernetes issues a new token"];
-};
-
-const claim: Adjustment = async ({ metadata, spec }, _, isGone) => {
-  removeFields(
-    metadata.annotations,
-    "pv.kubernetes.io/bind-completed",
-    "pv.kubernetes.io/bound-by-controller",
-    "volume.kubernetes.io/selected-node",
-  );
-  const volume = fieldAt(spec, "volumeName");
-  if (typeof volume !== "string") return [];
-  if (!(await isGone({ group: "", kind: "PersistentVolume" }, volume))) {
-    return [`it binds to the volume ${volume} unless that is Released: then clear its spec.claimRef.uid`];
-  }
-  removeFields(spec, "volumeName");
-  return ["its volume is gone, and the data does not come back"];
+  return ["Kubernetes issues a new token. Give that to whatever had the old one"];
 };
 
 /** With its old claim's UID it would count as released, and be reclaimed. */
@@ -77,8 +75,8 @@ const ADJUSTMENTS = new Map([
   ["PersistentVolume", volume],
 ]);
 
-export const adjust: Adjustment = (manifest, saved, isGone) =>
-  ADJUSTMENTS.get(kindKey(saved))?.(manifest, saved, isGone) ?? [];
+export const adjust: Adjustment = (manifest, saved, context) =>
+  ADJUSTMENTS.get(kindKey(saved))?.(manifest, saved, context) ?? [];
 
 /** Takes from a Service the address or port that the server refused. Undefined if that was not the trouble. */
 export function yieldTaken({ spec }: KubeObject, saved: Saved, refusal: CreateResult): string | undefined {

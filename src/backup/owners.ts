@@ -24,6 +24,7 @@ export class Owners {
   readonly #successors = new Map<string, string>();
   /** What a dry run would have created by now. */
   readonly #planned = new Set<string>();
+  readonly #created = new Set<string>();
   readonly #saved: ReadonlySet<string>;
   readonly #target: Target;
 
@@ -34,6 +35,21 @@ export class Owners {
 
   plan(saved: Saved): void {
     this.#planned.add(saved.uid);
+  }
+
+  created(saved: Saved, live: ObjectMeta): void {
+    this.#created.add(saved.uid);
+    this.succeed(saved, live);
+  }
+
+  /** From now on the live object stands for the saved one. */
+  succeed(saved: Saved, { uid }: ObjectMeta): void {
+    if (uid !== undefined) this.#successors.set(saved.uid, uid);
+  }
+
+  /** Whether this very run brings it back. */
+  isNew(oldUid: string): boolean {
+    return this.#created.has(oldUid) || this.#planned.has(oldUid);
   }
 
   isPlanned(oldUid: string): boolean {

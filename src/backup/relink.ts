@@ -1,8 +1,9 @@
-import { valueAt, type Address, type ObjectMeta } from "../model/object.ts";
+import { valueAt, type Address, type ObjectMeta, type OwnerReference } from "../model/object.ts";
 import type { ClusterWriter, PatchOperation } from "../ports/writer.ts";
+import { amend, type Change } from "./amend.ts";
 import { UNLINKED } from "./annotations.ts";
 import type { Owners } from "./owners.ts";
-import type { Saved } from "./saved.ts";
+import { fieldAt, type Saved } from "./saved.ts";
 import type { Target } from "./target.ts";
 
 export interface Relinking {
@@ -16,60 +17,68 @@ interface Context {
   readonly writer: ClusterWriter | undefined;
 }
 
-/** A controller that has just met the object may write to it several times in a row. */
-const ATTEMPTS = 8;
+interface Links extends Change {
+  readonly notes: readonly string[];
+  /** The object is safe without this change. */
+  readonly isOptional?: boolean;
+}
 
 /**
  * Gives a live object its owners' new UIDs, and touches nothing else. That is due for one restored ahead of
  * an owner, and for one that outlived its owner, which Kubernetes would otherwise still collect.
  */
 export async function relink(saved: Saved, address: Address, context: Context): Promise<Relinking> {
-  const failed = (why: string): Relinking => ({
-    status: "failed",
-    notes: [`it exists, but could not be linked to its owner: ${why}`],
+  const result = await amend(context, {
+    address,
+    changeFor: ({ metadata }) =>
+      metadata.uid === saved.uid
+        ? survivorLinks(saved, metadata, context.owners)
+        : awaitedLinks(saved, metadata, context.owners),
   });
-  for (let attempt = 1; ; attempt++) {
-    const found = await context.target.get(address);
-    if (found.status !== "found")
-      return failed(found.status === "failed" ? found.why : "it was deleted again");
-    const { operations, notes } = await changesFor(saved, found.object.metadata, context.owners);
-    if (operations.length === 0) return { status: "unchanged", notes };
-    const { resourceVersion } = found.object.metadata;
-    const guard = { op: "test", path: "/metadata/resourceVersion", value: resourceVersion } as const;
-    const result = (await context.writer?.patch(address, [guard, ...operations])) ?? { status: "patched" };
-    if (result.status === "patched") return { status: "linked", notes };
-    if (!("message" in result)) return failed("it was deleted again");
-    if (result.status !== "conflict" || attempt === ATTEMPTS) return failed(result.message);
+  if (result.status !== "failed") {
+    return { status: result.status === "patched" ? "linked" : "unchanged", notes: result.change.notes };
   }
+  return {
+    status: result.change?.isOptional === true ? "unchanged" : "failed",
+    notes: [`it exists, but could not be linked to its owner: ${result.why}`],
+  };
 }
 
 export function awaitsLink(saved: Saved, live: ObjectMeta): boolean {
   return valueAt(live.annotations, UNLINKED) === saved.uid;
 }
 
-async function changesFor(
-  saved: Saved,
-  live: ObjectMeta,
-  owners: Owners,
-): Promise<{ operations: PatchOperation[]; notes: string[] }> {
-  const operations: PatchOperation[] = [];
-  const setReferences = (value: unknown): number =>
-    operations.push({ op: "add", path: "/metadata/ownerReferences", value });
+function setReferences(value: readonly OwnerReference[]): PatchOperation {
+  return { op: "add", path: "/metadata/ownerReferences", value };
+}
+
+async function survivorLinks(saved: Saved, live: ObjectMeta, owners: Owners): Promise<Links> {
   const current = live.ownerReferences ?? [];
-  if (live.uid === saved.uid) {
-    const renewed = [];
-    for (const reference of current) {
-      const link = await owners.resolve(reference, saved);
-      renewed.push("uid" in link ? link : reference);
-    }
-    const isStale = renewed.some(({ uid }, index) => uid !== current[index]?.uid || owners.isPlanned(uid));
-    if (isStale) setReferences(renewed);
-    return { operations, notes: [] };
+  const renewed: OwnerReference[] = [];
+  for (const reference of current) {
+    const link = await owners.resolve(reference, saved);
+    renewed.push("uid" in link ? link : reference);
   }
+  const isStale = renewed.some(({ uid }, index) => uid !== current[index]?.uid || owners.isPlanned(uid));
+  // Kubernetes takes a dead owner off an object that has a live one. An object with no owner left was set free.
+  const dropped = current.length === 0 ? [] : saved.owners.filter(({ uid }) => owners.isNew(uid));
+  const isController = (reference: OwnerReference): boolean => fieldAt(reference, "controller") === true;
+  for (const reference of dropped) {
+    const link = await owners.resolve(reference, saved);
+    if (!("uid" in link) || renewed.some(({ uid }) => uid === link.uid)) continue;
+    if (!isController(link) || !renewed.some(isController)) renewed.push(link);
+  }
+  const isChanged = isStale || renewed.length > current.length;
+  return { operations: isChanged ? [setReferences(renewed)] : [], notes: [], isOptional: !isStale };
+}
+
+async function awaitedLinks(saved: Saved, live: ObjectMeta, owners: Owners): Promise<Links> {
+  const operations: PatchOperation[] = [];
   if (!awaitsLink(saved, live)) return { operations, notes: [] };
+  const current = live.ownerReferences ?? [];
   const { references, unlinked } = await owners.linksOf(saved);
   const added = references.filter(({ uid }) => !current.some((reference) => reference.uid === uid));
-  if (added.length > 0) setReferences([...current, ...added]);
+  if (added.length > 0) operations.push(setReferences([...current, ...added]));
   if (!unlinked.some(({ mayReturn }) => mayReturn)) {
     operations.push({ op: "remove", path: `/metadata/annotations/${UNLINKED.replace("/", "~1")}` });
   }

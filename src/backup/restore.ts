@@ -4,15 +4,20 @@ import { valueAt, type Address, type ObjectMeta } from "../model/object.ts";
 import type { Clock } from "../ports/clock.ts";
 import type { ClusterReader } from "../ports/reader.ts";
 import type { ClusterWriter } from "../ports/writer.ts";
-import { adjust, type IsGone } from "./adjust.ts";
+import { adjust } from "./adjust.ts";
+import type { Context } from "./adjustment.ts";
+import { amend } from "./amend.ts";
 import { RESTORED_FROM } from "./annotations.ts";
+import { isBeingReclaimed } from "./claim.ts";
 import { create } from "./create.ts";
+import { handBack, wasAppliedServerSide } from "./managers.ts";
 import { manifestOf } from "./manifest.ts";
 import { creationOrder } from "./order.ts";
+import { Outlook } from "./outlook.ts";
 import { Owners } from "./owners.ts";
 import { awaitsLink, relink } from "./relink.ts";
+import { isRemadeByKubernetes, refill } from "./remade.ts";
 import { CRD, definedKind, type Saved } from "./saved.ts";
-import { reasonToSkip } from "./skip.ts";
 import { Target } from "./target.ts";
 
 export interface Restoration {
@@ -47,7 +52,8 @@ class Restore {
   readonly #request: RestoreRequest;
   readonly #target: Target;
   readonly #owners: Owners;
-  readonly #chosen: ReadonlySet<string>;
+  readonly #context: Context;
+  readonly #newNamespaces = new Set<string | undefined>();
   /** The kinds whose CRDs this run has created. */
   readonly #newKinds = new Set<string>();
 
@@ -55,7 +61,8 @@ class Restore {
     this.#request = request;
     this.#target = new Target(request.reader, request.clock, request.catalog);
     this.#owners = new Owners(this.#target, request.backup);
-    this.#chosen = new Set(request.chosen.map(({ uid }) => uid));
+    const outlook = new Outlook(this.#target, request.chosen);
+    this.#context = { target: this.#target, outlook, writer: request.writer };
   }
 
   async run(): Promise<Restoration[]> {
@@ -66,6 +73,7 @@ class Restore {
         ? { outcome: "skipped", notes: ["stopped"] }
         : await this.#step(saved);
       if (kindKey(saved) === CRD && step.outcome === "restored") this.#newKinds.add(definedKind(saved));
+      if (kindKey(saved) === "Namespace" && step.outcome === "restored") this.#newNamespaces.add(saved.name);
       steps.set(saved, step);
     }
     const results: Restoration[] = [];
@@ -84,15 +92,30 @@ class Restore {
     if (signal?.aborted) return { outcome, notes: [...notes, "stopped before its owners were linked"] };
     const link = await relink(saved, revisit, { target: this.#target, owners: this.#owners, writer });
     const isNews = link.status === "failed" || outcome === "exists";
-    return {
+    const step = {
       outcome: isNews && link.status !== "unchanged" ? link.status : outcome,
       notes: [...notes, ...link.notes],
     };
+    return link.status === "linked" ? this.#handBack(saved, revisit, step) : step;
+  }
+
+  /** Follows each write, since the server gives kgc every field that it writes. */
+  async #handBack(saved: Saved, address: Address, step: Step, live?: ObjectMeta): Promise<Step> {
+    if (this.#request.writer === undefined) return step;
+    const result = await amend(this.#context, {
+      address,
+      seen: live && { metadata: live },
+      changeFor: ({ metadata }) => ({ operations: handBack(saved, metadata) }),
+    });
+    if (result.status !== "failed") return step;
+    const note = `it exists, but a server-side apply may conflict with "kgc", since its managedFields could not be put back: ${result.why}`;
+    const notes = [...new Set([...step.notes, note])];
+    return { ...step, outcome: wasAppliedServerSide(saved) ? "failed" : step.outcome, notes };
   }
 
   async #step(saved: Saved): Promise<Step> {
     const { writer, signal } = this.#request;
-    const skip = reasonToSkip(saved, this.#chosen);
+    const skip = this.#context.outlook.skips.get(saved);
     if (this.#newKinds.has(kindKey(saved))) {
       if (writer === undefined)
         return skip === undefined ? this.#plan(saved) : { outcome: "skipped", notes: [skip] };
@@ -101,23 +124,33 @@ class Restore {
     }
     const address = this.#target.addressOf(saved);
     if (typeof address === "string") return { outcome: "failed", notes: [address] };
-    const live = await this.#target.get(address);
-    const isAlive = live.status === "found" && live.object.metadata.deletionTimestamp === undefined;
-    if (skip !== undefined && !isAlive) return { outcome: "skipped", notes: [skip] };
+    const isDoomedVolume = skip !== undefined && kindKey(saved) === "PersistentVolume";
+    const live = await this.#target.get(address, isDoomedVolume ? "full" : "metadata");
+    if (skip !== undefined) {
+      const isAlive =
+        live.status === "found" &&
+        live.object.metadata.deletionTimestamp === undefined &&
+        !isBeingReclaimed(live.object) &&
+        this.#owners.recognize(saved, live.object.metadata);
+      if (!isAlive) return { outcome: "skipped", notes: [skip] };
+    }
     if (live.status === "failed") return { outcome: "failed", notes: [live.why] };
     if (live.status === "found") return this.#meet(saved, address, live.object.metadata);
     return writer === undefined ? this.#plan(saved) : this.#create(saved, address, writer);
   }
 
   async #plan(saved: Saved): Promise<Step> {
+    const notes = await adjust(structuredClone(saved.object), saved, this.#context);
+    if ("refusal" in notes) return { outcome: "failed", notes: [notes.refusal] };
     this.#owners.plan(saved);
-    return { outcome: "restored", notes: await adjust(structuredClone(saved.object), saved, this.#isGone) };
+    return { outcome: "restored", notes };
   }
 
   async #create(saved: Saved, address: Address, writer: ClusterWriter): Promise<Step> {
     const links = await this.#owners.linksOf(saved);
     const manifest = manifestOf(saved, links);
-    const notes = await adjust(manifest, saved, this.#isGone);
+    const adjusted = await adjust(manifest, saved, this.#context);
+    if ("refusal" in adjusted) return { outcome: "failed", notes: [adjusted.refusal] };
     const result = await create(writer, address, manifest, saved);
     if (result.status === "failed") return { outcome: "failed", notes: [result.why] };
     if (result.status === "exists") {
@@ -125,31 +158,59 @@ class Restore {
       if (live.status === "found") return this.#meet(saved, address, live.object.metadata);
       return { outcome: "failed", notes: ["its name was in use a moment ago"] };
     }
-    this.#owners.recognize(saved, result.live);
-    notes.push(...result.notes);
-    if (awaitsLink(saved, manifest.metadata)) return { outcome: "restored", notes, revisit: address };
-    return { outcome: "restored", notes: [...notes, ...links.unlinked.map(({ note }) => note)] };
+    this.#owners.created(saved, result.live);
+    const revisit = awaitsLink(saved, manifest.metadata) ? address : undefined;
+    const unlinked = revisit === undefined ? links.unlinked.map(({ note }) => note) : [];
+    const notes = [...adjusted, ...result.notes, ...unlinked];
+    return this.#handBack(saved, address, { outcome: "restored", notes, revisit }, result.live);
   }
 
-  #meet(saved: Saved, address: Address, live: ObjectMeta): Step {
+  async #meet(saved: Saved, address: Address, live: ObjectMeta): Promise<Step> {
     if (live.deletionTimestamp !== undefined) {
       return { outcome: "failed", notes: ["it is still being deleted. Restore it once it is gone"] };
     }
     if (!this.#owners.recognize(saved, live)) {
+      if (isRemadeByKubernetes(saved)) return this.#refill(saved, address);
       return { outcome: "exists", notes: ["another object has its name, and is left as it is"] };
     }
-    const wasNeverDeleted = live.uid === saved.uid;
-    const revisit = wasNeverDeleted || awaitsLink(saved, live) ? address : undefined;
-    const wasRestored = valueAt(live.annotations, RESTORED_FROM) === saved.uid;
-    const how = wasRestored ? "it was restored earlier" : "its owner has made it again";
-    return { outcome: "exists", notes: [wasNeverDeleted ? "it was never deleted" : how], revisit };
+    if (live.uid === saved.uid)
+      return { outcome: "exists", notes: ["it was never deleted"], revisit: address };
+    const revisit = awaitsLink(saved, live) ? address : undefined;
+    if (valueAt(live.annotations, RESTORED_FROM) !== saved.uid) {
+      return { outcome: "exists", notes: ["its owner has made it again"], revisit };
+    }
+    return this.#handBack(
+      saved,
+      address,
+      { outcome: "exists", notes: ["it was restored earlier"], revisit },
+      live,
+    );
   }
 
-  readonly #isGone: IsGone = async (groupKind, name) => {
-    const kind = this.#target.catalog.get(groupKind);
-    const isPlanned = (saved: Saved): boolean =>
-      saved.name === name && kindKey(saved) === kindKey(groupKind) && this.#chosen.has(saved.uid);
-    if (kind === undefined || this.#request.backup.some(isPlanned)) return false;
-    return (await this.#target.get({ kind, name })).status === "absent";
-  };
+  async #refill(saved: Saved, address: Address): Promise<Step> {
+    const isNamespaceNew = this.#newNamespaces.has(saved.namespace);
+    const result = await amend(this.#context, {
+      address,
+      detail: "full",
+      changeFor: (live) => ({ ...refill(saved, live, isNamespaceNew), live: live.metadata }),
+    });
+    const remade = "Kubernetes has made it again";
+    if (result.status === "failed") {
+      const lacking = result.change?.added.join(", ") ?? "content";
+      return {
+        outcome: "failed",
+        notes: [`${remade}, and its ${lacking} could not be put back: ${result.why}`],
+      };
+    }
+    const { added, clashes, live } = result.change;
+    if (clashes.length > 0) {
+      const note = `${remade}, and someone has set its ${clashes.join(", ")} otherwise, so it is left as it is. Copy what it needs from the backup`;
+      return { outcome: "failed", notes: [note] };
+    }
+    this.#owners.succeed(saved, live);
+    if (result.status === "unchanged") return { outcome: "exists", notes: [remade] };
+    const revisit = saved.owners.length > 0 ? address : undefined;
+    const notes = [`${remade}, and it gets back its ${added.join(", ")}`];
+    return this.#handBack(saved, address, { outcome: "restored", notes, revisit });
+  }
 }

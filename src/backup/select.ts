@@ -1,6 +1,7 @@
 import { Catalog } from "../model/catalog.ts";
 import { UsageError } from "../model/errors.ts";
 import { kindKey, type Kind } from "../model/kind.ts";
+import { principalsOf } from "./companions.ts";
 import { CRD, definedKind, fieldAt, type Saved } from "./saved.ts";
 
 export interface Choice {
@@ -11,8 +12,10 @@ export interface Choice {
 
 /** The chosen objects, what was deleted along with them, and the Namespaces and CRDs that those need. */
 export function choose(objects: readonly Saved[], { targets, namespaces }: Choice, served: Catalog): Saved[] {
+  const principals = principalsOf(objects);
+  // A volume counts as being in its claim's namespace.
   const homeOf = (saved: Saved): string | undefined =>
-    kindKey(saved) === "Namespace" ? saved.name : saved.namespace;
+    kindKey(saved) === "Namespace" ? saved.name : (principals.get(saved) ?? saved).namespace;
   for (const namespace of namespaces) {
     if (!objects.some((saved) => homeOf(saved) === namespace)) {
       throw new UsageError(`the backup holds nothing from the namespace "${namespace}".`);
@@ -27,16 +30,21 @@ export function choose(objects: readonly Saved[], { targets, namespaces }: Choic
       ? objects.filter(inScope)
       : targets.map((target) => find(target, candidates, catalog)),
   );
-  if (targets.length > 0) addDescendants(chosen, candidates);
+  if (targets.length > 0) addDescendants(chosen, candidates, principals);
   const needed = new Set([...chosen].flatMap(containersOf));
   return objects.filter((saved) => chosen.has(saved) || needed.has(asContainer(saved) ?? ""));
 }
 
 /** A Set's iterator also visits what is added on the way. */
-function addDescendants(chosen: Set<Saved>, objects: readonly Saved[]): void {
+function addDescendants(
+  chosen: Set<Saved>,
+  objects: readonly Saved[],
+  principals: ReadonlyMap<Saved, Saved>,
+): void {
   const children = new Map<string, Saved[]>();
   for (const saved of objects) {
-    for (const parent of [...saved.owners.map(({ uid }) => uid), ...containersOf(saved)]) {
+    const parents = [saved.owners, principals.get(saved) ?? []].flat();
+    for (const parent of [...parents.map(({ uid }) => uid), ...containersOf(saved)]) {
       if (children.get(parent)?.push(saved) === undefined) children.set(parent, [saved]);
     }
   }

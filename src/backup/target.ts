@@ -1,7 +1,7 @@
 import { Catalog } from "../model/catalog.ts";
 import type { Address } from "../model/object.ts";
 import type { Clock } from "../ports/clock.ts";
-import type { ClusterReader, GetResult } from "../ports/reader.ts";
+import type { ClusterReader, Detail, GetResult } from "../ports/reader.ts";
 import type { Saved } from "./saved.ts";
 
 const POLL_MS = 250;
@@ -19,8 +19,8 @@ export class Target {
     this.catalog = catalog;
   }
 
-  get(address: Address): Promise<GetResult> {
-    return this.#reader.get({ ...address, detail: "metadata" });
+  get(address: Address, detail: Detail = "metadata"): Promise<GetResult> {
+    return this.#reader.get({ ...address, detail });
   }
 
   /** A new CRD takes a moment to be served. Gives up silently after half a minute. */
@@ -47,6 +47,8 @@ export class Target {
       return `its version ${saved.version} is no longer served. Convert it to ${kind.versions[0]} in the backup`;
     }
     if (kind.namespaced !== (saved.namespace !== undefined)) return "its kind has another scope now";
-    return { kind, namespace: saved.namespace, name: saved.name };
+    // A PATCH in the preferred version could erase fields that only the saved one has.
+    const versions = [saved.version, ...kind.versions.filter((each) => each !== saved.version)] as const;
+    return { kind: { ...kind, versions }, namespace: saved.namespace, name: saved.name };
   }
 }

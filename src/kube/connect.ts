@@ -15,7 +15,9 @@ import { Route } from "./http/route.ts";
 import { Transport } from "./http/transport.ts";
 import { listObjects } from "./list.ts";
 import { OpenApi } from "./openapi.ts";
+import { StorageVersions } from "./storage-versions.ts";
 import { Versions } from "./versions.ts";
+import { getWhole, versionToPatch } from "./whole.ts";
 import { type WriteMode, Writer } from "./writer.ts";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
@@ -75,6 +77,7 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
   });
 
   const versions = new Versions();
+  const storage = new StorageVersions(sender);
   const openApi = new OpenApi(sender);
   const server = serverOf(target.cluster);
   const proxy = target.cluster.proxy === undefined ? "" : `, through the proxy ${target.cluster.proxy.host}`;
@@ -85,12 +88,16 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
     namespace: target.namespace,
     reader: {
       discover: () => discover(sender, label),
-      get: (query) => getObject(sender, query, versions),
+      get: (query) =>
+        query.anyVersion === true
+          ? getWhole(sender, query, versions, storage)
+          : getObject(sender, query, versions),
       list: (query, onPage) => listObjects(sender, query, onPage, versions),
       schema: (kind) => openApi.schemaOf(kind),
     },
     clock,
-    writer: (mode) => new Writer(sender, mode, versions),
+    writer: (mode) =>
+      new Writer(sender, mode, versions, (address) => versionToPatch(sender, address, versions, storage)),
     exportKubeconfig: () => exportKubeconfig(target),
     close: () => {
       closing.abort();

@@ -23,6 +23,7 @@ export class Writer implements ClusterWriter {
     private readonly sender: Sender,
     mode: WriteMode,
     private readonly versions = new Versions(),
+    private readonly versionToPatch?: (address: Address) => Promise<string | undefined>,
   ) {
     this.isDryRun = mode !== "real";
   }
@@ -56,7 +57,9 @@ export class Writer implements ClusterWriter {
     const { kind } = address;
     // Any other field may mean something else in another version.
     const isMetadata = operations.every(({ path }) => path.startsWith("/metadata/"));
-    const order = isMetadata ? this.versions.toKeepFields(kind) : [kind.versions[0]];
+    const order = isMetadata
+      ? this.versions.toKeepFields(kind, await this.versionToPatch?.(address))
+      : [kind.versions[0]];
     let result: PatchResult = { status: "failed", message: "no version serves it" };
     for (const version of order) {
       const path = objectPath(address, version);

@@ -24,7 +24,7 @@ export interface GetQuery extends Address {
   readonly detail: Detail;
   /** A served version to ask, in place of the preferred one. */
   readonly version?: string | undefined;
-  /** While conversion fails, the whole object may come in its stored version, which `apiVersion` names. For backups. */
+  /** For backups: the object comes in a version that answers and has all its fields, which `apiVersion` names. */
   readonly anyVersion?: boolean;
 }
 

@@ -39,7 +39,7 @@ export async function saveBackup(
       return { outcome: "skipped", message: "it changed since it was judged" };
     }
     if (whole === undefined) continue;
-    // While its conversion fails, an object comes in its stored version.
+    // An object comes in its stored version if only that answers, or has all its fields.
     const version = kind.versions
       .map((each) => joinApiVersion(kind.group, each))
       .find((each) => each === whole.apiVersion);

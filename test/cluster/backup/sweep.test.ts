@@ -146,6 +146,21 @@ test("a restore says which kinds the sweep could not save, and shows no data", a
   expect(stdout).not.toContain(secret.data.big.slice(0, 20));
 });
 
+test("a child of an excluded kind is named as not saved, by the sweep and by the restore", async () => {
+  const namespace = await cluster.namespace();
+  const parent = await cluster.configMap(namespace, "parent", { ownerReferences: [danglingRef()] });
+  await cluster.secret(namespace, "child", { ownerReferences: [ownerRef(parent)] });
+  const directory = tempDir();
+
+  const swept = await cluster.kgc(
+    `sweep --yes --min-age 0 -n ${namespace} --exclude-kinds secrets --backup-dir ${directory}`,
+  );
+  const undone = await cluster.kgc(`restore ${join(directory, readdirSync(directory)[0])} --yes`);
+
+  expect(swept.stdout).toMatch(/Not all is backed up.*kgc restore.*Not saved: .*secrets/s);
+  expect(undone.stdout).toMatch(/can't bring back.*any secrets that went along/s);
+});
+
 test("an object that can't be read whole is not deleted", async () => {
   const { secret, sweep } = await orphan();
   const proxy = await cluster.proxy();

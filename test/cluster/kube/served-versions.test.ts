@@ -86,8 +86,10 @@ describe("while a conversion webhook is down", () => {
   });
 
   test("a patch of metadata finds the stored version once, and one of other fields fails", async () => {
-    const { addresses, asked, connect, breakConversion } = await setUp("a", "b");
+    const { addresses, proxy, asked, connect, breakConversion } = await setUp("a", "b");
     await breakConversion();
+    // Discovery would otherwise say which version is stored.
+    proxy.on(({ path }) => path.endsWith("/v3"), fault.answer(404));
     const { writer } = await connect();
     for (const address of addresses)
       expect(await writer.patch(address, LABEL)).toEqual({ status: "patched" });
