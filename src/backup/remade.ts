@@ -70,6 +70,6 @@ export function refill(saved: Saved, live: KubeObject, isNamespaceNew: boolean):
 /** Undefined unless both are lists. */
 function joined(now: unknown, old: unknown): unknown[] | undefined {
   if (!Array.isArray(now) || !Array.isArray(old)) return undefined;
-  const lacking = old.filter((entry) => !now.some((other) => isDeepStrictEqual(entry, other)));
-  return [now, lacking].flat();
+  const isLacking = (entry: unknown): boolean => !now.some((other) => isDeepStrictEqual(entry, other));
+  return ([] as unknown[]).concat(now, old.filter(isLacking));
 }

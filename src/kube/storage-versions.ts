@@ -42,6 +42,7 @@ export class StorageVersions {
   }
 }
 
+/** Kubernetes doesn't promise this formula. If it changes, no version matches, and a backup goes by `managedFields`. */
 function hashOf({ group, kind }: Kind, version: string): string {
   return createHash("sha256")
     .update(`${group}/${version}/${kind}`)

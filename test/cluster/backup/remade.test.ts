@@ -1,11 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { fault, named, ownerRef, uniqueName, useCluster, waitFor } from "../../support/index.ts";
-import { backUp, gone, orphaned, ownerUids, restored, serviceOf, sweepAway, uidOf } from "./fixtures.ts";
+import { backUp, orphaned, ownerUids, restored, serviceOf, sweepAway, uidOf } from "./fixtures.ts";
 
 const cluster = useCluster({ controllerManager: true });
 
 const made = (object) =>
   waitFor(`the ${object.kind}`, async () => (await cluster.exists(object)) && cluster.get(object));
+const swept = (objects) => sweepAway(cluster, `-n ${objects[0].metadata.namespace}`, objects);
 const PULL = { imagePullSecrets: [{ name: "registry" }] };
 
 describe("what Kubernetes makes in every namespace", () => {
@@ -152,13 +153,6 @@ describe("a Service", () => {
     expect(await someSlices(namespace)).toHaveLength(1);
   });
 });
-
-async function swept(objects) {
-  const run = await backUp(cluster, objects);
-  await cluster.delete(objects[0]);
-  await gone(cluster, objects);
-  return run;
-}
 
 test("an account's token comes back with it, and signs in as the new account", async () => {
   const namespace = await cluster.namespace();

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { named, uniqueName, useCluster, waitFor } from "../../support/index.ts";
 import {
-  backUp,
   backUpAndDelete,
   gone,
   orphaned,
@@ -71,8 +70,7 @@ async function sweptClaim(policy, fields = {}) {
     spec: { ...claimSpec(await newClass()), ...fields },
   });
   const volume = await provision(claim, policy);
-  const run = await backUpAndDelete(cluster, [claim]);
-  await gone(cluster, [claim]);
+  const run = await sweepAway(cluster, `-n ${namespace} --allow-kinds pvc`, [claim]);
   await released(volume);
   return { namespace, claim, volume, run };
 }
@@ -107,6 +105,9 @@ test("a StatefulSet's new Pod gets an ephemeral claim of its own", async () => {
   expect(outcomes["PersistentVolumeClaim/db-0-scratch"]).toBe(
     "skipped: it belongs to Pod/db-0, which is skipped",
   );
+  expect(outcomes[`PersistentVolume/${volume.metadata.name}`]).toMatch(
+    /^skipped: it belongs to PersistentVolumeClaim/,
+  );
   await waitFor("the claim", () => cluster.exists(claim));
   expect(await ownerUids(cluster, claim)).toEqual([await uidOf(cluster, pod)]);
   expect(await cluster.exists(volume)).toBe(false);
@@ -123,7 +124,20 @@ test.each([
   const outcomes = await restored(cluster, `${run} pvc/data`);
 
   expect(outcomes[CLAIM]).toMatch(/^restored: .*the data does not come back.*a new, empty volume/);
+  expect(outcomes[`PersistentVolume/${volume.metadata.name}`]).toMatch(/^skipped: its disk goes with it/);
   expect(await cluster.exists(volume)).toBe(settle === released);
+  await provision(claim);
+});
+
+test("a role that can't read volumes doesn't point a claim at one that was deleted with it", async () => {
+  const { namespace, claim, volume, run } = await sweptClaim("Delete");
+  await reclaim(volume);
+  const { kubeconfig } = await cluster.user([
+    { namespace, resources: ["persistentvolumeclaims"], verbs: ["get", "create", "patch"] },
+  ]);
+
+  await restored(cluster, `${run} -n ${namespace} --kubeconfig ${kubeconfig}`);
+
   await provision(claim);
 });
 
