@@ -1,8 +1,9 @@
 import pMap from "p-map";
+import type { Surroundings } from "../../decide/deletion.ts";
 import { kindsOf, type ScannedObject } from "../../model/scanned.ts";
 import { isContainerKind } from "../../model/well-known.ts";
 import type { BackupStore } from "../../ports/backup.ts";
-import { isPlanned, type PlanEntry, type Result } from "../plan/planner.ts";
+import { isPlanned, membersOf, type PlanEntry, type Result } from "../plan/planner.ts";
 import { unapprovedKind } from "../approval.ts";
 import { recountCascades } from "../plan/departures.ts";
 import { Removal } from "../plan/removal.ts";
@@ -32,16 +33,20 @@ export async function runDeletions({ planner, entries }: Plan, execution: Execut
   const pretended = new Set<string>();
   const made = new Set<string>();
   const overLimit = cascadeBudget(planned, job.policy.maxCascade);
-  const prepare: Checks["prepare"] = async ({ object, approved }, surroundings) => {
-    if (isServerDryRun) return unrehearsable(object, planner.verifier);
+  const refusalOf = ({ object, approved }: PlanEntry, surroundings: Surroundings): Result | undefined => {
     const { members, volumes } = planner.along(object, surroundings);
     const removal = new Removal(inventory, "likely", ({ uid }) => due.has(uid));
     const cascade = members.filter((member) => removal.takes(member));
     const news = approved && unapprovedKind({ object, cascade, volumes }, approved, inventory.graph);
     if (news !== undefined)
       return { outcome: "skipped", message: `${news} would now go with it, which was not approved` };
-    return overLimit(cascade) ?? (backup && (await saveBackup(object, members, inventory, backup)));
+    return overLimit(cascade);
   };
+  const prepare: Checks["prepare"] = async (entry, surroundings) =>
+    isServerDryRun
+      ? unrehearsable(entry.object, planner.verifier)
+      : (refusalOf(entry, surroundings) ??
+        (backup && (await saveBackup(entry.object, membersOf(surroundings), inventory, backup))));
   let done = 0;
   const run = async (entry: PlanEntry, checks: Checks): Promise<void> => {
     const result = await deleteOrphan(entry, checks, writers);
@@ -62,7 +67,9 @@ export async function runDeletions({ planner, entries }: Plan, execution: Execut
       isDeleted: ({ uid }) => made.has(uid) || promised.has(uid),
     };
     for (const entry of cycle.length > 1 ? cycle : []) {
-      const checked = job.signal.aborted ? "stale" : await recheck(entry, checks);
+      const checked = job.signal.aborted
+        ? "stale"
+        : await recheck(entry, { ...checks, prepare: (...args) => Promise.resolve(refusalOf(...args)) });
       if (checked === "stale" || "outcome" in checked) promised.clear();
     }
     for (const entry of cycle) {
@@ -74,9 +81,10 @@ export async function runDeletions({ planner, entries }: Plan, execution: Execut
   recountCascades(entries, inventory);
 }
 
-/** A finalizer may keep an object, and all under it, for good. A Namespace's or CRD's contents go at once. */
-function isMade({ object }: PlanEntry, { outcome }: Result): boolean {
-  return outcome === "deleted" || (outcome === "terminating" && kindsOf(object).some(isContainerKind));
+/** A message names the finalizers, which may keep all under it for good. A Namespace's or CRD's contents go at once. */
+function isMade({ object }: PlanEntry, { outcome, message }: Result): boolean {
+  if (outcome !== "terminating") return outcome === "deleted";
+  return message === undefined || kindsOf(object).some(isContainerKind);
 }
 
 /** A cascade may have grown since the plan. That is allowed for as long as the whole run stays within its limit. */

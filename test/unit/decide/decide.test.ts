@@ -197,6 +197,7 @@ describe("the guards", () => {
     "no-owner-present": { ownerless: new Map([["mine", { absent: 3, unreadable: 0 }]]) },
     "cascade-protected": { surroundings: surroundings({ cascade: [member({ kept: true })] }) },
     "cascade-unreadable": { surroundings: surroundings({ unreadable: [{ kind: CLAIM, why: "403" }] }) },
+    "in-use": { surroundings: surroundings({ keepers: [{ by: object(), of: object(), field: "spec" }] }) },
     "shared-uid": { surroundings: surroundings({ sharer: object() }) },
     grace: { policy: policy({ graceMs: MINUTE }) },
   };

@@ -111,8 +111,9 @@ describe("a keepIf that reads the owner of an object in the cascade", () => {
   const claimed = { claimedBy: { kind: "Widget.example.com", names: { field: "spec.target" } } };
   const fate = (keys: Partial<RuleSource>, retain: boolean, options: Options = {}): Promise<string> => {
     const cluster = clusterWithWidgets();
-    cluster.add(WIDGET, "w", { spec: { retain, target: "child" } });
     const root = cluster.add(SECRET, "root", { owners: GONE });
+    // An owner that stays would hold the deletion by itself.
+    cluster.add(WIDGET, "w", { owners: [referenceTo(root)], spec: { retain, target: "child" } });
     cluster.add(CONFIG_MAP, "child", { owners: [referenceTo(root)], labels: { widget: "w" } });
     return fateOf(root, cluster, { ...options, rules: [{ id: "mine", dependents, keepIf, ...keys }] });
   };
@@ -128,8 +129,8 @@ describe("a keepIf that reads the owner of an object in the cascade", () => {
 
   test("reads that owner again before the DELETE", async () => {
     const cluster = clusterWithWidgets();
-    const widget = cluster.add(WIDGET, "w", { spec: { retain: false } });
     const root = cluster.add(SECRET, "root", { owners: GONE });
+    const widget = cluster.add(WIDGET, "w", { owners: [referenceTo(root)], spec: { retain: false } });
     cluster.add(CONFIG_MAP, "child", { owners: [referenceTo(root)], labels: { widget: "w" } });
     const afterPlan = () => void cluster.update(widget, { spec: { retain: true } });
     const result = await run(cluster, { afterPlan, rules: [{ id: "mine", dependents, keepIf, ...named }] });

@@ -108,7 +108,8 @@ describe("a DELETE", () => {
     const meanwhile: Change = (cluster) => cluster.add(DEPLOYMENT, "web");
     const { outcome, deletes, log } = await sweepThrough(["throttled"], { isItem, meanwhile });
     expect({ outcome, deletes }).toEqual({ outcome: "skipped", deletes: 1 });
-    expect(log.filter(({ verb, kind }) => verb === "get" && kind === DEPLOYMENT)).toHaveLength(3);
+    const after = log.slice(log.findIndex(({ verb }) => verb === "delete"));
+    expect(after.filter(({ kind }) => kind === DEPLOYMENT)).toHaveLength(1);
   });
 
   test.each<[string, Fields]>([

@@ -109,10 +109,15 @@ describe("a deletion lists again", () => {
     return listings.map((each) => each.slice("list ".length)).sort();
   }
 
-  test("only the volume claims beside a namespaced orphan, and the kinds that it owns there", async () => {
+  test("only the volume claims beside a namespaced orphan, the kinds that it owns there, and their users", async () => {
     const cluster = clusterWith();
     cluster.add(CONFIG_MAP, "child", ownedBy(cluster.add(SECRET, "db", ORPHANED)));
-    expect(await listedAgain(cluster)).toEqual(["ConfigMap default/", "PersistentVolumeClaim default/"]);
+    expect(await listedAgain(cluster)).toEqual([
+      "ConfigMap default/",
+      "Deployment default/",
+      "PersistentVolume",
+      "PersistentVolumeClaim default/",
+    ]);
   });
 
   test("the kind that an orphaned CRD defines, and no other that is unprotected", async () => {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { Writers } from "../../../src/engine/execute/delete.ts";
 import type { Progress } from "../../../src/engine/job.ts";
 import { sweep } from "../../../src/engine/sweep.ts";
-import { CONFIG_MAP, DEPLOYMENT, ITEM, SECRET } from "../../simulation/memory/index.ts";
+import { CONFIG_MAP, ITEM, SECRET } from "../../simulation/memory/index.ts";
 import { byApp, clusterWith, exportsByApp, jobOn, OF_WEB, ORPHANED, run } from "../verify/fixtures.ts";
 
 test("progress counts the objects of the scan, and then each deletion", async () => {
@@ -44,11 +44,11 @@ test("a deletion that one of two owners calls off names the read that found that
   const cluster = clusterWith();
   const secret = cluster.add(SECRET, "db", OF_WEB);
   const { finding } = await run(cluster, {
-    rules: [byApp({}, { each: { cel: "['api', 'web']" }, name: { cel: "item" } })],
-    afterPlan: () => cluster.add(DEPLOYMENT, "web"),
+    rules: [byApp({}, { kind: "ConfigMap", each: { cel: "['api', 'web']" }, name: { cel: "item" } })],
+    afterPlan: () => cluster.add(CONFIG_MAP, "web"),
   });
   expect(finding(secret)?.outcomeMessage).toBe(
-    "no longer due: its owner is present: GET Deployment default/web: 200 OK",
+    "no longer due: its owner is present: GET ConfigMap default/web: 200 OK",
   );
 });
 

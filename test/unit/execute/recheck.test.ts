@@ -235,7 +235,8 @@ describe("a look at the surroundings", () => {
       cluster.add(PVC, "data", ownedBy(cluster.add(DEPLOYMENT, "web", ownedBy(...orphans))));
     const { fate, requests } = await run(cluster, { afterPlan });
     expect(orphans.map(fate)).toEqual(["skipped", "skipped"]);
-    expect(requests.filter((each) => each === "list PersistentVolumeClaim default/")).toHaveLength(1);
+    // Once as a protected kind, and once as the users of the claim that this finds.
+    expect(requests.filter((each) => each === "list PersistentVolumeClaim default/")).toHaveLength(2);
   });
 
   test("in one namespace never stands for another", async () => {

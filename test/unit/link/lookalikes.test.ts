@@ -124,7 +124,8 @@ describe("a lookalike that appears after the plan", () => {
       for (const name of ["a", "b", "c"]) cluster.add(SECRET, name, OF_WEB);
       const { requests } = await run(cluster, { rules: [byApp()], concurrency });
       const count = (request: string) => requests.filter((each) => each === request).length;
-      expect(["list Deployment default/", "get Deployment default/web"].map(count)).toEqual([1, 4]);
+      // The second listing is of the Secrets' users.
+      expect(["list Deployment default/", "get Deployment default/web"].map(count)).toEqual([2, 4]);
     },
   );
 });

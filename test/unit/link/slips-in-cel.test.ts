@@ -191,8 +191,8 @@ describe("where the rule computes the kind", () => {
 
   test("a slip in what keepIf reads of the owner holds the dependent's parent", async () => {
     const cluster = clusterWith(WIDGET);
-    cluster.add(WIDGET, "web", { spec: { retain: true } });
     const parent = cluster.add(CONFIG_MAP, "parent", ORPHANED);
+    cluster.add(WIDGET, "web", { spec: { retain: true }, ...ownedBy(parent) });
     cluster.add(SECRET, "db", { ...of(WIDGETS), ...ownedBy(parent) });
     const rule = byApp({ keepIf: "owner != null && owner.?spec.?retian.orValue(false)" }, { kind });
     expect((await run(cluster, { rules: [rule] })).fate(parent)).toBe("protected: cascade-unreadable");

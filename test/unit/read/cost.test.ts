@@ -42,7 +42,7 @@ async function queriesOf(cluster: MemoryCluster, options: Options) {
 
 const gets = (requests: string[]) => requests.filter((each) => each.startsWith("get "));
 
-describe("only metadata is read", () => {
+describe("but for the users of what is deleted, only metadata is read", () => {
   const first = byApp({ id: "first", dependents: { kinds: "Widget" } });
 
   test.each<[string, Fields, Options]>([
@@ -60,7 +60,8 @@ describe("only metadata is read", () => {
     const secret = cluster.add(SECRET, "db", fields);
     const { fate, queries } = await queriesOf(cluster, options);
     expect(fate(secret)).toMatch(/^deleted/);
-    expect(queries.filter(({ detail }) => detail !== "metadata")).toEqual([]);
+    const whole = queries.filter(({ detail }) => detail !== "metadata");
+    expect(new Set(whole.map(({ kind }) => kind.kind))).toEqual(new Set(["Deployment", "PersistentVolume"]));
   });
 
   test("except of a kind whose spec one of its rules reads", async () => {
@@ -228,7 +229,7 @@ test("the search for a UID under a retired version takes the scan's listing, als
   const secret = cluster.add(SECRET, "db", { owners });
   const { fate, requests } = await run(cluster);
   expect(fate(secret)).toBe(DELETED);
-  expect(requests.filter((each) => each.startsWith("list Deployment"))).toHaveLength(1);
+  expect(requests.filter((each) => each === "list Deployment")).toHaveLength(1);
 });
 
 test("a kind that can't be listed is never asked to be, and its owners go by their 404", async () => {
@@ -242,7 +243,10 @@ test("a kind that can't be listed is never asked to be, and its owners go by the
   });
   expect(fate(secret)).toBe(DELETED);
   expect(requests.filter((each) => each.startsWith("list Deployment"))).toEqual([]);
-  expect(report.warnings).toEqual([expect.stringContaining("counts as gone on its 404 alone")]);
+  expect(report.warnings).toEqual([
+    expect.stringContaining("counts as gone on its 404 alone"),
+    expect.stringContaining("Not checked for use: deployments.apps."),
+  ]);
 });
 
 test("an item's deletion reads nothing of the cluster but its Namespace and its owner", async () => {
@@ -264,18 +268,21 @@ test("an owner that the scan saw waiting on the finalizer spares the count of ab
   expect(gets(requests).filter((each) => each.includes("Deployment"))).toEqual(["get Deployment default/a"]);
 });
 
-test("a child's claimant is taken from the scan, though its keepIf reads the owner", async () => {
-  const cluster = clusterWith();
-  cluster.add(DEPLOYMENT, "web", { spec: { claims: ["db"] } });
+test("a child's claimants are listed once after the scan, for its keepIf and its owners alike", async () => {
+  const cluster = clusterWith(WIDGET);
+  cluster.add(WIDGET, "web", { spec: { claims: ["db"] } });
   cluster.add(SECRET, "db", { ...OF_WEB, ...ownedBy(cluster.add(CONFIG_MAP, "parent", ORPHANED)) });
   const rule = byApp(
     {
       dependents: { kinds: "Secret", selector: "app" },
-      claimedBy: { kind: "Deployment.apps", names: { field: "spec.claims" } },
+      claimedBy: { kind: "Widget", names: { field: "spec.claims" } },
       keepIf: "owner != null && owner.metadata.name == 'api'",
     },
     { name: { annotation: "app" } },
   );
   const { requests } = await run(cluster, { mode: "dry-run", rules: [rule] });
-  expect(requests.filter((each) => each.startsWith("list Deployment"))).toEqual(["list Deployment"]);
+  expect(requests.filter((each) => each.startsWith("list Widget"))).toEqual([
+    "list Widget",
+    "list Widget default/",
+  ]);
 });

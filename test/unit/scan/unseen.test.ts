@@ -149,7 +149,10 @@ describe("the warning of what may go along unseen", () => {
     const cluster = clusterWith(WIDGET);
     cluster.add(NODE, "orphan", OF_NO_NODE);
     const { report } = await run(cluster, { unlisted, allowedKinds: ["Node"] });
-    expect(report.warnings).toEqual([expect.stringContaining(`Not seen: ${NAMES}, ${rest} `)]);
+    expect(report.warnings).toEqual([
+      expect.stringContaining(`Not seen: ${NAMES}, ${rest} `),
+      expect.stringContaining("Not checked for use: deployments.apps."),
+    ]);
   });
 
   test("is left out where only items go, which take nothing along", async () => {

@@ -138,7 +138,11 @@ describe("a plan of version 1", () => {
     const { cluster, deletions, changes } = await readPlan(stored("plan.json"));
 
     expect(cluster).toEqual(CLUSTER);
-    expect(Object.fromEntries(deletions)).toEqual({ [REPLICA_SET_UID]: 0, [SECRET_UID]: 1, [ITEM_UID]: 0 });
+    expect(Object.fromEntries(deletions)).toEqual({
+      [REPLICA_SET_UID]: { count: 0, lacksAttached: true },
+      [SECRET_UID]: { count: 1, kinds: { ConfigMap: 1 }, lacksAttached: true },
+      [ITEM_UID]: { count: 0, lacksAttached: true },
+    });
     expect(changes.map(({ action, object, rule }) => [action, object.uid, rule])).toEqual([
       ["remove-finalizer", "9b1eae9b-ee39-456e-ae56-f98a07a30a9f", "preview-exports"],
       ["add-finalizer", "3ffe7beb-357e-4d3e-9b7c-25b84c1397a4", "preview-exports"],

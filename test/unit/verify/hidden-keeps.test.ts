@@ -143,8 +143,8 @@ describe("a keepIf with no answer says why:", () => {
 
   test("the look-alike of an owner that it reads, for a child", async () => {
     const cluster = clusterWith();
-    cluster.add(DEPLOYMENT, "web.example.com", { spec: { keeps: true } });
     const parent = cluster.add(CONFIG_MAP, "parent", ORPHANED);
+    cluster.add(DEPLOYMENT, "web.example.com", { spec: { keeps: true }, ...ownedBy(parent) });
     cluster.add(SECRET, "db", { ...OF_WEB, ...ownedBy(parent) });
     const { finding } = await run(cluster, {
       rules: [byApp({ keepIf: "owner != null && owner.spec.keeps" })],

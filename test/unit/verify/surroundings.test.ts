@@ -301,9 +301,9 @@ test.each([
   ["neither", DELETED],
 ])("a keepIf in the cascade sees each owner that its labels find: %s is pinned", async (pinned, fate) => {
   const cluster = clusterWith(WIDGET);
-  for (const name of ["a", "b"])
-    cluster.add(WIDGET, name, { labels: { app: "web", pin: `${name === pinned}` } });
   const root = cluster.add(CONFIG_MAP, "root", ORPHANED);
+  for (const name of ["a", "b"])
+    cluster.add(WIDGET, name, { labels: { app: "web", pin: `${name === pinned}` }, ...ownedBy(root) });
   cluster.add(SECRET, "child", { ...OF_WEB, ...ownedBy(root) });
   const owner = { kind: "Widget.example.com", labels: { app: { label: "app" } } };
   const rules = [byApp({ owner, keepIf: "owner != null && owner.metadata.labels.pin == 'true'" })];
