@@ -41,8 +41,12 @@ function minimalCrd(group: string, version: string, kind: string, options: CrdOp
     schema: { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } },
     subresources: options.status ? { status: {} } : undefined,
   }));
+  const definition = named("apiextensions.k8s.io/v1", "CustomResourceDefinition", `${plural}.${group}`);
+  // The server refuses a CRD under k8s.io without it.
+  if (group.endsWith(".k8s.io"))
+    definition.metadata.annotations = { "api-approved.kubernetes.io": "unapproved" };
   return {
-    ...named("apiextensions.k8s.io/v1", "CustomResourceDefinition", `${plural}.${group}`),
+    ...definition,
     spec: { group, scope, names: { kind, plural }, versions },
   };
 }

@@ -2,12 +2,13 @@ import { exceededLimits } from "../decide/limits.ts";
 import { UsageError } from "../model/errors.ts";
 import type { Graph } from "../model/graph.ts";
 import type { CascadeReport, Change, ClusterId, ExceededLimit } from "../model/report.ts";
+import type { ScannedObject } from "../model/scanned.ts";
 import { counted } from "../model/text.ts";
 import { cascadeOf, changeOf, clusterOf } from "./findings.ts";
 import type { Approved } from "./plan/entry.ts";
 import type { PlannedPatch } from "./plan/patches.ts";
 import { isPlanned, type PlanEntry } from "./plan/planner.ts";
-import { cascadeSize, compareObjects, settle, type Plan } from "./plan/plan.ts";
+import { compareObjects, demandOf, settle, type Plan } from "./plan/plan.ts";
 
 interface ApprovedChange extends Pick<Change, "rule"> {
   readonly action: string;
@@ -110,11 +111,20 @@ function approvedOf(kind: string, { count, kinds }: Approved): number {
   return kinds === undefined ? count : Object.hasOwn(kinds, kind) ? (kinds[kind] ?? 0) : 0;
 }
 
-/** The cascade as the plan's maker would have counted it. */
-function comparable(along: Along, { lacksAttached }: Approved, graph: Graph): CascadeReport {
-  if (lacksAttached !== true) return cascadeOf(along);
-  const known = new Set(graph.descendants([along.object], "attached").map(({ uid }) => uid));
-  return cascadeOf({ cascade: along.cascade.filter(({ uid }) => known.has(uid)), volumes: [] });
+function comparable({ object, cascade, volumes }: Along, approved: Approved, graph: Graph): CascadeReport {
+  return cascadeOf({ cascade: asCountedBy(approved, object, cascade, graph), volumes });
+}
+
+/** Those of the members that the plan's maker knew to go along. */
+function asCountedBy(
+  approved: Approved | undefined,
+  root: ScannedObject,
+  members: readonly ScannedObject[],
+  graph: Graph,
+): readonly ScannedObject[] {
+  if (approved?.lacksAttached !== true) return members;
+  const known = new Set(graph.descendants([root], "attached").map(({ uid }) => uid));
+  return members.filter(({ uid }) => known.has(uid));
 }
 
 /** A stale grace mark still comes off, since it would cut a later period short. */
@@ -133,10 +143,10 @@ function skipUnapproved(
   }
 }
 
-function limitsOn({ planner }: Plan, entries: readonly PlanEntry[]): ExceededLimit[] {
-  const planned = entries.filter(isPlanned);
-  return exceededLimits(
-    { deletes: planned.length, cascade: cascadeSize(planned) },
-    planner.inventory.job.policy,
-  );
+function limitsOn({ planner: { inventory } }: Plan, entries: readonly PlanEntry[]): ExceededLimit[] {
+  const planned = entries.filter(isPlanned).map(({ object, members, approved }) => ({
+    object,
+    members: asCountedBy(approved, object, members, inventory.graph),
+  }));
+  return exceededLimits(demandOf(planned), inventory.job.policy);
 }

@@ -7,7 +7,7 @@ import { isPlanned, membersOf, type PlanEntry, type Result } from "../plan/plann
 import { unapprovedKind } from "../approval.ts";
 import { recountCascades } from "../plan/departures.ts";
 import { Removal } from "../plan/removal.ts";
-import { cascadeSize, type Plan } from "../plan/plan.ts";
+import { demandOf, type Plan } from "../plan/plan.ts";
 import { deleteOrphan, STOPPED, type Writers } from "./delete.ts";
 import { recheck, type Checks } from "./recheck.ts";
 import { unrehearsable } from "./rehearsal.ts";
@@ -40,7 +40,7 @@ export async function runDeletions({ planner, entries }: Plan, execution: Execut
     const news = approved && unapprovedKind({ object, cascade, volumes }, approved, inventory.graph);
     if (news !== undefined)
       return { outcome: "skipped", message: `${news} would now go with it, which was not approved` };
-    return overLimit(cascade);
+    return overLimit(members);
   };
   const prepare: Checks["prepare"] = async (entry, surroundings) =>
     isServerDryRun
@@ -57,23 +57,29 @@ export async function runDeletions({ planner, entries }: Plan, execution: Execut
     if (result !== STOPPED) onResult(entry);
     job.onProgress?.({ step: "deleting", done: ++done, total: planned.length });
   };
-  /** Each of a cycle goes on the others' promise, so all are judged before the first goes, and one that stays ends it. */
+  /** Each of a cycle goes on the others' promise, so those are judged again too, and one that stays ends it. */
   const runCycle = async (cycle: Cycle): Promise<void> => {
-    const promised = new Set(cycle.map(({ object }) => object.uid));
-    const checks: Checks = {
+    const promised = new Map(cycle.map((entry) => [entry.object.uid, entry]));
+    const trial: Checks = {
       planner,
-      prepare,
+      prepare: (entry, surroundings) => Promise.resolve(refusalOf(entry, surroundings)),
       isGoing: ({ uid }) => pretended.has(uid),
-      isDeleted: ({ uid }) => made.has(uid) || promised.has(uid),
+      isDeleted: ({ uid, resourceVersion }) =>
+        made.has(uid) || promised.get(uid)?.object.resourceVersion === resourceVersion,
     };
-    for (const entry of cycle.length > 1 ? cycle : []) {
-      const checked = job.signal.aborted
-        ? "stale"
-        : await recheck(entry, { ...checks, prepare: (...args) => Promise.resolve(refusalOf(...args)) });
-      if (checked === "stale" || "outcome" in checked) promised.clear();
-    }
+    const prepareInCycle: Checks["prepare"] = async (entry, surroundings) => {
+      const refusal = await prepare(entry, surroundings);
+      const isDeleted = (each: ScannedObject): boolean =>
+        each.uid === entry.object.uid || trial.isDeleted(each);
+      for (const other of promised.values()) {
+        const checked = await recheck(other, { ...trial, isDeleted });
+        if (checked === "stale" || "outcome" in checked) promised.clear();
+      }
+      return refusal;
+    };
     for (const entry of cycle) {
-      await run(entry, checks);
+      promised.delete(entry.object.uid);
+      await run(entry, { ...trial, prepare: prepareInCycle });
       if (!made.has(entry.object.uid)) promised.clear();
     }
   };
@@ -93,9 +99,9 @@ function cascadeBudget(
   limit: number,
 ): (cascade: readonly ScannedObject[]) => Result | undefined {
   const counted = new Set(
-    planned.flatMap(({ object, cascade }) => [object, ...cascade].map(({ uid }) => uid)),
+    planned.flatMap(({ object, members }) => [object, ...members].map(({ uid }) => uid)),
   );
-  let room = limit - cascadeSize(planned);
+  let room = Math.max(0, limit - demandOf(planned).cascade);
   return (cascade) => {
     const added = cascade.filter(({ uid }) => !counted.has(uid));
     if (added.length > room)

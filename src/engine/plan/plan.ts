@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import { digestOfOwners, markedSince } from "../../decide/grace-guard.ts";
-import { exceededLimits } from "../../decide/limits.ts";
+import { exceededLimits, type Demand } from "../../decide/limits.ts";
 import { bindingGroups, isBinding, mayBeOwned, suspectOf, type Ownership } from "../../decide/ownership.ts";
 import { kindKey } from "../../model/kind.ts";
 import type { Named, ScannedObject } from "../../model/scanned.ts";
@@ -54,10 +54,7 @@ export async function makePlan(job: Job): Promise<Plan> {
   const planned = entries.filter(isPlanned);
   warnOfBlindSpots(planned, inventory);
   warnOfGraceBacklog(entries, inventory);
-  const limitsExceeded = exceededLimits(
-    { deletes: planned.length, cascade: cascadeSize(planned) },
-    job.policy,
-  );
+  const limitsExceeded = exceededLimits(demandOf(planned), job.policy);
   return { planner, scanned, startedAt, entries, patches, limitsExceeded };
 }
 
@@ -72,8 +69,14 @@ export async function settle(entries: readonly PlanEntry[], planner: Planner): P
   recountCascades(entries, planner.inventory);
 }
 
+/** The limits are guards, so a descendant counts whatever other owners it has. */
+export function demandOf(entries: readonly Pick<PlanEntry, "object" | "members">[]): Demand {
+  const cascade = cascadeSize(entries.map(({ object, members }) => ({ object, cascade: members })));
+  return { deletes: entries.length, cascade };
+}
+
 /** Two cascades can overlap, and one can hold an object that is deleted in its own right. */
-export function cascadeSize(entries: readonly PlanEntry[]): number {
+export function cascadeSize(entries: readonly Pick<PlanEntry, "object" | "cascade">[]): number {
   const along = new Set(entries.flatMap(({ cascade }) => cascade.map(({ uid }) => uid)));
   for (const { object } of entries) along.delete(object.uid);
   return along.size;
@@ -120,7 +123,7 @@ function warnOfGraceBacklog(entries: readonly PlanEntry[], inventory: Inventory)
   const marked = entries.filter(({ reason, object }) => reason === "grace" && object.external === undefined);
   if (marked.length === 0) return;
   const due = [...marked, ...entries.filter(isPlanned)];
-  const exceeded = exceededLimits({ deletes: due.length, cascade: cascadeSize(due) }, inventory.job.policy);
+  const exceeded = exceededLimits(demandOf(due), inventory.job.policy);
   for (const { limit, allowed, needed } of exceeded) {
     const what =
       limit === "max-deletes"

@@ -1,23 +1,22 @@
 import type { Keeper, Member, Surroundings } from "../../decide/deletion.ts";
 import { isProtectedKind, protectedNamespaceOf } from "../../decide/protection.ts";
 import { isBinding } from "../../decide/ownership.ts";
-import { splitSpelling } from "../../link/rules.ts";
-import { kindKey, type GroupKind, type Kind } from "../../model/kind.ts";
+import { kindKey, type Kind } from "../../model/kind.ts";
 import { kindsOf, objectKey, type ScannedObject, type RuleInput } from "../../model/scanned.ts";
-import { CRD, isKind, isKubernetesGroup } from "../../model/well-known.ts";
+import { CLAIM } from "../../model/well-known.ts";
 import { RECENT_MS, type Dated } from "../../read/cache.ts";
-import { reachableProtectedKinds } from "../../read/plan.ts";
 import { listingGap } from "../scan/gaps.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import { Verifier } from "../verify/verifier.ts";
 import { failedNear } from "./blind-spots.ts";
-import { Chains } from "./chains.ts";
+import { Chains, type LooseEnd } from "./chains.ts";
 import { mereContents, ownersOfMember } from "./member-owners.ts";
 import { Namespaces } from "./namespaces.ts";
 import { Removal } from "./removal.ts";
+import { unreadableKinds, whyUnreadable } from "./unreadable-kinds.ts";
 import { UserListings } from "./user-listings.ts";
 import { usageOf, type ListUsers } from "./users.ts";
-import { readCascade, reclaimedVolumes, type Cascade } from "./volumes.ts";
+import { keptVolumesNear, readCascade, reclaimedVolumes, type Cascade } from "./volumes.ts";
 
 const NOTHING_ALONG = {
   cascade: [],
@@ -57,8 +56,9 @@ export class SurroundingsReader {
     const listUsers: ListUsers = (kind, namespace) => this.#users.known(kind, namespace);
     const { members: cascade, unseenVolumes } = await this.#cascade(root, listUsers, Infinity);
     const { users, unseen: unseenUsers } = await usageOf([root, ...cascade], listUsers, this.#inventory);
-    const keepers = [...users];
     const reclaimed = reclaimedVolumes([root, ...cascade], graph);
+    // A volume that goes only when its claim does can't be missed by that claim.
+    const keepers = users.filter(({ by, of }) => reclaimed.get(of.uid) !== by.uid);
     const members = (await this.#members(cascade, verifier)).map((member) =>
       reclaimed.has(member.object.uid) ? { ...member, isReclaimed: true } : member,
     );
@@ -73,7 +73,10 @@ export class SurroundingsReader {
       kind,
       why: failure.why,
     }));
-    const brokenChains = this.#chains.looseEndsNear(root).map(async ({ object, why }) => ({
+    const brokenChains = [
+      ...this.#chains.looseEndsNear(root),
+      ...(await this.#volumesOfUnseenClaims(root, listUsers)),
+    ].map(async ({ object, why }) => ({
       why,
       members: await verifier.round.once(object, "members", () =>
         this.#members([object, ...graph.descendants([object])], verifier),
@@ -87,7 +90,7 @@ export class SurroundingsReader {
       unseenVolumes,
       failedListings,
       sharer: graph.sharerOf(root),
-      unreadable: [...this.#unreadableKinds(root), ...this.#unservedKinds([root, ...cascade])],
+      unreadable: unreadableKinds(root, cascade, this.#inventory),
       brokenChains: await Promise.all(brokenChains),
     };
   }
@@ -102,6 +105,7 @@ export class SurroundingsReader {
     const listUsers: ListUsers = async (kind, namespace) => dated(await this.#users.recent(kind, namespace));
     const { members } = await this.#cascade(root, listUsers, RECENT_MS, dated);
     await usageOf([root, ...members], listUsers, this.#inventory);
+    await this.#volumesOfUnseenClaims(root, listUsers);
     await this.#followNews();
     return { endedAt };
   }
@@ -149,6 +153,12 @@ export class SurroundingsReader {
       async (key, read) => valueOf(await inventory.cache.share(key, maxAgeMs, read)),
       inventory,
     );
+  }
+
+  /** A claim that can't be listed may descend from the orphan, and take a kept volume along. */
+  async #volumesOfUnseenClaims(root: ScannedObject, listUsers: ListUsers): Promise<LooseEnd[]> {
+    const why = whyUnreadable(CLAIM, root.namespace, this.#inventory);
+    return why === undefined ? [] : keptVolumesNear(root, why, listUsers, this.#inventory);
   }
 
   /** A keeper that goes in the same cascade wants nothing. */
@@ -220,35 +230,5 @@ export class SurroundingsReader {
   #mayKeep({ ruleId }: RuleInput): boolean {
     const bound = this.#inventory.rules.get(ruleId);
     return bound?.rule.keepIf !== undefined && isBinding(bound);
-  }
-
-  #unreadableKinds(root: ScannedObject): Surroundings["unreadable"] {
-    return reachableProtectedKinds(root.namespace).flatMap((kind) => {
-      const why = this.#whyUnreadable(kind, root.namespace);
-      return why === undefined ? [] : { kind, why };
-    });
-  }
-
-  /** A CRD that serves no version still has its objects, and they go with it. */
-  #unservedKinds(objects: readonly ScannedObject[]): Surroundings["unreadable"] {
-    const { catalog, source } = this.#inventory;
-    return objects
-      .filter(({ kind }) => source.isLive && isKind(kind, CRD))
-      .filter(({ name }) => !catalog.kinds.some(({ plural, group }) => name === `${plural}.${group}`))
-      .map(({ name }) => ({
-        kind: splitSpelling(name),
-        why: "discovery doesn't offer them",
-        remedy: `serve a version of the CRD ${name}`,
-      }));
-  }
-
-  #whyUnreadable(kind: GroupKind, namespace: string | undefined): string | undefined {
-    const { catalog, coverage, source } = this.#inventory;
-    const served = catalog.get(kind);
-    const listing = served && coverage.resultFor(served, namespace);
-    if (listing !== undefined) return listing.status === "failed" ? listing.why : undefined;
-    // Every cluster has Kubernetes' own kinds, so a discovery without one is filtered.
-    const isHidden = source.isLive && isKubernetesGroup(kind.group);
-    return catalog.outage(kind.group)?.why ?? (isHidden ? "discovery doesn't offer them" : undefined);
   }
 }

@@ -1,12 +1,14 @@
 import pMap from "p-map";
 import type { Unseen } from "../../decide/deletion.ts";
 import type { Graph } from "../../model/graph.ts";
-import { isRecord } from "../../model/object.ts";
+import { resourceName } from "../../model/kind.ts";
+import { isRecord, qualifiedName } from "../../model/object.ts";
 import { objectKey, type ScannedObject } from "../../model/scanned.ts";
 import { CLAIM, isKind, VOLUME } from "../../model/well-known.ts";
 import type { ReadFailure } from "../../ports/reader.ts";
 import { isExclusion } from "../../read/exclusion.ts";
 import type { Inventory } from "../scan/inventory.ts";
+import type { LooseEnd } from "./chains.ts";
 import type { ListUsers } from "./users.ts";
 
 export interface Cascade {
@@ -47,13 +49,32 @@ export async function readCascade(
   }
 }
 
-/** The UIDs of the volumes that the claims among these objects take along. */
-export function reclaimedVolumes(objects: readonly ScannedObject[], graph: Graph): Set<string> {
+/** The volumes that the claims among these objects take along: by a volume's UID, that of its claim. */
+export function reclaimedVolumes(objects: readonly ScannedObject[], graph: Graph): Map<string, string> {
   const claims = new Set(objects.filter(({ kind }) => isKind(kind, CLAIM)).map(({ uid }) => uid));
-  const volumes = objects.filter(
-    (object) => isKind(object.kind, VOLUME) && graph.carriersOf(object).some(({ uid }) => claims.has(uid)),
+  const volumes = objects.filter(({ kind }) => isKind(kind, VOLUME));
+  return new Map(
+    volumes.flatMap((volume) =>
+      graph.carriersOf(volume).flatMap(({ uid }) => (claims.has(uid) ? [[volume.uid, uid] as const] : [])),
+    ),
   );
-  return new Set(volumes.map(({ uid }) => uid));
+}
+
+/** The kept volumes that would go with a claim in the orphan's reach. `why` those claims can't be listed. */
+export async function keptVolumesNear(
+  root: ScannedObject,
+  why: string,
+  list: ListUsers,
+  { catalog, graph }: Inventory,
+): Promise<LooseEnd[]> {
+  const kind = catalog.get(VOLUME);
+  if (kind === undefined) return [];
+  await list(kind, undefined);
+  return graph.ofResource(resourceName(kind)).flatMap((object) => {
+    const claim = object.kept ? graph.reclaimedWith(object) : undefined;
+    if (claim === undefined || (root.namespace ?? claim.namespace) !== claim.namespace) return [];
+    return { object, why: `its claim ${qualifiedName(claim)} can't be listed: ${why}` };
+  });
 }
 
 /** Without a listing, an unbound claim still shows that it has no volume, and a bound one names its own. */

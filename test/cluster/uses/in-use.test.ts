@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { fault, named, uniqueName, useCluster, waitFor } from "../../support/index.ts";
 import {
   DELETED,
@@ -16,6 +16,11 @@ import { claiming, leaked, mounting, stage } from "./stage.ts";
 
 const cluster = useCluster({ controllerManager: true });
 const IN_USE = held("in-use");
+let gateways;
+beforeAll(async () => {
+  gateways = await cluster.crd("gateway.networking.k8s.io/v1", "Gateway");
+});
+
 const usersOf = (finding) => finding.usedBy?.map(({ kind, name, field }) => `${kind} ${name} ${field}`);
 
 describe("an orphan that is in use", () => {
@@ -147,7 +152,6 @@ test("a StatefulSet uses its claims above its replicas too, and no other set's",
 
 test("a user may be cluster-scoped or in another namespace, and means only the namespace that it names", async () => {
   const [here, there] = [await stage(cluster), await stage(cluster)];
-  const gateways = await cluster.crd("gateway.networking.k8s.io/v1", "Gateway");
   for (const each of [here, there]) {
     await each.secret("cert", leaked());
     await each.secret("csi", leaked());
@@ -335,7 +339,6 @@ describe("users that can't be listed", () => {
 
   test("are still seen in the one namespace of a role", async () => {
     const { namespace, secret } = await stage(cluster);
-    const gateways = await cluster.crd("gateway.networking.k8s.io/v1", "Gateway");
     await secret("cert", leaked());
     await gateways.create(
       { namespace, name: "edge" },

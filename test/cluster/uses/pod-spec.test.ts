@@ -3,7 +3,10 @@ import { danglingRef, fault, named, useCluster } from "../../support/index.ts";
 import { DRY_RUN, ownedBy } from "../sweep/fixtures.ts";
 import { podSpec, stage } from "./stage.ts";
 
-const cluster = useCluster();
+// ClusterTrustBundles are served only with these.
+const cluster = useCluster({
+  apiServerFlags: ["--feature-gates=AllBeta=true", "--runtime-config=api/beta=true"],
+});
 
 /** What each field of a PodSpec that may hold a name means, by the end of its path. `null` is no other object. */
 const MEANINGS: [RegExp, string | null][] = [
@@ -106,15 +109,15 @@ test("every field of the server's PodSpec that may hold a name has a known meani
 
 test("each of them that names another object holds that object", async () => {
   const { namespace, make, selected, labels } = await stage(cluster);
-  // The server serves these only behind a feature gate, or from some version on.
-  await cluster.crd("certificates.k8s.io/v1stand1", "ClusterTrustBundle", { scope: "Cluster" });
-  const least = { ...LEAST, ClusterTrustBundle: ["certificates.k8s.io/v1stand1"] };
+  const trustBundle = String(cluster.ca).slice(String(cluster.ca).lastIndexOf("-----BEGIN"));
+  const least = { ...LEAST, ClusterTrustBundle: ["certificates.k8s.io/v1beta1", { spec: { trustBundle } }] };
   const expected = {};
   const pods: object[] = [];
   for (const [index, path] of paths.entries()) {
     const kind = meaningOf(path);
     if (!kind) continue;
     const [apiVersion, fields] = least[kind];
+    // An older server lacks some kinds.
     if ((await cluster.pathOf(named(apiVersion, kind, "probe")).catch(() => undefined)) === undefined)
       continue;
     const name = `used-${index}`;
