@@ -1,4 +1,6 @@
 import { isRecord, qualifiedName, type Address, type KubeObject } from "../model/object.ts";
+import { shellWord } from "../model/text.ts";
+import type { PatchOperation } from "../ports/writer.ts";
 import type { Adjustment, Adjusted, Context } from "./adjustment.ts";
 import { fieldAt, removeFields, type Saved } from "./saved.ts";
 
@@ -36,7 +38,10 @@ export const claim: Adjustment = async (manifest, saved, context) => {
   if (kind === undefined || found?.status !== "found") {
     if (plan === "restore") return [`it binds to the restored volume ${name}`];
     if (plan === "skip" || found?.status === "absent") return anew("is gone");
-    return [`its volume ${name} can't be read. If that is Released, ${howToFree(name)}`];
+    return [
+      `it stays Pending if its volume ${name}, which can't be read, is gone or Released. If it is gone, create the claim without spec.volumeName. If it is Released, run:`,
+      commandToFree(name, saved.uid),
+    ];
   }
   const volume = found.object;
   const holder = fieldAt(volume, "spec", "claimRef");
@@ -68,23 +73,34 @@ async function rebind(
   const uid = fieldAt(holder, "uid");
   if (uid === undefined) return bindsAgain;
   if (uid !== saved.uid)
-    return [`a later claim of its name has had the volume ${name}. To bind it, ${howToFree(name)}`];
-  const result = await context.writer?.patch(address, [
-    { op: "test", path: "/spec/claimRef/uid", value: uid },
-    { op: "test", path: "/spec/persistentVolumeReclaimPolicy", value: "Retain" },
-    { op: "remove", path: "/spec/claimRef/uid" },
-  ]);
+    return [
+      `a later claim of its name has had the volume ${name}. To bind it, run:`,
+      commandToFree(name, uid),
+    ];
+  const result = await context.writer?.patch(address, freeing(uid));
   if (result === undefined || result.status === "patched") return bindsAgain;
   if (result.status === "blocked") {
-    return [`it stays Pending, since kgc may not patch its volume ${name}. To bind it, ${howToFree(name)}`];
+    return [
+      `it stays Pending, since kgc may not patch its volume ${name}. To bind it, run:`,
+      commandToFree(name, uid),
+    ];
   }
   return {
     refusal: `its volume ${name} could not be freed for it: ${"message" in result ? result.message : "it is gone"}`,
   };
 }
 
-function howToFree(volume: string): string {
-  return `run: kubectl patch pv ${volume} -p '{"spec":{"claimRef":{"uid":null}}}'`;
+function freeing(claimUid: unknown): PatchOperation[] {
+  return [
+    { op: "test", path: "/spec/claimRef/uid", value: claimUid },
+    { op: "test", path: "/spec/persistentVolumeReclaimPolicy", value: "Retain" },
+    { op: "remove", path: "/spec/claimRef/uid" },
+  ];
+}
+
+/** The server takes any text for a claim's `volumeName`. */
+function commandToFree(volume: string, claimUid: unknown): string {
+  return `kubectl patch ${shellWord(`pv/${volume}`)} --type json -p ${shellWord(JSON.stringify(freeing(claimUid)))}`;
 }
 
 /** Takes off what would keep the claim Pending for good, and says what it gets. */

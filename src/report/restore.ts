@@ -60,7 +60,11 @@ export function renderRestore(
     screen.heading(`${capitalized(title)}: ${figure(summary[outcome])}`, tone);
     for (const { object, notes } of report.objects.filter((each) => each.outcome === outcome)) {
       screen.text(fullName(object), { indent: 2 });
-      for (const note of notes) screen.text(note, { indent: 4, bullet: "· ", ink: "faint" });
+      for (const note of notes) {
+        // A command that is wrapped can't be pasted.
+        if (note.startsWith("kubectl ")) screen.command(note);
+        else screen.text(note, { indent: 4, bullet: "· ", ink: "faint" });
+      }
     }
   }
   screen.heading("A backup can't bring back", "warning");

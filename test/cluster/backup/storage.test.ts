@@ -171,9 +171,9 @@ test.each([[[]], [[{ resources: ["persistentvolumes"], verbs: ["get"] }]]])(
     const own = { namespace, resources: ["persistentvolumeclaims"], verbs: ["get", "create", "patch"] };
     const { kubeconfig } = await cluster.user([own, ...rights]);
 
-    const note = (await restored(cluster, `${run} --kubeconfig ${kubeconfig}`))[CLAIM];
+    const { stdout } = await cluster.kgc(`restore ${run} --yes --kubeconfig ${kubeconfig}`);
 
-    const [, words, patch] = /kubectl ([^']*) '([^']*)'/.exec(note);
+    const [, words, patch] = /^ +kubectl (patch [^']*) '(.*)'$/m.exec(stdout);
     await cluster.kubectl([...words.split(" "), patch]);
     expect((await bound(claim)).spec.volumeName).toBe(volume.metadata.name);
   },
