@@ -2,7 +2,7 @@ import * as z from "zod";
 import { UsageError } from "../model/errors.ts";
 import type { ExternalItem } from "../model/external.ts";
 
-export type Verb = "list" | "get" | "delete";
+export type Verb = "list" | "get" | "delete" | "keep";
 
 export interface DeleteReply {
   readonly result: "deleted" | "absent" | "retry" | "blocked";
@@ -14,6 +14,8 @@ export interface Adapter {
   list(): Promise<ExternalItem[]>;
   get(id: string): Promise<ExternalItem | null>;
   delete(id: string): Promise<DeleteReply>;
+  /** Gives the item the label `kgc/keep`, for good. */
+  keep?(id: string): Promise<void>;
 }
 
 const listRequest = z.object({ version: z.literal(1) });
@@ -23,10 +25,14 @@ const itemRequest = listRequest.extend({ id: z.string().min(1) });
 export async function answer(adapter: Adapter, verb: Verb, request: string): Promise<object> {
   if (verb === "list") {
     parse(listRequest, request, '{"version":1}');
-    return { items: await adapter.list() };
+    return { items: await adapter.list(), ...(adapter.keep && { verbs: ["keep"] }) };
   }
   const { id } = parse(itemRequest, request, '{"version":1,"id":"ID"}');
-  return verb === "get" ? { item: await adapter.get(id) } : adapter.delete(id);
+  if (verb === "get") return { item: await adapter.get(id) };
+  if (verb === "delete") return adapter.delete(id);
+  if (adapter.keep === undefined) throw new UsageError("this adapter doesn't offer keep.");
+  await adapter.keep(id);
+  return { result: "kept" };
 }
 
 function parse<Request>(schema: z.ZodType<Request>, request: string, example: string): Request {

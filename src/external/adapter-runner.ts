@@ -7,9 +7,9 @@ import type { AdapterFailure, ExternalReader, ExternalWriter, ItemDeleteResult }
 import { Permit } from "../proof/permit.ts";
 import { runBounded } from "./bounded-process.ts";
 import { PrivateKubeconfig } from "./private-kubeconfig.ts";
-import { BadReply, parseDeleteReply, parseGetReply, parseListReply } from "./replies.ts";
+import { BadReply, parseDeleteReply, parseGetReply, parseKeepReply, parseListReply } from "./replies.ts";
 
-const MAX_REPLY_BYTES = { list: 64 * 2 ** 20, get: 2 ** 20, delete: 2 ** 20 } as const;
+const MAX_REPLY_BYTES = { list: 64 * 2 ** 20, get: 2 ** 20, delete: 2 ** 20, keep: 2 ** 20 } as const;
 const NOT_STARTED: ItemDeleteResult = { status: "retry", message: "the run stopped first" };
 const LATE: ItemDeleteResult = {
   status: "retry",
@@ -21,7 +21,7 @@ export interface AdapterRunnerOptions {
   readonly kubeconfig: () => string;
   /** The command that runs this very kgc. */
   readonly self: readonly [string, ...string[]];
-  /** The most reads at once, and also the most deletions. */
+  /** The most reads at once, and also the most writes. */
   readonly concurrency: number;
   readonly env: NodeJS.ProcessEnv;
   /** Ends reads at once. A deletion under way finishes, and one not yet started answers `retry`. */
@@ -39,7 +39,7 @@ export function createAdapterRunner(options: AdapterRunnerOptions): AdapterRunne
   const kubeconfig = new PrivateKubeconfig(options.kubeconfig);
   // Two queues, because a deletion's proof would go stale behind slow reads.
   const reads = pLimit(options.concurrency);
-  const deletions = pLimit(options.concurrency);
+  const writes = pLimit(options.concurrency);
   const running = new Set<Promise<unknown>>();
   const stopping = new AbortController();
   const exiting = new AbortController();
@@ -80,7 +80,7 @@ export function createAdapterRunner(options: AdapterRunnerOptions): AdapterRunne
       input: `${JSON.stringify({ version: 1, id })}\n`,
       timeoutMs: adapter.timeoutMs,
       maxOutputBytes: MAX_REPLY_BYTES[verb],
-      signal: verb === "delete" ? exiting.signal : stopping.signal,
+      signal: verb === "delete" || verb === "keep" ? exiting.signal : stopping.signal,
     });
     running.add(run);
     const result = await run;
@@ -101,13 +101,14 @@ export function createAdapterRunner(options: AdapterRunnerOptions): AdapterRunne
     },
     writer: {
       delete: (permit) =>
-        deletions(() => {
+        writes(() => {
           const { adapter, name, timeLeftMs } = Permit.spend(permit);
           if (adapter === undefined)
             return { status: "failed", message: "it is no item of an adapter" } as const;
           if (stopping.signal.aborted) return NOT_STARTED;
           return timeLeftMs > 0 ? ask(adapter, "delete", name, parseDeleteReply) : LATE;
         }),
+      keep: ({ adapter, id }) => writes(() => ask(adapter, "keep", id, parseKeepReply)),
     },
     async close() {
       stop();

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { decodeText } from "../model/decode.ts";
 import type { ExternalItem } from "../model/external.ts";
 import { printable } from "../model/text.ts";
-import type { ItemDeleteResult, ItemResult, ItemsResult } from "../ports/external.ts";
+import type { ItemDeleteResult, ItemKeepResult, ItemResult, ItemsResult } from "../ports/external.ts";
 
 const MAX_QUOTED_CHARACTERS = 1000;
 
@@ -34,22 +34,28 @@ const item = z
     ...(createdAt && Date.parse(createdAt) > 0 ? { createdAt } : {}),
   }));
 
-const listReply = z.object({ items: z.custom<unknown[]>(Array.isArray, "not a list") });
+const listReply = z.object({
+  items: z.custom<unknown[]>(Array.isArray, "not a list"),
+  // An adapter that is older than this field may use it for something else.
+  verbs: z.array(z.unknown()).catch([]),
+});
 const getReply = z.object({ item: item.nullable() });
 const deleteReply = z.object({
   result: z.enum(["deleted", "absent", "retry", "blocked"]),
   message: z.string().nullish(),
 });
+const keepReply = z.object({ result: z.literal("kept") });
 
 export function parseListReply(bytes: Uint8Array): ItemsResult {
+  const reply = check(listReply, parseJson(bytes));
   // One by one, so that a million bad items cost one error.
-  const items = check(listReply, parseJson(bytes)).items.map((each, at) => check(item, each, ["items", at]));
+  const items = reply.items.map((each, at) => check(item, each, ["items", at]));
   const ids = new Set<string>();
   for (const { id } of items) {
     if (ids.has(id)) throw new BadReply(`it lists the id "${quoted(id)}" twice`);
     ids.add(id);
   }
-  return { status: "complete", items };
+  return { status: "complete", items, ...(reply.verbs.includes("keep") && { offersKeep: true }) };
 }
 
 export function parseGetReply(bytes: Uint8Array, id: string): ItemResult {
@@ -62,6 +68,10 @@ export function parseGetReply(bytes: Uint8Array, id: string): ItemResult {
 export function parseDeleteReply(bytes: Uint8Array): ItemDeleteResult {
   const { result, message } = check(deleteReply, parseJson(bytes));
   return message ? { status: result, message: quoted(message) } : { status: result };
+}
+
+export function parseKeepReply(bytes: Uint8Array): ItemKeepResult {
+  return { status: check(keepReply, parseJson(bytes)).result };
 }
 
 function parseJson(bytes: Uint8Array): unknown {

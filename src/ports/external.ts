@@ -13,7 +13,8 @@ export interface AdapterFailure {
 }
 
 export type ItemsResult =
-  { readonly status: "complete"; readonly items: readonly ExternalItem[] } | AdapterFailure;
+  | { readonly status: "complete"; readonly items: readonly ExternalItem[]; readonly offersKeep?: boolean }
+  | AdapterFailure;
 
 export type ItemResult =
   { readonly status: "found"; readonly item: ExternalItem } | { readonly status: "absent" } | AdapterFailure;
@@ -21,6 +22,8 @@ export type ItemResult =
 export type ItemDeleteResult =
   | { readonly status: "deleted" | "absent" | "retry" | "blocked"; readonly message?: string | undefined }
   | AdapterFailure;
+
+export type ItemKeepResult = { readonly status: "kept" } | AdapterFailure;
 
 /** Neither of these rejects. */
 export interface ExternalReader {
@@ -30,4 +33,6 @@ export interface ExternalReader {
 
 export interface ExternalWriter {
   delete(permit: Permit): Promise<ItemDeleteResult>;
+  /** Only for an adapter whose listing `offersKeep`. */
+  keep(address: ItemAddress): Promise<ItemKeepResult>;
 }

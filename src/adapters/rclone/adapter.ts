@@ -1,8 +1,10 @@
 import { UsageError } from "../../model/errors.ts";
 import type { ExternalItem } from "../../model/external.ts";
+import { KEEP } from "../../model/marks.ts";
 import { compareText } from "../../model/text.ts";
 import type { Adapter } from "../protocol.ts";
 import { BlobStore } from "./blob-store.ts";
+import { foldersAbove, isKeepFile } from "./keep-file.ts";
 import { labelsOf, parseLayout } from "./layout.ts";
 
 export interface RcloneOptions {
@@ -21,9 +23,12 @@ export function rcloneAdapter(options: RcloneOptions): Adapter {
 
   async function itemsUnder(prefix?: string): Promise<ExternalItem[]> {
     const newest = new Map<string, number>();
+    const keptFolders = new Set<string>();
     await store.forEach(prefix, ({ path, modifiedAt }) => {
       const levels = path.split("/");
-      if (levels.length <= layout.length) return;
+      // Its time is left out, since a plan knows an item by its time.
+      if (isKeepFile(path)) keptFolders.add(levels.slice(0, -1).slice(0, layout.length).join("/"));
+      if (isKeepFile(path) || levels.length <= layout.length) return;
       const id = levels.slice(0, layout.length).join("/");
       // One blob without a time makes this NaN, and so leaves the item without an age.
       newest.set(id, Math.max(newest.get(id) ?? 0, modifiedAt));
@@ -31,10 +36,11 @@ export function rcloneAdapter(options: RcloneOptions): Adapter {
     return [...newest]
       .sort(([a], [b]) => compareText(a, b))
       .flatMap(([id, time]) => {
-        const labels = labelsOf(layout, id);
-        return labels
-          ? [{ id, labels, ...(time > 0 ? { createdAt: new Date(time).toISOString() } : {}) }]
-          : [];
+        const ofLayout = labelsOf(layout, id);
+        if (ofLayout === undefined) return [];
+        const isKept = [...foldersAbove(id), id].some((folder) => keptFolders.has(folder));
+        const labels = isKept ? { ...ofLayout, [KEEP]: "true" } : ofLayout;
+        return [{ id, labels, ...(time > 0 ? { createdAt: new Date(time).toISOString() } : {}) }];
       });
   }
 
@@ -47,5 +53,6 @@ export function rcloneAdapter(options: RcloneOptions): Adapter {
     list: () => itemsUnder(),
     get: async (id) => (await itemsUnder(checked(id)))[0] ?? null,
     delete: async (id) => store.deleteUnder(checked(id)),
+    keep: async (id) => store.keep(checked(id)),
   };
 }

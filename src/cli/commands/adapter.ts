@@ -2,13 +2,15 @@ import { text } from "node:stream/consumers";
 import { Argument, Command, Option } from "commander";
 import type { Adapter, Verb } from "../../adapters/protocol.ts";
 
+const REQUIRED_VERBS: readonly Verb[] = ["list", "get", "delete"];
+
 export function adapterCommand(): Command {
   const command = new Command("adapter").description("run an adapter that ships with kgc, as a rule does");
 
   command
     .command("substrate")
     .description("Substrate's golden actors, through kubectl-ate")
-    .addArgument(verbArgument())
+    .addArgument(verbArgument(REQUIRED_VERBS))
     .addOption(
       new Option(
         "--snapshot-remote <remote>",
@@ -24,7 +26,7 @@ export function adapterCommand(): Command {
     .command("rclone")
     .description("prefixes in a bucket or folder, through rclone")
     .argument("<remote:path>", "the place that holds one cluster's items and nothing else")
-    .addArgument(verbArgument())
+    .addArgument(verbArgument([...REQUIRED_VERBS, "keep"]))
     .requiredOption("--layout <layout>", "how an item's prefix is spelled, such as '{namespace}/{name}'")
     .action(async (location: string, verb: Verb, { layout }: { layout: string }) => {
       const { rcloneAdapter } = await import("../../adapters/rclone/adapter.ts");
@@ -34,12 +36,8 @@ export function adapterCommand(): Command {
   return command;
 }
 
-function verbArgument(): Argument {
-  return new Argument("<verb>", "what to do with the JSON request on stdin").choices([
-    "list",
-    "get",
-    "delete",
-  ]);
+function verbArgument(verbs: readonly Verb[]): Argument {
+  return new Argument("<verb>", "what to do with the JSON request on stdin").choices(verbs);
 }
 
 async function serve(adapter: Adapter, verb: Verb): Promise<void> {

@@ -20,6 +20,8 @@ export function adapterOn(wire: Wire): ExternalReader & ExternalWriter {
         return thing ? ({ status: "found", item: toItem(thing) } as const) : ({ status: "absent" } as const);
       }),
 
+    keep: () => Promise.resolve({ status: "failed", message: "its list offers no keep" }),
+
     delete(permit) {
       const { name: id } = Permit.spend(permit);
       return wire.send({ verb: "delete", kind: ITEM, name: id }, (exchange): ItemDeleteResult => {

@@ -21,7 +21,7 @@ it("speaks the whole protocol", async () => {
   const { reader, writer, adapter } = open(folder);
   const id = "shop_acme.csv";
   const item = { id, createdAt: "2024-01-01T00:00:00.000Z", labels: { namespace: "shop", tenant: "acme" } };
-  expect(await reader.list(adapter)).toEqual({ status: "complete", items: [item] });
+  expect(await reader.list(adapter)).toEqual({ status: "complete", items: [item], offersKeep: true });
   expect(await reader.get({ adapter, id })).toEqual({ status: "found", item });
   expect(await writer.delete(permitFor({ adapter, id }))).toEqual({ status: "deleted" });
   expect(await reader.get({ adapter, id })).toEqual({ status: "absent" });
@@ -29,6 +29,17 @@ it("speaks the whole protocol", async () => {
     expect(await writer.delete(permitFor({ adapter, id: other }))).toEqual({ status: "absent" });
   }
   expect(filesIn(folder)).toEqual(["README", "sub/shop_x.csv"]);
+});
+
+it("keeps an item, and no other file", async () => {
+  const folder = scratchFolder();
+  writeFiles(folder, ["shop_acme.csv", "README"]);
+  const { reader, writer, adapter } = open(folder);
+  expect(await writer.keep({ adapter, id: "shop_acme.csv" })).toEqual({ status: "kept" });
+  expect(await writer.keep({ adapter, id: "README" })).toMatchObject({ status: "failed" });
+  expect((await reader.list(adapter)).items).toMatchObject([
+    { id: "shop_acme.csv", labels: { "kgc/keep": "true" } },
+  ]);
 });
 
 it("fails on a folder that it can't read", async () => {

@@ -10,3 +10,14 @@ it.each(["", "a", '{"id":"a"}', '{"version":2,"id":"a"}', '{"version":1}', '{"ve
     expect(adapter.delete).not.toHaveBeenCalled();
   },
 );
+
+it("offers keep only for an adapter that has it", async () => {
+  const plain = { list: async () => [] };
+  const keeping = { ...plain, keep: vi.fn() };
+  const request = '{"version":1,"id":"a"}';
+  expect(await answer(plain, "list", request)).toEqual({ items: [] });
+  await expect(answer(plain, "keep", request)).rejects.toThrow(UsageError);
+  expect(await answer(keeping, "list", request)).toEqual({ items: [], verbs: ["keep"] });
+  expect(await answer(keeping, "keep", request)).toEqual({ result: "kept" });
+  expect(keeping.keep.mock.calls).toEqual([["a"]]);
+});

@@ -58,6 +58,38 @@ describe.skipIf(lacks("rclone")).each(BLOB_PLACES)("in %s", (_, makePlace) => {
     expect(await adapter.delete("shop/app")).toEqual({ result: "absent" });
   });
 
+  it("keeps an item for good, at its old age, and no other", async () => {
+    const { adapter, folder } = await open(makePlace, ["shop/a*p/a", "shop/app/a"]);
+    const [before, other] = await adapter.list();
+    await adapter.keep("shop/a*p");
+    await adapter.keep("shop/a*p");
+    const kept = { ...before, labels: { ...before.labels, "kgc/keep": "true" } };
+    expect(await adapter.list()).toEqual([kept, other]);
+    expect(await adapter.get("shop/a*p")).toEqual(kept);
+    expect((await adapter.delete("shop/a*p")).result).toBe("blocked");
+    expect(filesIn(folder)).toEqual(["shop/a*p/.kgc-keep", "shop/a*p/a", "shop/app/a"]);
+  });
+
+  it("makes no item by keeping one, or of a keep file alone", async () => {
+    const files = ["shop/a␊b/f", "shop/blob", "shop/emptied/.kgc-keep"];
+    const { adapter, folder } = await open(makePlace, files);
+    for (const id of ["shop/gone", "shop/blob", "shop/emptied", "shop/a␊b", "shop/..", "shop"])
+      await expect(adapter.keep(id), id).rejects.toThrow();
+    expect(await adapter.get("shop/emptied")).toBeNull();
+    expect(await adapter.delete("shop/emptied")).toEqual({ result: "absent" });
+    expect(filesIn(folder)).toEqual(files);
+  });
+
+  it("deletes nothing that another layout has kept, above an item or inside it", async () => {
+    const files = ["a/.kgc-keep", "a/app/f", "b/app/f", "b/app/part/.kgc-keep", "c/app/f"];
+    const { adapter, folder } = await open(makePlace, files);
+    const items = await adapter.list();
+    expect(items.map(({ labels }) => labels["kgc/keep"])).toEqual(["true", "true", undefined]);
+    for (const item of items) expect(await adapter.get(item.id)).toEqual(item);
+    for (const { id } of items) await adapter.delete(id);
+    expect(filesIn(folder)).toEqual(files.slice(0, -1));
+  });
+
   it("never takes a blob for the prefix of the same name", async () => {
     const { adapter, folder } = await open(makePlace, ["shop/app"]);
     expect(await adapter.get("shop/app")).toBeNull();
@@ -149,6 +181,7 @@ describe.skipIf(lacks("rclone"))("in a folder", () => {
       expect(await idsIn(each)).toEqual(["shop/app"]);
       expect(await each.delete("linked/app")).toEqual({ result: "absent" });
       expect(await each.delete("shop/linked")).toEqual({ result: "absent" });
+      await expect(each.keep("linked/app")).rejects.toThrow("no blob");
       expect(await each.delete("shop/app")).toEqual({ result: "deleted" });
       expect(filesIn(outside)).toEqual(["app/precious"]);
     }
