@@ -1,6 +1,8 @@
 import pMap from "p-map";
-import { finalizerOf } from "../model/marks.ts";
+import { finalizerOf, KEEP } from "../model/marks.ts";
 import type { Change, ClusterId, Gap } from "../model/report.ts";
+import type { ScannedObject } from "../model/scanned.ts";
+import { NAMESPACE } from "../model/well-known.ts";
 import type { ClusterWriter } from "../ports/writer.ts";
 import { applyPatch } from "./execute/patch.ts";
 import { STOPPED } from "./execute/delete.ts";
@@ -8,6 +10,7 @@ import { changeOf, provenanceOf } from "./findings.ts";
 import type { Job } from "./job.ts";
 import { asOwner, type PlannedPatch } from "./plan/patches.ts";
 import { compareObjects } from "./plan/plan.ts";
+import type { Inventory } from "./scan/inventory.ts";
 import { scan } from "./scan/scan.ts";
 
 export interface Release {
@@ -38,7 +41,13 @@ export async function planRelease(job: Job, rules: readonly string[]): Promise<R
   const patches = held.flatMap((object) =>
     rules
       .filter((rule) => object.finalizers.includes(finalizerOf(rule)))
-      .map((rule): PlannedPatch => ({ action: "remove-finalizer", object, rule, outcome: "planned" })),
+      .map((rule): PlannedPatch => ({
+        action: "remove-finalizer",
+        object,
+        rule,
+        outcome: "planned",
+        message: passingKeep(object, inventory),
+      })),
   );
   const apply = async (patch: PlannedPatch, writer: ClusterWriter): Promise<Change> => {
     if (job.signal.aborted) return { ...changeOf(patch), outcome: "skipped", message: STOPPED.message };
@@ -55,4 +64,14 @@ export async function planRelease(job: Job, rules: readonly string[]): Promise<R
     otherRules: [...new Set(others)].sort(),
     apply: (writer) => pMap(patches, (patch) => apply(patch, writer), { concurrency: job.concurrency }),
   };
+}
+
+/** This command calls no adapter, so it can't hand a keep on to the items. */
+function passingKeep(owner: ScannedObject, { catalog, graph }: Inventory): string | undefined {
+  const kind = catalog.get(NAMESPACE);
+  const home = kind && graph.find(kind, undefined, owner.namespace ?? "");
+  const bearer = owner.kept ? "it" : home?.kept === true ? "its Namespace" : undefined;
+  return (
+    bearer && `${KEEP} on ${bearer} keeps its items only until that is gone, unless they have the label too`
+  );
 }

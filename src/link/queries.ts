@@ -25,7 +25,16 @@ export function ruleQuery(link: Link, dependent: ScannedObject, linker: Linker):
     "owner-released": own,
     "owner-finalizing": own,
   };
-  const open = { dependent: identityOf(dependent), uid, selector, bases, namespace: ANY, name: ANY };
+  const isOfItem = dependent.external !== undefined;
+  const open = {
+    dependent: identityOf(dependent),
+    isOfItem,
+    uid,
+    selector,
+    bases,
+    namespace: ANY,
+    name: ANY,
+  };
   switch (link.type) {
     case "named":
     case "sought": {

@@ -57,6 +57,8 @@ export interface BrokenLink {
   readonly why: string;
   /** Set where a label gives a name that no object can have. */
   readonly illegal?: Pick<OwnerLink, "spec" | "target" | "variables"> | undefined;
+  /** What can still be read of the owner's place. */
+  readonly owner?: Pick<OwnerLink, "spec" | "variables"> | undefined;
 }
 
 const MAX_OWNERS = 10_000;
@@ -79,7 +81,12 @@ export function contextOf(
 /** Empty where the object is no dependent of the rule. */
 export function linksOf(rule: Rule, name: string, from: LinkContext): Link[] {
   const applies = attempt(() => rule.where?.evaluate(from.variables) ?? true);
-  if (applies instanceof RuleError) return [brokenLink(rule, applies.message)];
+  if (applies instanceof RuleError) {
+    const [spec, second] = rule.owners;
+    const isSole = spec !== undefined && second === undefined && rule.claim === undefined && !spec.each;
+    const owner = isSole ? { spec, variables: from.variables } : undefined;
+    return [{ ...brokenLink(rule, applies.message), owner }];
+  }
   if (applies === false) return [];
   const links = rule.owners.flatMap((spec) => ownerLinks(rule, spec, from));
   return rule.claim === undefined ? links : [...links, claimLink(rule, rule.claim, name, from)];
@@ -137,7 +144,7 @@ function ownerLink(rule: Rule, spec: OwnerSpec, from: LinkContext): Link[] {
   if (!(link instanceof RuleError)) return link;
   const illegal =
     link instanceof IllegalName ? { spec, target: link.target, variables: from.variables } : undefined;
-  return [{ ...brokenLink(rule, link.message, spec), illegal }];
+  return [{ ...brokenLink(rule, link.message, spec), illegal, owner: { spec, variables: from.variables } }];
 }
 
 function claimLink(rule: Rule, spec: ClaimSpec, name: string, from: LinkContext): Link {

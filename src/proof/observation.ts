@@ -2,7 +2,7 @@ import { kindKey, type GroupKind, type Kind } from "../model/kind.ts";
 import type { Candidate, Fields, OwnerQuery } from "./query.ts";
 
 /** One thing to read, as data. */
-export type Read = GetRead | ListRead | EveryKindRead | RegistryRead;
+export type Read = GetRead | ListRead | EveryKindRead | RegistryRead | DefinitionRead;
 
 interface Need {
   /** `new`: made for this one deletion. `recent`: shared for a few seconds. `scan`: as old as the scan. */
@@ -42,6 +42,12 @@ export interface RegistryRead extends Need {
   readonly namesakes: readonly Kind[];
 }
 
+/** The CRD behind a kind. It is complete unless that is being deleted, which deletes every object of the kind. */
+export interface DefinitionRead extends Need {
+  readonly verb: "check-definition";
+  readonly kind: Kind;
+}
+
 /** What came of a read. A read with no observation was never made, which is not the same as empty. */
 export interface Observation {
   /** The `keyOf` the read that it answers. */
@@ -65,7 +71,7 @@ export interface Observation {
 export function keyOf(read: Read): string {
   const { verb, freshness } = read;
   if (verb === "list-every-kind") return verb;
-  if (verb === "check-registry") return `${verb} ${kindKey(read.kind)}`;
+  if (verb === "check-registry" || verb === "check-definition") return `${verb} ${kindKey(read.kind)}`;
   const narrowing = verb === "get" ? read.version : read.selector;
   return JSON.stringify([verb, freshness, kindKey(read.kind), read.namespace, read.name, narrowing]);
 }

@@ -1,8 +1,8 @@
-import { kindKey } from "../model/kind.ts";
+import { kindKey, type Kind } from "../model/kind.ts";
 import { unknown, type Proof, type Verdict } from "../model/owner.ts";
 import { objectKey } from "../model/scanned.ts";
 import { textOf } from "./names.ts";
-import { keyOf, type Observation, type Read } from "./observation.ts";
+import { keyOf, type DefinitionRead, type Observation, type Read } from "./observation.ts";
 import { matches, type Candidate, type OwnerQuery, type Stance } from "./query.ts";
 import { doubtBy } from "./rivals.ts";
 
@@ -12,7 +12,15 @@ const MAY_BE_CUT_SHORT = "the name comes from a label that is full, so it may be
 /** All that must be read to show a query's owner absent. The direct read comes last, nearest to the DELETE. */
 export function readsToProve(query: OwnerQuery): Read[] {
   const direct = directRead(query);
-  return [...searchesByUid(query), ...searchesByName(query), ...(direct === undefined ? [] : [direct])];
+  if (direct === undefined) return [...searchesByUid(query), ...searchesByName(query)];
+  const { kind, isOfItem } = query;
+  const definition = isOfItem === true && kind.is === "served" ? definitionReads(kind.kind) : [];
+  return [...definition, ...searchesByUid(query), ...searchesByName(query), direct];
+}
+
+/** Uninstalling an operator deletes all its objects, and nobody meant their data by that. A CRD's group has a dot. */
+export function definitionReads(kind: Kind): DefinitionRead[] {
+  return kind.group.includes(".") ? [{ verb: "check-definition", freshness: "recent", kind }] : [];
 }
 
 /** The read that asks for the owner itself. */
@@ -181,7 +189,7 @@ function ambiguityOf(
     const { read, observation } = answer;
     const shortfall = shortfallOf(answer, isPlain404);
     if (shortfall !== undefined) return shortfall;
-    if (read.freshness !== "recent" || observation?.status !== "complete") continue;
+    if (read.verb !== "list" || read.freshness !== "recent" || observation?.status !== "complete") continue;
     const listed = observation.candidatesFor(query);
     const isListed = (owner: Candidate): boolean =>
       listed.some(({ namespace, name }) => namespace === owner.namespace && name === owner.name);
@@ -204,6 +212,8 @@ function shortfallOf({ read, observation }: Answer, isPlain404 = false): Proved[
   if (status === "complete" || isTolerated) return undefined;
   if (status === "superseded") return unknown("owner-unresolvable", evidence);
   if (read.freshness === "new") return unknown("owner-unreadable", evidence, why);
+  if (read.verb === "check-definition")
+    return unknown("owner-unreadable", evidence, `its kind may be in the middle of an uninstall: ${why}`);
   const what = read.verb === "list-every-kind" ? "every kind" : kindKey(read.kind);
   const lack =
     read.freshness === "scan"

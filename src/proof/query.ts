@@ -12,6 +12,8 @@ export interface OwnerQuery extends Named {
   readonly uid?: string | undefined;
   /** An ownerReference, which Kubernetes' own collector follows too unless its version is retired. */
   readonly isReference?: boolean;
+  /** The dependent is outside the cluster, where no backup reaches. */
+  readonly isOfItem?: boolean;
   /** A label selector, which the server applies. */
   readonly selector?: string | undefined;
   /** Set where the owner is whatever claims the dependent. It gives one object's claims. */

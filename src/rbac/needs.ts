@@ -69,6 +69,8 @@ export function needsOf(sweep: Sweep): Grants {
 }
 
 function grantRead(read: Exclude<Read, { verb: "list-every-kind" }>, { grants, catalog }: Setting): void {
+  // Discovery answers it where CRDs can't be read.
+  if (read.verb === "check-definition") return;
   if (read.verb === "check-registry") {
     grants.add(
       ["get", "list"],

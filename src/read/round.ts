@@ -6,6 +6,7 @@ import { keyOf, type GetRead, type ListRead, type Observation, type Read } from 
 import type { Candidate } from "../proof/query.ts";
 import { RECENT_MS, type ReadCache } from "./cache.ts";
 import { candidateOf, Candidates } from "./candidates.ts";
+import { checkDefinition } from "./definition.ts";
 import { isWithheld } from "./exclusion.ts";
 import { listingsOfEveryKind } from "./plan.ts";
 import { checkRegistry } from "./registry.ts";
@@ -91,6 +92,12 @@ export class Round {
         return this.#timed(() => this.#get(read));
       case "check-registry":
         return this.#timed(() => checkRegistry(read, this));
+      case "check-definition": {
+        const check = (): Promise<Omit<Observation, "key">> =>
+          this.#timed(() => checkDefinition(read.kind, this.cache.options));
+        // The plan's answer is not shared, so that a deletion's is newer than all the plan saw of the owners.
+        return this.#isPlan ? check() : (await this.cache.share(key, RECENT_MS, check)).value;
+      }
       case "list-every-kind":
         return this.#everyKind();
       case "list": {

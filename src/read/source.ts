@@ -4,7 +4,7 @@ import type { KubeObject } from "../model/object.ts";
 import { EXTERNAL_KIND } from "../model/scanned.ts";
 import { compareText } from "../model/text.ts";
 import type { ExternalReader } from "../ports/external.ts";
-import type { ClusterReader, ReadFailure } from "../ports/reader.ts";
+import type { ClusterReader, ListResult, ReadFailure } from "../ports/reader.ts";
 
 /** A cluster, a dump or an adapter. Each holds objects by address, and their UIDs are attributes. */
 export interface Source extends ClusterReader {
@@ -15,8 +15,12 @@ export interface Source extends ClusterReader {
 /** An item as rules see it, with the metadata that an object of the cluster would have. */
 export type ItemObject = KubeObject & ExternalItem;
 
+export interface AdapterSource extends Source {
+  list(...request: Parameters<Source["list"]>): Promise<ListResult & { readonly offersKeep?: boolean }>;
+}
+
 /** Without `external`, as under a dump, every read fails. */
-export function adapterSource(adapter: AdapterCommand, external: ExternalReader | undefined): Source {
+export function adapterSource(adapter: AdapterCommand, external: ExternalReader | undefined): AdapterSource {
   const unavailable = {
     status: "failed",
     message: "a dump says nothing of what is outside the cluster",
@@ -37,7 +41,7 @@ export function adapterSource(adapter: AdapterCommand, external: ExternalReader 
       const result = (await external?.list(adapter)) ?? unavailable;
       if (result.status === "failed") return failure(result.message);
       onPage(result.items.map((item) => objectOf(item, adapter)));
-      return { status: "complete", evidence };
+      return { status: "complete", evidence, offersKeep: result.offersKeep === true };
     },
   };
 }

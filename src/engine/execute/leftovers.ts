@@ -1,26 +1,70 @@
-import { describe } from "../../model/scanned.ts";
-import { delaysRelease, doubtAboutItems, type PlannedPatch } from "../plan/patches.ts";
-import type { Planner } from "../plan/planner.ts";
+import { isKept, KEEP } from "../../model/marks.ts";
+import { describe, EXTERNAL_KIND, type ScannedObject } from "../../model/scanned.ts";
+import type { ExternalWriter } from "../../ports/external.ts";
+import { waitOf } from "../plan/ordering.ts";
+import { sortItems, type OwnerItems } from "../plan/owner-items.ts";
+import { doubtAboutItems, type PlannedPatch } from "../plan/patches.ts";
+import { isPlanned, type PlanEntry, type Planner } from "../plan/planner.ts";
+import type { Inventory } from "../scan/inventory.ts";
 import { listItemsByOwner } from "../scan/items.ts";
 import type { Verifier } from "../verify/verifier.ts";
 
-/** Why an owner's finalizer must stay on, by a `list` that `verifier` makes after the deletions. */
-export async function leftToReclaim(
+/** An owner's items, by a `list` that `verifier` makes after the deletions. A string says why its finalizer must stay on. */
+export async function leftoversOf(
   { object: owner, rule = "" }: PlannedPatch,
   planner: Planner,
   verifier: Verifier,
-): Promise<string | undefined> {
-  const compiled = planner.inventory.rules.get(rule)?.rule;
+): Promise<OwnerItems | string> {
+  const { inventory } = planner;
+  const compiled = inventory.rules.get(rule)?.rule;
   const adapter = compiled?.adapter;
   const itemsByOwner =
     adapter === undefined ? "the rule has none" : await listItemsByOwner(adapter, verifier);
   if (typeof itemsByOwner === "string") {
-    planner.inventory.addGap({ what: `the items of ${rule}`, why: itemsByOwner, rule });
+    inventory.addGap({ what: `the items of ${rule}`, why: itemsByOwner, rule });
     return `the adapter did not list its items: ${itemsByOwner}`;
   }
-  for (const item of itemsByOwner.of(owner, rule)) {
-    if (delaysRelease(item, await planner.decide(await verifier.verify(item)), owner, itemsByOwner))
-      return `${describe(item)} is still there`;
+  const judged = new Map<string, PlanEntry>();
+  for (const item of itemsByOwner.of(owner, rule).filter(({ kept }) => !kept)) {
+    const entry = await planner.decide(await verifier.verify(item));
+    if (entry === undefined) continue;
+    const wait = isPlanned(entry)
+      ? await waitOf(item, entry.suspect.groups, verifier, () => false)
+      : undefined;
+    judged.set(item.uid, { ...entry, result: wait ?? entry.result });
   }
-  return compiled && doubtAboutItems(compiled, planner.inventory);
+  const items = sortItems({ object: owner, rule }, itemsByOwner, judged, inventory);
+  const [left] = items.holding;
+  if (left !== undefined) return `${describe(left)} is still there`;
+  return (compiled && doubtAboutItems(compiled, inventory)) ?? items;
+}
+
+/** Has the adapter label the kept items, whose reason to stay may go with their owner. A string says what failed. */
+export async function keepForGood(
+  { kept, offersKeep }: OwnerItems,
+  writer: ExternalWriter | undefined,
+  inventory: Inventory,
+): Promise<string | undefined> {
+  for (const { item } of offersKeep ? kept : []) {
+    const failure = await keepOne(item, writer, inventory);
+    if (failure !== undefined) return `${describe(item)} could not be kept: ${failure}`;
+  }
+  return undefined;
+}
+
+/** The label is read back, since it is all that will keep the item. */
+async function keepOne(
+  { name, external }: ScannedObject,
+  writer: ExternalWriter | undefined,
+  inventory: Inventory,
+): Promise<string | undefined> {
+  if (external === undefined || writer === undefined) return "this run can't write to an adapter";
+  if (inventory.job.signal.aborted) return "the run stopped first";
+  const result = await writer.keep({ adapter: external.adapter, id: name });
+  if (result.status === "failed") return result.message;
+  const now = await inventory.sourceOf(external.adapter).get({ kind: EXTERNAL_KIND, name, detail: "full" });
+  if (now.status === "failed") return now.why;
+  return now.status === "absent" || isKept(now.object.metadata)
+    ? undefined
+    : `the adapter answered "kept", but its get shows no label ${KEEP}`;
 }

@@ -1,10 +1,11 @@
 import pMap from "p-map";
+import { describeRest } from "../plan/owner-items.ts";
 import type { PlannedPatch } from "../plan/patches.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Planner } from "../plan/planner.ts";
 import { Verifier } from "../verify/verifier.ts";
 import { STOPPED, type Writers } from "./delete.ts";
-import { leftToReclaim } from "./leftovers.ts";
+import { keepForGood, leftoversOf } from "./leftovers.ts";
 import { applyPatch, type Ending } from "./patch.ts";
 
 export async function runPatches(
@@ -13,42 +14,53 @@ export async function runPatches(
   writers: Writers,
 ): Promise<void> {
   const { inventory } = planner;
-  const { signal, source, concurrency } = inventory.job;
   const verifier = new Verifier(inventory);
   const run = async (patch: PlannedPatch): Promise<void> => {
-    const objection = signal.aborted ? undefined : await objectionTo(patch, planner, verifier);
-    if (signal.aborted) Object.assign(patch, STOPPED);
-    else if (objection !== undefined) Object.assign(patch, objection);
-    else
-      Object.assign(
-        patch,
-        await applyPatch(patch, {
-          reader: inventory.source,
-          writer: writers.cluster,
-          now: source.clock.now(),
-        }),
-      );
+    const { outcome, message } = await runPatch(patch, planner, verifier, writers);
+    Object.assign(patch, { outcome, message });
   };
   await pMap(
     patches.filter(({ outcome }) => outcome === "planned"),
     run,
-    { concurrency },
+    { concurrency: inventory.job.concurrency },
   );
 }
 
-/** The plan is old by now, so a write that rests on more than its own object reads that again. */
-async function objectionTo(
+async function runPatch(
   patch: PlannedPatch,
   planner: Planner,
   verifier: Verifier,
-): Promise<Ending | undefined> {
+  writers: Writers,
+): Promise<Ending> {
+  const { source: reader, job } = planner.inventory;
+  const hasStopped = (): boolean => job.signal.aborted;
+  const stopped = { outcome: "skipped", message: STOPPED.message } as const;
+  if (hasStopped()) return stopped;
+  const prepared = await prepare(patch, planner, verifier, writers);
+  if (hasStopped()) return stopped;
+  if (prepared.outcome !== "planned") return prepared;
+  const ending = await applyPatch(patch, { reader, writer: writers.cluster, now: job.source.clock.now() });
+  const message = [ending.message, prepared.message].filter(Boolean).join("; ");
+  return { outcome: ending.outcome, message: message === "" ? undefined : message };
+}
+
+/** The plan is old by now, so a write that rests on more than its own object reads that again. `planned` lets it go on. */
+async function prepare(
+  patch: PlannedPatch,
+  planner: Planner,
+  verifier: Verifier,
+  { external }: Writers,
+): Promise<Ending> {
   if (patch.action === "remove-finalizer") {
-    const left = await leftToReclaim(patch, planner, verifier);
-    return left === undefined ? undefined : { outcome: "waiting", message: left };
+    const items = await leftoversOf(patch, planner, verifier);
+    if (typeof items === "string") return { outcome: "waiting", message: items };
+    const failure = await keepForGood(items, external, planner.inventory);
+    if (failure !== undefined) return { outcome: "failed", message: failure };
+    return { outcome: "planned", message: describeRest(items, true) };
   }
-  if (patch.action !== "mark") return undefined;
+  if (patch.action !== "mark") return { outcome: "planned" };
   const entry = await planner.decide(await new Verifier(planner.inventory).verify(patch.object));
-  if (entry?.reason === "grace") return undefined;
+  if (entry?.reason === "grace") return { outcome: "planned" };
   return {
     outcome: "skipped",
     message: `no longer due: ${entry?.message ?? "it is no orphan now"}`,

@@ -5,42 +5,58 @@ import { labelKeysOf, mayOverlap, type OwnerQuery } from "../../proof/query.ts";
 
 export interface Placed {
   readonly object: ScannedObject;
-  readonly query: OwnerQuery;
+  /** Undefined where it may be any owner's. */
+  readonly query: OwnerQuery | undefined;
   /** The scan saw its owner alive. */
   readonly isOwned: boolean;
+  /** Its link could not be worked out. */
+  readonly isStray: boolean;
 }
+
+/** An orphan whose rule has an `after`. */
+export interface Asker {
+  readonly object: ScannedObject;
+  readonly rule: string;
+  /** Its owners under that rule. */
+  readonly queries: readonly OwnerQuery[];
+  /** One of them exists, and has let go of it or is being finalized. */
+  readonly isLive: boolean;
+  /** False for itself, and for what this very run removes first. */
+  readonly remains: (object: ScannedObject) => boolean;
+}
+
+type Entry = Placed & Named & { readonly query: OwnerQuery };
 
 /** A rule's dependents by their owners, which another rule may name in another way. */
 export class DependentsByOwner {
-  /** Those whose link could not be worked out. */
-  readonly unplaced: readonly ScannedObject[];
+  readonly #ofAnyOwner: Placed[] = [];
   /** One for owners by name, and one for each set of label keys. */
-  readonly #indexes = new Map<string, NameIndex<Placed & Named>>();
+  readonly #indexes = new Map<string, NameIndex<Entry>>();
 
-  constructor(placed: readonly Placed[], unplaced: readonly ScannedObject[]) {
-    this.unplaced = unplaced;
-    const ways = new Map<string, (Placed & Named)[]>();
-    for (const each of placed) append(ways, labelKeysOf(each.query), { ...each, ...indexedAs(each.query) });
+  constructor(placed: readonly Placed[]) {
+    const ways = new Map<string, Entry[]>();
+    for (const each of placed) {
+      const { query } = each;
+      if (query === undefined) this.#ofAnyOwner.push(each);
+      else append(ways, labelKeysOf(query), { ...each, query, ...indexedAs(query) });
+    }
     for (const [way, entries] of ways) this.#indexes.set(way, new NameIndex(entries));
   }
 
-  /** A dependent that `remains`, and whose owner may be the one that the query means. */
-  find(
-    asker: OwnerQuery,
-    isLive: boolean,
-    remains: (object: ScannedObject) => boolean,
-  ): ScannedObject | undefined {
-    const sought = indexedAs(asker);
-    for (const [way, index] of this.#indexes) {
-      const sibling = index
-        .near(way === labelKeysOf(asker) ? sought : { ...sought, name: ANY })
-        .find(
-          ({ object, query, isOwned }) =>
-            mayOverlap(asker, query) && (isLive || !isOwned || namesOwner(asker, query)) && remains(object),
-        );
-      if (sibling !== undefined) return sibling.object;
-    }
-    return undefined;
+  /** The dependents whose owner may be one of the asker's. */
+  of({ queries, isLive }: Asker): Placed[] {
+    const siblings = queries.flatMap((asker) => {
+      const sought = indexedAs(asker);
+      return [...this.#indexes].flatMap(([way, index]) =>
+        index
+          .near(way === labelKeysOf(asker) ? sought : { ...sought, name: ANY })
+          .filter(
+            ({ query, isOwned }) =>
+              mayOverlap(asker, query) && (isLive || !isOwned || namesOwner(asker, query)),
+          ),
+      );
+    });
+    return [...siblings, ...this.#ofAnyOwner];
   }
 }
 

@@ -1,6 +1,6 @@
 import { protectedNamespaceOf } from "../../decide/protection.ts";
 import type { Kind } from "../../model/kind.ts";
-import { finalizerOf, KEEP } from "../../model/marks.ts";
+import { finalizerOf } from "../../model/marks.ts";
 import { describe, EXTERNAL_KIND, homeNamespaces, type ScannedObject } from "../../model/scanned.ts";
 import type { Change } from "../../model/report.ts";
 import { counted } from "../../model/text.ts";
@@ -11,6 +11,7 @@ import { isEnforced } from "../../rules/rule-set.ts";
 import type { Rule } from "../../rules/rule.ts";
 import type { ItemsByOwner } from "../scan/items-by-owner.ts";
 import type { Inventory } from "../scan/inventory.ts";
+import { describeRest, sortItems } from "./owner-items.ts";
 import { isPlanned, type Planner, type PlanEntry } from "./planner.ts";
 
 /** A write other than a deletion, and what has become of it so far. */
@@ -45,15 +46,9 @@ export function planFinalizers(
       const isHeld = owner.finalizers.includes(finalizerOf(rule.id));
       const change = { object: owner, rule: rule.id };
       if (isHeld && owner.terminating) {
-        const message = reasonToHold(
-          change,
-          itemsByOwner,
-          doubtAboutItems(rule, inventory),
-          judged,
-          inventory,
-        );
-        const outcome = message === undefined ? "planned" : "waiting";
-        return { ...change, action: "remove-finalizer", outcome, message };
+        const doubt = doubtAboutItems(rule, inventory);
+        const removal = planRemoval(change, itemsByOwner, doubt, judged, inventory);
+        return { ...change, action: "remove-finalizer", ...removal };
       }
       // A finalizer that no sweep could lift would block the owner's deletion for good.
       return !isHeld && itemsByOwner !== undefined && wantsFinalizer(owner, bound, inventory)
@@ -63,24 +58,6 @@ export function planFinalizers(
   });
   warnOfUntendedFinalizers(inventory, tended);
   return patches;
-}
-
-/** An item that is kept, or that something else still owns, is not this owner's to reclaim. A maybe is not enough for that. */
-export function delaysRelease(
-  item: ScannedObject,
-  entry: PlanEntry | undefined,
-  owner: ScannedObject,
-  itemsByOwner: ItemsByOwner,
-): boolean {
-  if (item.kept || entry?.reason === "keep-if") return false;
-  // Of several Namespaces, the kept one may be only a look-alike of the item's.
-  if (entry?.reason === "kept") return !owner.kept && homeNamespaces(item).length > 1;
-  if (entry?.reason !== "owned-elsewhere") return true;
-  // A link that may mean this very owner shows no other, although it has found a namesake.
-  return !entry.suspect.groups.some(
-    ({ state, status }) =>
-      state === "present" && !itemsByOwner.of(owner, status.id).some(({ uid }) => uid === item.uid),
-  );
 }
 
 /** A misspelt rule finds no items, which would pass for none being left. */
@@ -122,35 +99,26 @@ function wantsFinalizer(
   return canOwn && protectedNamespaceOf(owner, job.policy) === undefined;
 }
 
-/** Undefined if this run's deletions should leave nothing of the owner's to reclaim. */
-function reasonToHold(
-  { object: owner, rule }: { readonly object: ScannedObject; readonly rule: string },
+/** It is planned if this run's deletions should leave nothing of the owner's to reclaim. */
+function planRemoval(
+  change: { readonly object: ScannedObject; readonly rule: string },
   itemsByOwner: ItemsByOwner | undefined,
   doubt: string | undefined,
   judged: ReadonlyMap<string, PlanEntry>,
   inventory: Inventory,
-): string | undefined {
-  if (itemsByOwner === undefined) return "the adapter did not list its items";
-  const items = itemsByOwner.of(owner, rule);
-  if (doubt !== undefined) return doubt;
-  if (items.some(({ uid, kept }) => !kept && judged.get(uid)?.reason === "kept")) {
-    inventory.warnings.push(passingKeepWarning(owner));
-  }
-  for (const item of items) {
+): Pick<PlannedPatch, "outcome" | "message"> {
+  const outcome = "waiting";
+  if (itemsByOwner === undefined) return { outcome, message: "the adapter did not list its items" };
+  if (doubt !== undefined) return { outcome, message: doubt };
+  const items = sortItems(change, itemsByOwner, judged, inventory);
+  for (const item of items.holding) {
     const entry = judged.get(item.uid);
-    if (!delaysRelease(item, entry, owner, itemsByOwner) || (entry !== undefined && isPlanned(entry)))
-      continue;
+    if (entry !== undefined && isPlanned(entry)) continue;
     const unjudged = inventory.scope.includes(item) ? "it is no orphan" : "it is outside this sweep's scope";
-    return `${describe(item)} stays: ${entry?.result.message ?? entry?.message ?? unjudged}`;
+    const why = entry?.result.message ?? entry?.message ?? unjudged;
+    return { outcome, message: `${describe(item)} stays: ${why}` };
   }
-  return undefined;
-}
-
-function passingKeepWarning(owner: ScannedObject): string {
-  const limit = owner.kept
-    ? `${describe(owner)} keeps its items only until that owner is gone`
-    : `its Namespace keeps the items of ${describe(owner)} only until that Namespace is gone`;
-  return `${KEEP} on ${limit}. To keep them for good, label the items ${KEEP} or name them in a keepIf before the next sweep.`;
+  return { outcome: "planned", message: describeRest(items, false) };
 }
 
 function warnOfUntendedFinalizers(inventory: Inventory, tended: ReadonlySet<string>): void {

@@ -1,12 +1,16 @@
 import pMap from "p-map";
 import { ruleQuery } from "../../link/queries.ts";
+import { strayQueries } from "../../link/strays.ts";
 import type { AdapterCommand } from "../../model/external.ts";
+import type { Kind } from "../../model/kind.ts";
+import { finalizerOf } from "../../model/marks.ts";
 import type { Gap } from "../../model/report.ts";
 import { EXTERNAL_KIND, type ScannedObject } from "../../model/scanned.ts";
 import { NAMESPACE } from "../../model/well-known.ts";
 import { ANY, means } from "../../proof/names.ts";
+import { definitionReads } from "../../proof/prove.ts";
 import type { OwnerQuery } from "../../proof/query.ts";
-import { commandKey } from "../../read/source.ts";
+import { adapterSource, commandKey } from "../../read/source.ts";
 import type { BoundRule } from "../../rules/bind.ts";
 import type { Rule } from "../../rules/rule.ts";
 import type { Verifier } from "../verify/verifier.ts";
@@ -62,11 +66,27 @@ export function listItemsByOwner(
       .keepingRules()
       .map(({ rule }) => rule)
       .filter((rule) => rule.adapter !== undefined && commandKey(rule.adapter) === commandKey(adapter));
-    const items = await listItems(adapter, rules, inventory);
-    if (typeof items === "string") return items;
+    const listing = await listItems(adapter, rules, inventory);
+    if (typeof listing === "string") return listing;
+    const { items, offersKeep } = listing;
     const { concurrency } = inventory.job;
-    return new ItemsByOwner(await pMap(items, (item) => linkItem(item, verifier), { concurrency }));
+    const linked = await pMap(items, (item) => linkItem(item, verifier), { concurrency });
+    const uninstalled = items.length === 0 ? [] : await uninstalledKinds(rules, verifier);
+    return new ItemsByOwner(linked, { offersKeep, uninstalled });
   });
+}
+
+/** Only the kinds of owners that wait on one of these rules' finalizers are asked for. */
+async function uninstalledKinds(rules: readonly Rule[], { inventory, round }: Verifier): Promise<Kind[]> {
+  const finalizers = rules.map(({ id }) => finalizerOf(id));
+  const waiting = new Set<Kind>();
+  for (const object of inventory.graph.objects()) {
+    if (object.terminating && object.finalizers.some((name) => finalizers.includes(name)))
+      waiting.add(object.kind);
+  }
+  const reads = [...waiting].flatMap(definitionReads);
+  const observations = await round.observeAll(reads);
+  return reads.filter((_, index) => observations[index]?.status === "superseded").map(({ kind }) => kind);
 }
 
 /** A string says why there is no listing. */
@@ -74,9 +94,10 @@ export async function listItems(
   adapter: AdapterCommand,
   rules: readonly Rule[],
   inventory: Inventory,
-): Promise<ScannedObject[] | string> {
+): Promise<{ items: ScannedObject[]; offersKeep: boolean } | string> {
   const items: ScannedObject[] = [];
-  const result = await inventory.sourceOf(adapter).list({ kind: EXTERNAL_KIND, detail: "full" }, (page) => {
+  const source = adapterSource(adapter, inventory.job.source.external);
+  const result = await source.list({ kind: EXTERNAL_KIND, detail: "full" }, (page) => {
     for (const object of page) {
       const { uid = "", labels = {} } = object.metadata;
       inventory.slips.note(EXTERNAL_KIND, object, rules);
@@ -84,7 +105,7 @@ export async function listItems(
       items.push({ ...inventory.trimmer.make(EXTERNAL_KIND, object, uid, rules), external });
     }
   });
-  return result.status === "failed" ? result.why : items;
+  return result.status === "failed" ? result.why : { items, offersKeep: result.offersKeep === true };
 }
 
 /** An item is in its owner's namespace, for the scope flags and the guards. */
@@ -92,15 +113,22 @@ async function linkItem(listed: ScannedObject, verifier: Verifier): Promise<Link
   const { inventory } = verifier;
   const links = (await Promise.all(listed.ruleInputs.map((input) => verifier.linksOf(listed, input))))
     .flat()
-    .map((link) => ({ ...link.id, query: ruleQuery(link, listed, inventory.linker) }));
+    .map((link) => ({ link, query: ruleQuery(link, listed, inventory.linker) }));
   const homes: string[] = [];
-  for (const { kind, group, name, namespace = "", query } of links) {
+  for (const { link, query } of links) {
+    const { kind, group, name, namespace = "" } = link.id;
     homes.push(kind === "Namespace" && group === "" ? name : namespace);
     if (query.namespace.is === "mangled") homes.push(...(await lookalikeNamespaces(query, verifier)));
   }
   const namespaces = [...new Set(homes)].filter((home) => home !== "");
   const external = listed.external && { ...listed.external, namespaces };
-  return { item: { ...listed, namespace: namespaces[0], external }, links };
+  const owners = links.flatMap(({ link, query }) => {
+    // Nothing tells the scope of a kind that is not served.
+    const placed = query.kind.is === "served" ? query : { ...query, namespace: ANY };
+    const queries = link.type === "broken" ? strayQueries(link, query) : [placed];
+    return queries.map((each) => ({ rule: link.id.rule, query: each }));
+  });
+  return { item: { ...listed, namespace: namespaces[0], external }, links: owners };
 }
 
 /** A label may hold only the start of the name of a Namespace that is kept. */

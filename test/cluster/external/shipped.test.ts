@@ -33,10 +33,13 @@ test("the example adapter and its rule report, and delete once enforced", async 
 });
 
 describe.skipIf(lacks("rclone")).each(BLOB_PLACES)("rclone in %s", (_, makePlace) => {
-  async function setUp(layout: string) {
+  async function setUp(layout: string, ruleKeys: object = {}) {
     const scene = await setUpTenants();
     const { folder, location, env } = await makePlace(rclone);
-    const rule = exportsRule(["kgc", "adapter", "rclone", location, "--layout", layout], { finalizer: true });
+    const rule = exportsRule(["kgc", "adapter", "rclone", location, "--layout", layout], {
+      finalizer: true,
+      ...ruleKeys,
+    });
     const sweep = () =>
       cluster.kgc(`sweep --yes -o json -n ${scene.namespace}`, { config: { rules: [rule] }, env });
     return { ...scene, folder, sweep };
@@ -60,6 +63,22 @@ describe.skipIf(lacks("rclone")).each(BLOB_PLACES)("rclone in %s", (_, makePlace
     await cluster.delete(sibling);
     expect(changes(await sweep())).toEqual({ "app-2": "remove-finalizer done" });
     expect(filesIn(folder)).toEqual(staying.sort());
+  });
+
+  test("a retained owner's blobs stay for good, and a stray folder holds up no owner", async () => {
+    const keepIf = "owner != null && owner.spec.deletionPolicy == 'Retain'";
+    const { namespace, tenant, folder, sweep } = await setUp("{namespace}/{tenant}", { keepIf });
+    const staying = [`${namespace}/_temporary/0`, `${namespace}/retained/a`, "_logs/2024/a"];
+    writeFiles(folder, [...staying, `${namespace}/${namespace}/a`]);
+    for (const [name, deletionPolicy] of Object.entries({ retained: "Retain", [namespace]: "Delete" })) {
+      const owner = await tenant(name, { finalizers: ["kgc/exports"] });
+      await cluster.delete(await cluster.patch(owner, { spec: { deletionPolicy } }));
+    }
+
+    const released = "remove-finalizer done";
+    expect(changes(await sweep())).toMatchObject({ retained: released, [namespace]: released });
+    expect(verdicts(await sweep())).toMatchObject({ [`${namespace}/retained`]: "protected kept none" });
+    expect(filesIn(folder)).toEqual([...staying, `${namespace}/retained/.kgc-keep`].sort());
   });
 
   test("list can be tried by hand, with no request", async () => {

@@ -35,9 +35,9 @@ export const DELETED = "delete owner-absent deleted";
 /** Installs the Tenant kind. The result gives a test a namespace with the Tenant `live`, and a store with its item. */
 export function useTenants(cluster: Cluster) {
   beforeAll(() => cluster.crd("example.com/v1", "Tenant"));
-  return async (ruleKeys: object = {}) => {
+  return async (ruleKeys: object = {}, adapter: Parameters<typeof itemStore>[0] = {}) => {
     const namespace = await cluster.namespace();
-    const store = await itemStore();
+    const store = await itemStore(adapter);
     const tenant = (name: string, metadata: object = {}) => {
       const object = named("example.com/v1", "Tenant", name, namespace);
       return cluster.create({ ...object, metadata: { ...object.metadata, ...metadata } });

@@ -16,6 +16,7 @@ import {
   stateOf,
 } from "./links.ts";
 import { isInScope } from "./protection.ts";
+import { hasRemnantsNear } from "./remnants.ts";
 import { bindingRules, ruleNamed, type Settings } from "./settings.ts";
 
 /** When kgc marked each object, by UID. */
@@ -114,7 +115,9 @@ export class Truth implements Knowledge {
       links.some(mayBeUnmatched) ||
       !isInScope(thing, links, settings) ||
       sources.some(
-        ({ id, after = [] }) => beliefIn(id, this) !== "believed" || [after].flat().some(hasStrays),
+        ({ id, after = [] }) =>
+          beliefIn(id, this) !== "believed" ||
+          [after].flat().some((id) => hasStrays(id) || hasRemnantsNear(thing, id, this.world, settings)),
       )
     );
   }
