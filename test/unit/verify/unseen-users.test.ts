@@ -1,0 +1,116 @@
+import { describe, expect, test } from "vitest";
+import type { Kind } from "../../../src/model/kind.ts";
+import { CLUSTER_ROLE, DEPLOYMENT, MemoryCluster, PV, PVC, SECRET } from "../../simulation/memory/index.ts";
+import { KEPT, OF_NO_NODE, type Options, ORPHANED, outageOf, run, without } from "./fixtures.ts";
+import {
+  boundTo,
+  CLAIMS_ALLOWED,
+  DELETED,
+  IN_USE,
+  mounting,
+  PROTECTED,
+  ROLLOUT,
+  serving,
+  UNREADABLE,
+} from "./use-fixtures.ts";
+
+/** Two orphaned Secrets and an orphaned claim. A workload mounts the first. */
+function stage(workload: Kind) {
+  const cluster = new MemoryCluster();
+  const [used, unused] = [cluster.add(SECRET, "used", ORPHANED), cluster.add(SECRET, "unused", ORPHANED)];
+  cluster.add(workload, "web", mounting(used));
+  return { cluster, used, unused, claim: cluster.add(PVC, "data", ORPHANED) };
+}
+
+describe("users whose conversion is down", () => {
+  /** Metadata needs no conversion, so the scan passes. */
+  const answeringIn = (version: string): Options => ({
+    ...serving(ROLLOUT),
+    reader: (real) => ({
+      list: (query, onPage) => {
+        if (query.kind.kind !== ROLLOUT.kind) return real.list(query, onPage);
+        return query.detail !== "full" || query.kind.versions[0] === version
+          ? real.list({ ...query, kind: ROLLOUT }, onPage)
+          : Promise.resolve({
+              status: "failed",
+              forbidden: false,
+              why: "500",
+              evidence: "GET rollouts: 500",
+            });
+      },
+    }),
+  });
+
+  test("are read in a second version, and hold only what they use", async () => {
+    const { cluster, used, unused } = stage(ROLLOUT);
+    const { fate, report } = await run(cluster, answeringIn("v1alpha1"));
+    expect([used, unused].map(fate)).toEqual([IN_USE, DELETED]);
+    expect(report.gaps).toEqual([]);
+  });
+
+  test("hold all that they could use if no version answers, and nothing else", async () => {
+    const { cluster, used, unused } = stage(ROLLOUT);
+    const role = cluster.add(CLUSTER_ROLE, "role", OF_NO_NODE);
+    const { fate, finding, report } = await run(cluster, answeringIn("none"));
+    expect([used, unused, role].map(fate)).toEqual([UNREADABLE, UNREADABLE, DELETED]);
+    expect(finding(unused)?.remedy).toContain("--exclude-kinds rollouts.argoproj.io");
+    expect(report.gaps).toHaveLength(1);
+  });
+});
+
+describe("users whose API is down", () => {
+  const down: Options = { ...CLAIMS_ALLOWED, discovery: outageOf(ROLLOUT) };
+
+  test("hold a claim, and are a warning beside other deletions", async () => {
+    const { cluster, unused, claim } = stage(ROLLOUT);
+    const { fate, finding, report } = await run(cluster, down);
+    expect([unused, claim].map(fate)).toEqual([DELETED, UNREADABLE]);
+    expect(finding(claim)?.message).toMatch(/^Rollout\.argoproj\.io may use it.*unavailable: 503/);
+    expect(report.warnings).toContainEqual(
+      expect.stringContaining("Not checked for use: Rollout.argoproj.io."),
+    );
+  });
+
+  test("hold no claim under --allow-in-use", async () => {
+    const { cluster, claim } = stage(ROLLOUT);
+    expect((await run(cluster, { ...down, allowInUse: true })).fate(claim)).toBe(DELETED);
+  });
+
+  test("are not those of another API's outage", async () => {
+    const { cluster, claim } = stage(DEPLOYMENT);
+    const discovery = outageOf({ ...ROLLOUT, group: "metrics.k8s.io" });
+    expect((await run(cluster, { ...CLAIMS_ALLOWED, discovery })).fate(claim)).toBe(DELETED);
+  });
+});
+
+describe("in a dump", () => {
+  const dump: Options = { ...CLAIMS_ALLOWED, mode: "dump" };
+
+  test("a user holds what it uses", async () => {
+    const { cluster, used, unused } = stage(DEPLOYMENT);
+    const { fate, finding } = await run(cluster, dump);
+    expect([used, unused].map(fate)).toEqual([IN_USE, "planned"]);
+    expect(finding(used)?.usedBy).toMatchObject([
+      { name: "web", field: "spec.template.spec.volumes[*].secret.secretName" },
+    ]);
+  });
+
+  test("a kept volume holds its claim", async () => {
+    const { cluster, claim } = stage(DEPLOYMENT);
+    cluster.add(PV, "disk", { ...KEPT, ...boundTo(claim) });
+    expect((await run(cluster, dump)).fate(claim)).toBe(PROTECTED);
+  });
+
+  test.each<[string, Options]>([
+    ["lacks the users' kind", { discovery: without(DEPLOYMENT) }],
+    ["can't list the users", { unlisted: [DEPLOYMENT] }],
+    ["lacks volumes", { discovery: without(PV) }],
+  ])("that %s, not even a bound claim is held for it", async (_, options) => {
+    const { cluster, unused, claim } = stage(DEPLOYMENT);
+    cluster.update(claim, { spec: { volumeName: "disk" } });
+    expect([unused, claim].map((await run(cluster, { ...dump, ...options })).fate)).toEqual([
+      "planned",
+      "planned",
+    ]);
+  });
+});
