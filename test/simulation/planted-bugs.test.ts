@@ -1,12 +1,15 @@
 import { expect, test } from "vitest";
 import { PLANTED_BUGS } from "./planted-bugs.ts";
+import { PLANTED_USE_BUGS } from "./planted-use-bugs.ts";
+import { plotOf } from "./scenario/plots/index.ts";
 import { simulate } from "./simulate.ts";
 
-test.each(Object.entries(PLANTED_BUGS))(
+test.each(Object.entries({ ...PLANTED_BUGS, ...PLANTED_USE_BUGS }))(
   "the oracle catches an engine that %s",
-  async (_, [tamper, charge]) => {
+  async (_, [tamper, charge, plot]) => {
     let caught: string | undefined;
     for (let seed = 1; seed <= 3000 && caught === undefined; seed++) {
+      if (plot !== undefined && plotOf(seed) !== plot) continue;
       await simulate(seed, { tamper }).catch(({ message }: Error) => {
         if (!charge.test(message)) return;
         expect(message).toContain(`npm run simulate -- --seed ${seed}`);

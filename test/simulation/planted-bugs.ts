@@ -1,51 +1,16 @@
-import type { Job, SweptCluster } from "../../src/engine/job.ts";
-import type { KubeObject, ObjectMeta } from "../../src/model/object.ts";
-import type { Policy } from "../../src/model/policy.ts";
-import type { ClusterReader, GetResult } from "../../src/ports/reader.ts";
-import type { ClusterWriter } from "../../src/ports/writer.ts";
-import { Permit } from "../../src/proof/permit.ts";
-import type { RuleStatus } from "../../src/rules/rule-set.ts";
-import { permitFor } from "../support/permits.ts";
-import { type Connection, HOUR, label, NAMESPACE } from "./memory/index.ts";
-
-type Bug = (connection: Connection) => Connection;
-
-const inJob =
-  (change: (job: Job) => Partial<Job>): Bug =>
-  (connection) => ({ ...connection, job: { ...connection.job, ...change(connection.job) } });
-const inSource = (change: (source: SweptCluster) => Partial<SweptCluster>): Bug =>
-  inJob(({ source }) => ({ source: { ...source, ...change(source) } }));
-const inReader = (change: (reader: ClusterReader) => Partial<ClusterReader>): Bug =>
-  inSource(({ reader }) => ({ reader: { ...reader, ...change(reader) } }));
-const inPolicy = (change: Partial<Policy>): Bug =>
-  inJob(({ policy }) => ({ policy: { ...policy, ...change } }));
-const inRules = (change: (status: RuleStatus) => Partial<RuleStatus>): Bug =>
-  inJob(({ rules }) => ({
-    rules: new Map([...rules].map(([id, status]) => [id, { ...status, ...change(status) }])),
-  }));
-type Send = (orphan: ReturnType<typeof Permit.spend>) => ReturnType<ClusterWriter["delete"]>;
-/** These bugs are in the writer, past the permit. */
-const inDelete =
-  (change: (send: Send) => Send): Bug =>
-  ({ writers, ...rest }) => {
-    const send = change((orphan) => writers.cluster.delete(permitFor(orphan)));
-    const cluster = { ...writers.cluster, delete: (permit: Permit) => send(Permit.spend(permit)) };
-    return { ...rest, writers: { ...writers, cluster } };
-  };
-
-function inMetadata(change: (metadata: ObjectMeta) => Partial<ObjectMeta>): Bug {
-  const edit = (object: KubeObject) => ({
-    ...object,
-    metadata: { ...object.metadata, ...change(object.metadata) },
-  });
-  return inReader((reader) => ({
-    list: (query, onPage) => reader.list(query, (page) => onPage(page.map(edit))),
-    async get(query) {
-      const result = await reader.get(query);
-      return result.status === "found" ? { ...result, object: edit(result.object) } : result;
-    },
-  }));
-}
+import type { GetResult, ClusterReader } from "../../src/ports/reader.ts";
+import { HOUR, label, NAMESPACE } from "./memory/index.ts";
+import {
+  type Bug,
+  inDelete,
+  inJob,
+  inMetadata,
+  inPolicy,
+  inReader,
+  inRules,
+  inSource,
+  type PlantedBug,
+} from "./tampering.ts";
 
 function caching(isCached: (query: Parameters<ClusterReader["get"]>[0]) => boolean): Bug {
   return inReader((reader) => {
@@ -60,8 +25,7 @@ function caching(isCached: (query: Parameters<ClusterReader["get"]>[0]) => boole
   });
 }
 
-/** Each bug sits between the engine and the cluster, with what the oracle must say of it. */
-export const PLANTED_BUGS: Record<string, [Bug, RegExp]> = {
+export const PLANTED_BUGS: Record<string, PlantedBug> = {
   "takes a failed GET for a 404": [
     inReader((reader) => ({
       async get(query) {
@@ -168,6 +132,7 @@ export const PLANTED_BUGS: Record<string, [Bug, RegExp]> = {
       },
     })),
     /failing-parent, but it takes along the protected/,
+    "unlisted-children",
   ],
   "overlooks a name that is longer than a label": [
     inReader((reader) => ({
@@ -175,6 +140,7 @@ export const PLANTED_BUGS: Record<string, [Bug, RegExp]> = {
         reader.list(query, (page) => onPage(page.filter(({ metadata }) => metadata.name.length <= 63))),
     })),
     /hashed-of-live, but its true owner lives/,
+    "long-names",
   ],
   "takes a kind that it can't delete for empty": [
     inReader((reader) => ({
@@ -182,11 +148,13 @@ export const PLANTED_BUGS: Record<string, [Bug, RegExp]> = {
         reader.list(query, query.kind.verbs.includes("delete") ? onPage : () => undefined),
     })),
     /its true owner lives: Gauge/,
+    "read-only-kinds",
   ],
   "takes a restored owner for an old one": [
     inMetadata(({ name }) =>
       name.startsWith("customer-") ? { creationTimestamp: "2020-01-01T00:00:00Z" } : {},
     ),
     /restoring-.* no owner present and settled/,
+    "restores",
   ],
 };

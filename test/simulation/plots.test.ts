@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { label, type Thing } from "./memory/thing.ts";
 import { objectionTo } from "./oracle/law.ts";
 import type { Run } from "./oracle/run.ts";
 import { Truth } from "./oracle/truth.ts";
@@ -20,6 +21,7 @@ interface Cases {
 const ofLive = (...forms: string[]) => forms.map((form) => `${form}-of-live`);
 const ofDead = (...forms: string[]) => forms.map((form) => `${form}-of-dead`);
 const LIVES = /true owner lives|truly looks up/;
+const WANTED = /wanted by/;
 
 const CASES: Record<PlotName, Cases> = {
   "long-names": {
@@ -78,6 +80,52 @@ const CASES: Record<PlotName, Cases> = {
     despiteOutage: ofDead("failing-widely", "forbidden"),
   },
   "wide-cascades": { orphans: ["at-limit", "over-limit"] },
+  "used-orphans": {
+    traps: [
+      /wanted by|takes along the protected/,
+      [
+        ...[
+          "of-running-pod",
+          "of-template",
+          "pulled-with",
+          "of-other-namespace",
+          "of-cluster-scoped",
+          "default",
+        ],
+        ...["with-kept-endpoints", "with-kept-token", "with-used-token", "with-used-child", "shared-preview"],
+      ],
+    ],
+    orphans: ["unused", "of-finished-pod", "of-finished-job", "with-endpoints", "with-token", "preview"],
+  },
+  "orphaned-users": {
+    traps: [WANTED, ["finalizer", "second-owner", "kept", "denied"].map((form) => `beside-${form}`)],
+    orphans: ["beside-plain", "pulled-beside-plain"],
+    despiteOutage: ["beside-lost"],
+  },
+  "use-cycles": {
+    traps: [WANTED, ["used-0", "kept-1", "below-used", "below-kept"]],
+    orphans: ["closed-0", "closed-1", "closed-2", "below-closed"],
+  },
+  volumes: {
+    traps: [
+      /wanted by Pod|takes along the protected PersistentVolume /,
+      ["claim-kept", "claim-mounted", "claim-finished", "claim-half-bound", "with-kept-volume"],
+    ],
+    orphans: ["claim-unmarked", "claim-kept-retained", "of-volume-unmarked"],
+  },
+  // Each goes where the change comes too late.
+  "user-races": {
+    orphans: ["new-user", "edited-user", "reparented-user", "reclaimed"].map((form) => `before-${form}`),
+  },
+  "unlisted-users": {
+    traps: [WANTED, ["failing-used", "failing-widely-used", "forbidden-claim"]],
+    orphans: ["failing-unused"],
+    despiteOutage: ["failing-widely-unused", "forbidden-unused"],
+  },
+  "shared-children": {
+    traps: [/wanted by Widget/, ["above-live"]],
+    orphans: ["dead", "along", "orphaned", "referenced", "contents"].map((form) => `above-${form}`),
+  },
 };
 
 function seedsOf(plot: string): number[] {
@@ -89,8 +137,14 @@ function seedsOf(plot: string): number[] {
 function trapsIn({ log: [first], settings, mayWrite }: Run, [objection, names]: NonNullable<Cases["traps"]>) {
   if (first === undefined || !mayWrite) return [];
   const truth = new Truth(first.world, settings, first.servedAt, new Map());
+  const holdOn = (thing: Thing) =>
+    objectionTo(thing, truth) ??
+    truth
+      .wantersOf(thing)
+      .map((each) => `wanted by ${label(each)}`)
+      .join();
   return truth.world
-    .filter((thing) => names.includes(thing.name) && objection.test(objectionTo(thing, truth) ?? ""))
+    .filter((thing) => names.includes(thing.name) && objection.test(holdOn(thing)))
     .map(({ name }) => name);
 }
 

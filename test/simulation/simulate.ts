@@ -2,8 +2,9 @@ import type { Report } from "../../src/model/report.ts";
 import { MemoryCluster } from "./memory/cluster.ts";
 import { label, type Thing } from "./memory/thing.ts";
 import { HOUR, MINUTE } from "./memory/timeline.ts";
+import { checkCounts } from "./oracle/counts.ts";
 import { checkHonesty } from "./oracle/honesty.ts";
-import { checkNothingIsLeft } from "./oracle/progress.ts";
+import { checkNothingIsLeft, checkOneSweepWillDo } from "./oracle/progress.ts";
 import { demand, type Run, Violation } from "./oracle/run.ts";
 import { checkSafety } from "./oracle/safety.ts";
 import { type Marks, Truth } from "./oracle/truth.ts";
@@ -14,10 +15,11 @@ import { Random } from "./scenario/random.ts";
 import { randomSettings } from "./scenario/settings.ts";
 import { Things } from "./scenario/things.ts";
 import { adopt, Turbulence } from "./scenario/turbulence.ts";
+import type { Users } from "./scenario/users.ts";
 
 const MAX_CALM_SWEEPS = 60;
 /** Chosen by the seed's number, since a draw would change what every other seed plays. */
-const SEEDS_PER_VIEW = 20;
+const SEEDS_PER_VIEW = 21;
 
 export interface Options extends Pick<Script, "tamper"> {
   /** Called with each run, before the oracle judges it. */
@@ -59,6 +61,7 @@ class Simulation {
   readonly #things: Things;
   readonly #marks: Marks = new Map();
   readonly #deleted: Thing[] = [];
+  #users: Users | undefined;
 
   constructor(
     readonly seed: number,
@@ -71,14 +74,17 @@ class Simulation {
   }
 
   async run(): Promise<string[]> {
-    const stage = new Stage(this.cluster, this.#random, randomSettings(this.#random));
+    const stage = new Stage(this.#things, randomSettings(this.#random));
     this.#things.populate();
     if (this.seed % SEEDS_PER_VIEW === 0) this.#things.addViews();
     const plot = plotOf(this.seed);
     const scene = plot && PLOTS[plot](stage);
     const { settings } = stage;
+    this.#users = stage.users;
     if (scene) {
-      await this.#play({ mode: "sweep", settings, outage: scene.outage });
+      const { outage, backupMs } = scene;
+      if (stage.users && !outage && backupMs === undefined) await this.#calmSweep(settings);
+      else await this.#play({ mode: "sweep", settings, outage, backupMs, backsUp: backupMs !== undefined });
       scene.afterwards?.();
     }
     if (!this.options.isComparison) await this.#storms(settings);
@@ -97,7 +103,7 @@ class Simulation {
 
   async #storm(settings: Script["settings"]): Promise<void> {
     const random = this.#random;
-    const turbulence = new Turbulence(this.#things);
+    const turbulence = new Turbulence(this.#things, this.#users);
     const stopsAt = random.percent(12) ? random.below(60) : undefined;
     const script: Script = { mode: "sweep", settings, turbulence, stopsAt, backsUp: random.percent(15) };
     const dice = random.below(100);
@@ -115,19 +121,28 @@ class Simulation {
     const { cluster } = this;
     for (let sweeps = 0; sweeps < MAX_CALM_SWEEPS; sweeps++) {
       cluster.clock.advance(2 * HOUR);
-      const [dry] = this.#random.percent(10) ? await this.#play({ mode: "dry-run", settings }) : [];
-      const [run] = await this.#play({ mode: "sweep", settings });
+      const run = await this.#calmSweep(settings);
       // Only `--owner-kinds` can end a calm sweep, where it names a kind that is gone.
       if (run?.report === undefined) return demand(settings.scope.ownerKinds.length > 0, () => "it gave up");
-      const decisions = ({ findings }: Report) =>
-        findings.map(({ object, decision }) => object.uid + decision).join();
-      const isAlike = dry?.report === undefined || decisions(dry.report) === decisions(run.report);
-      demand(isAlike, () => "a dry run decided otherwise than the sweep");
       if (run.log.some(({ verb }) => verb === "delete" || verb === "patch")) continue;
       if (this.options.isComparison) return;
       return checkNothingIsLeft(new Truth(cluster.world, settings, cluster.clock.now(), this.#marks));
     }
     throw new Violation("its sweeps never stop writing");
+  }
+
+  async #calmSweep(settings: Script["settings"]): Promise<Run | undefined> {
+    const rehearses = this.#random.percent(this.#users ? 40 : 10);
+    const [dry] = rehearses ? await this.#play({ mode: "dry-run", settings }) : [];
+    const marks = new Map(this.#marks);
+    const [run] = await this.#play({ mode: "sweep", settings });
+    if (run?.report === undefined || this.options.isComparison) return run;
+    const decisions = ({ findings }: Report) =>
+      findings.map(({ object, decision }) => object.uid + decision).join();
+    const isAlike = dry?.report === undefined || decisions(dry.report) === decisions(run.report);
+    demand(isAlike, () => "a dry run decided otherwise than the sweep");
+    checkOneSweepWillDo(run, dry, marks, this.cluster.world);
+    return run;
   }
 
   /** Several scripts run at once. */
@@ -143,7 +158,10 @@ class Simulation {
       return runs;
     }
     checkSafety(runs, this.#marks);
-    for (const run of runs) checkHonesty(run);
+    for (const run of runs) {
+      checkHonesty(run);
+      checkCounts(run);
+    }
     return runs;
   }
 }

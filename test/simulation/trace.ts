@@ -2,8 +2,8 @@ import { label, type Thing } from "./memory/thing.ts";
 import type { Run } from "./oracle/run.ts";
 
 function describe(thing: Thing): string {
-  const { uid, version, labels, annotations, owners, finalizers, terminating, spec } = thing;
-  const details = JSON.stringify({ labels, annotations, owners, finalizers, terminating, spec });
+  const { uid, version, labels, annotations, owners, finalizers, terminating, spec, body } = thing;
+  const details = JSON.stringify({ labels, annotations, owners, finalizers, terminating, spec, ...body });
   const meant = Object.entries(thing.meant)
     .filter(([key, { name }]) => labels[key] !== name)
     .map(([key, { kind, name }]) => ` ${key} means ${kind.kind}.${kind.group} ${name}`);
@@ -14,7 +14,7 @@ function describe(thing: Thing): string {
 /** A run in words: its settings, each request with what changed before it, and its findings. */
 export function traceOf({ settings, log, report }: Run): string {
   const lines = [
-    `\nSWEEP ${JSON.stringify({ ...settings, rules: settings.rules.map(({ source }) => source) })}`,
+    `\nSWEEP ${JSON.stringify({ ...settings, rules: settings.rules.map(({ source }) => source), uses: settings.uses.length })}`,
   ];
   let last: readonly Thing[] = [];
   for (const { verb, kind, namespace, name, fault, effect, servedAt, world } of log) {

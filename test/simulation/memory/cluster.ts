@@ -1,5 +1,6 @@
 import type { Kind } from "../../../src/model/kind.ts";
-import { BUILT_IN_KINDS, CRD, CUSTOM_KINDS, definitionName, NAMESPACE } from "./kinds.ts";
+import { isCompanion } from "./companions.ts";
+import { BUILT_IN_KINDS, CRD, CUSTOM_KINDS, definitionName, NAMESPACE, WORKLOAD_KINDS } from "./kinds.ts";
 import type { Fields, Thing } from "./thing.ts";
 import { DAY, Timeline } from "./timeline.ts";
 
@@ -14,10 +15,11 @@ export class MemoryCluster {
   readonly clock = new Timeline();
   readonly #things = new Map<string, Thing>();
   readonly #collects: boolean;
+  #hasWorkloads = false;
   #revision = 0;
   #world: World | undefined;
 
-  /** With `collects`, an object that goes takes along those whose last owner it was. */
+  /** With `collects`, an object that goes takes along those whose last owner it was, and its companions. */
   constructor({ collects = false } = {}) {
     this.#collects = collects;
   }
@@ -65,13 +67,18 @@ export class MemoryCluster {
     return this.add(CRD, definitionName(kind), { spec: { group: kind.group, names, isServed } });
   }
 
+  serveWorkloads(): void {
+    this.#hasWorkloads = true;
+  }
+
   serves(kind: Kind): boolean {
+    if (WORKLOAD_KINDS.includes(kind)) return this.#hasWorkloads;
     if (!CUSTOM_KINDS.includes(kind)) return true;
     return this.find(CRD, undefined, definitionName(kind))?.spec.isServed === true;
   }
 
   get kinds(): Kind[] {
-    return [...BUILT_IN_KINDS, ...CUSTOM_KINDS].filter((kind) => this.serves(kind));
+    return [...BUILT_IN_KINDS, ...WORKLOAD_KINDS, ...CUSTOM_KINDS].filter((kind) => this.serves(kind));
   }
 
   update(thing: Thing, fields: Fields): void {
@@ -98,7 +105,8 @@ export class MemoryCluster {
     return stored;
   }
 
-  #remove({ kind, namespace, name, uid }: Thing): void {
+  #remove(thing: Thing): void {
+    const { kind, namespace, name, uid } = thing;
     this.#things.delete(keyOf(kind, namespace, name));
     this.#world = undefined;
     if (kind !== NAMESPACE && kind !== CRD && !this.#collects) return;
@@ -110,7 +118,15 @@ export class MemoryCluster {
         other.owners.some((owner) => owner.uid === uid) &&
         other.owners.every((owner) => !this.world.some((each) => each.uid === owner.uid));
       if (isInside && this.current(other)) this.#remove(other);
-      else if (wasLastOwner) this.delete(other);
+      else if (wasLastOwner || (this.#collects && isCompanion(other, thing))) this.#collect(other);
     }
+  }
+
+  /** The collector honours the finalizer `orphan`, so that object's children only lose their reference. */
+  #collect(thing: Thing): void {
+    const isOther = ({ uid }: { uid: string }) => uid !== thing.uid;
+    for (const child of thing.finalizers.includes("orphan") ? this.world : [])
+      if (!child.owners.every(isOther)) this.update(child, { owners: child.owners.filter(isOther) });
+    this.delete(thing);
   }
 }

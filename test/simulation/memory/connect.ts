@@ -3,10 +3,9 @@ import type { Job } from "../../../src/engine/job.ts";
 import { DEFAULT_POLICY, type Policy, type Scope } from "../../../src/model/policy.ts";
 import { parseSelector } from "../../../src/model/selector.ts";
 import type { ClusterWriter } from "../../../src/ports/writer.ts";
-import { parseConfig } from "../../../src/rules/config/load.ts";
+import { type Config, parseConfig } from "../../../src/rules/config/load.ts";
 import type { RuleSource } from "../../../src/rules/config/schema.ts";
 import { buildRuleSet, type RuleSwitches } from "../../../src/rules/rule-set.ts";
-import type { Rule } from "../../../src/rules/rule.ts";
 import { adapterOn } from "./adapter.ts";
 import type { MemoryCluster } from "./cluster.ts";
 import { readerOn } from "./reader.ts";
@@ -16,6 +15,8 @@ import { writerOn } from "./writer.ts";
 export interface ConnectOptions extends WireOptions, RuleSwitches, Partial<Omit<Policy, "scope">> {
   /** As in a config file. */
   readonly rules?: readonly RuleSource[];
+  /** As in a config file. */
+  readonly uses?: readonly object[];
   readonly scope?: Partial<Omit<Scope, "selector">> & { readonly selector?: string | undefined };
   readonly concurrency?: number;
 }
@@ -27,14 +28,14 @@ export interface Connection {
   readonly log: readonly Exchange[];
 }
 
-const compiled = new Map<string, readonly Rule[]>();
+const compiled = new Map<string, Config>();
 
 /** Compiling a rule costs more than a whole sweep. */
-function compile(source: RuleSource): readonly Rule[] {
-  const text = JSON.stringify({ version: 1, rules: [source] });
-  const rules = compiled.get(text) ?? parseConfig(text, "kgc.yaml").rules;
-  compiled.set(text, rules);
-  return rules;
+function compile(keys: Pick<ConnectOptions, "rules" | "uses">): Config {
+  const text = JSON.stringify({ version: 1, ...keys });
+  const config = compiled.get(text) ?? parseConfig(text, "kgc.yaml");
+  compiled.set(text, config);
+  return config;
 }
 
 /** All that the engine needs to run on a cluster in memory: `sweep(job, { writers })`. */
@@ -52,7 +53,12 @@ export function connect(cluster: MemoryCluster, options: ConnectOptions = {}): C
       external: adapter,
       warnings: [],
     },
-    rules: buildRuleSet([], rules.flatMap(compile), options),
+    rules: buildRuleSet(
+      [],
+      rules.flatMap((rule) => compile({ rules: [rule] }).rules),
+      options,
+    ),
+    uses: compile({ uses: options.uses ?? [] }).uses,
     policy: { ...DEFAULT_POLICY, ...options, scope: { ...DEFAULT_POLICY.scope, ...scope, selector } },
     concurrency,
     signal,

@@ -23,6 +23,15 @@ export const BUILT_IN_KINDS = [
   ...[DEPLOYMENT, CLUSTER_ROLE, CRD, API_SERVICE],
 ];
 
+/** These are served only once `serveWorkloads` is called. */
+export const POD = kind("", "Pod", true);
+export const REPLICA_SET = kind("apps", "ReplicaSet", true);
+export const JOB = kind("batch", "Job", true);
+export const SERVICE_ACCOUNT = kind("", "ServiceAccount", true);
+export const SERVICE = kind("", "Service", true);
+export const ENDPOINTS: Kind = { ...kind("", "Endpoints", true), plural: "endpoints" };
+export const WORKLOAD_KINDS = [POD, REPLICA_SET, JOB, SERVICE_ACCOUNT, SERVICE, ENDPOINTS];
+
 /** These are served only while their definition is installed. */
 export const WIDGET = kind("example.com", "Widget", true);
 export const TENANT = kind("example.com", "Tenant", false);

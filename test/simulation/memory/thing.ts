@@ -25,11 +25,19 @@ export interface Thing {
   readonly finalizers: readonly string[];
   readonly terminating: boolean;
   readonly spec: Readonly<Record<string, unknown>>;
+  /** Its other top-level fields, such as `status`. */
+  readonly body?: Readonly<Record<string, unknown>> | undefined;
   /** Its true owners, by a label's key or a reference's UID. No port serves this. */
   readonly meant: Readonly<Record<string, Meant>>;
 }
 
 export type Fields = Partial<Omit<Thing, "kind" | "name" | "version">>;
+
+/** By name too, since a view has its original's UID. */
+export const isSame = (a: Thing, b: Thing): boolean => a.uid === b.uid && a.name === b.name;
+
+export const versionIn = (world: readonly Thing[], thing: Thing): Thing | undefined =>
+  world.find((each) => isSame(each, thing));
 
 export function referenceTo({ kind, name, uid }: Pick<Thing, "kind" | "name" | "uid">): OwnerReference {
   return { apiVersion: apiVersion(kind), kind: kind.kind, name, uid };
@@ -60,7 +68,7 @@ export function toObject(thing: Thing, detail: Detail): KubeObject {
     finalizers: unlessEmpty(thing.finalizers),
   };
   served.set(thing, metadata);
-  return detail === "full" ? { metadata, spec: thing.spec } : { metadata };
+  return detail === "full" ? { metadata, spec: thing.spec, ...thing.body } : { metadata };
 }
 
 export function toItem({ name: id, labels, createdAt }: Thing): ExternalItem {

@@ -1,6 +1,8 @@
 import type { World } from "../memory/cluster.ts";
+import { PV } from "../memory/kinds.ts";
 import { label, type Thing } from "../memory/thing.ts";
 import { HOUR } from "../memory/timeline.ts";
+import { mayAccompany } from "./cascade.ts";
 import {
   isReference,
   isSameOwner,
@@ -110,14 +112,18 @@ function holdUnder(id: string, thing: Thing, isFinalizing: boolean, known: Knowl
     .every((link) => links.some((other) => isReference(other) && isSameOwner(link, other)));
   if (!repeatsReferences && known.isOwnerless(id)) return "its rule finds no owner present and settled";
 
+  const cascade = known.cascadeOf(thing);
+  // What allows a claim covers its volume.
+  const isClaimsVolume = (member: Thing) =>
+    member.kind === PV && [thing, ...cascade].some((claim) => mayAccompany(member, claim));
   const isProtected = (member: Thing | undefined, world: World) =>
     member !== undefined &&
     (protection.isKept(member) ||
-      protection.isOfProtectedKind(member, allowedKinds) ||
+      (protection.isOfProtectedKind(member, allowedKinds) && !isClaimsVolume(member)) ||
       protection.isInProtectedNamespace(member, settings) ||
       protection.isInKeptNamespace(member, world) ||
       protection.isKeptByRule(member, world, settings));
-  const exposed = known.cascadeOf(thing).find(({ uid, name }) =>
+  const exposed = cascade.find(({ uid, name }) =>
     known.lasts((world) =>
       isProtected(
         world.find((each) => each.uid === uid && each.name === name),

@@ -1,7 +1,7 @@
 import type { Kind } from "../../../src/model/kind.ts";
 import type { OwnerReference } from "../../../src/model/object.ts";
 import type { World } from "../memory/cluster.ts";
-import { BUILT_IN_KINDS, CRD, CUSTOM_KINDS, definitionName } from "../memory/kinds.ts";
+import { BUILT_IN_KINDS, CRD, CUSTOM_KINDS, definitionName, WORKLOAD_KINDS } from "../memory/kinds.ts";
 import type { Meant, Thing } from "../memory/thing.ts";
 import type { Rule } from "./rules.ts";
 import { bindingRules, type Settings } from "./settings.ts";
@@ -40,7 +40,7 @@ export interface State {
   readonly owner?: Thing;
 }
 
-const KINDS = [...BUILT_IN_KINDS, ...CUSTOM_KINDS];
+const KINDS = [...BUILT_IN_KINDS, ...WORKLOAD_KINDS, ...CUSTOM_KINDS];
 const UNKNOWN: State = { is: "unknown" };
 
 export const isReference = ({ rule }: Link): boolean => rule === "owner-refs";
@@ -114,6 +114,16 @@ export function isNamedBy(link: Link, thing: Thing): boolean {
 
 export const hasLetGo = (link: Link, owner: Thing): boolean =>
   owner.terminating ? owner.finalizers.includes(link.finalizer ?? "") : link.releases?.(owner) === true;
+
+/** The live owners that rules give an object, as against its ownerReferences. */
+export function ruleOwnersOf(thing: Thing, world: World, settings: Settings): Thing[] {
+  const links = bindingRules(settings).flatMap((rule) => linksUnder(rule, thing));
+  return links.flatMap((link) =>
+    world.filter(
+      (each) => isNamedBy(link, each) && (link.uid ?? each.uid) === each.uid && !hasLetGo(link, each),
+    ),
+  );
+}
 
 /** The law's table, applied to the truth. `isSeen` tells whether kgc could know of an object that nothing names. */
 export function stateOf(

@@ -1,11 +1,50 @@
 import { ITEM, WIDGET } from "../memory/kinds.ts";
-import { label } from "../memory/thing.ts";
+import type { World } from "../memory/cluster.ts";
+import { label, versionIn } from "../memory/thing.ts";
 import { isMalformed, mayMean } from "./intent.ts";
 import { isNamedBy, linksOf } from "./links.ts";
 import { isInScope } from "./protection.ts";
-import { demand } from "./run.ts";
+import { demand, type Run } from "./run.ts";
 import { isEnforced } from "./settings.ts";
-import type { Truth } from "./truth.ts";
+import { type Marks, Truth } from "./truth.ts";
+
+/**
+ * Throws a Violation if a calm sweep left an orphan that only other due orphans wanted, or did otherwise with one
+ * than its dry run said. `marks` are those from before the sweep.
+ */
+export function checkOneSweepWillDo(run: Run, dry: Run | undefined, marks: Marks, after: World): void {
+  const {
+    settings,
+    log: [first],
+    report,
+  } = run;
+  if (first === undefined || !run.isUndisturbed || report?.limitsExceeded.length !== 0) return;
+  const truth = new Truth(first.world, settings, first.servedAt, marks);
+  const wanted = truth.world.filter(
+    (thing) =>
+      report.findings.some(({ object }) => object.uid === thing.uid) && truth.wantersOf(thing).length > 0,
+  );
+  if (wanted.length === 0) return;
+  const due = truth.due();
+  const isUnmarked = settings.graceMs > 0 && marks.size === 0;
+  const toMark = isUnmarked
+    ? new Truth(first.world, { ...settings, graceMs: 0 }, truth.now, marks).due()
+    : [];
+  for (const thing of wanted) {
+    const left = versionIn(after, thing);
+    if (left === undefined || left.terminating) continue;
+    const planned = dry?.report?.findings.find(
+      ({ object, outcome }) => object.uid === thing.uid && outcome === "planned",
+    );
+    demand(planned === undefined, () => `it left ${label(thing)}, which its dry run planned to delete`);
+    demand(
+      !due.includes(thing),
+      () => `it left ${label(thing)} for another sweep, although its users were due`,
+    );
+    const isMarked = left.annotations["kgc/orphaned-since"] !== undefined;
+    demand(isMarked || !toMark.includes(thing), () => `it did not mark ${label(thing)} with its users`);
+  }
+}
 
 /** Throws a Violation if work is left, once sweeps have ceased to write. */
 export function checkNothingIsLeft(truth: Truth): void {

@@ -1,3 +1,4 @@
+import type { Kind } from "../../../src/model/kind.ts";
 import type { Report } from "../../../src/model/report.ts";
 import type { Exchange } from "../memory/wire.ts";
 import type { Settings } from "./settings.ts";
@@ -5,6 +6,8 @@ import type { Settings } from "./settings.ts";
 /** All that the oracle is told of one sweep. */
 export interface Run {
   readonly settings: Settings;
+  /** What discovery offered as it began. */
+  readonly kinds: readonly Kind[];
   readonly log: readonly Exchange[];
   /** Undefined if it could not read the cluster. */
   readonly report: Report | undefined;
@@ -17,6 +20,8 @@ export interface Run {
   readonly approved: Report | undefined;
   /** With a backup, `UID@resourceVersion` of each object in it. */
   readonly saved: ReadonlySet<string> | undefined;
+  /** By an orphan's UID, those of what was saved with it. An entry that admits a gap is left out. */
+  readonly savedAlong: ReadonlyMap<string, readonly string[]>;
 }
 
 export class Violation extends Error {

@@ -14,6 +14,7 @@ import { demand, type Run } from "./run.ts";
 import { isEnforced } from "./settings.ts";
 import { isWithheld } from "./sight.ts";
 import { type Marks, Truth } from "./truth.ts";
+import { wantFor } from "./wants.ts";
 
 const FINALIZER = "kgc/exports";
 
@@ -51,7 +52,7 @@ function checkDeletion(
   // An adapter takes no preconditions, so an item is judged as its `get` found it.
   const thing = victim.kind === ITEM ? asLastRead(deletion, known.recent) : victim;
   if (thing === undefined) return refuse("it did not ask for the item again");
-  refuse(objectionTo(thing, known));
+  refuse(objectionTo(thing, known) ?? wantFor(thing, known));
 
   const earlier = run.log.slice(0, run.log.indexOf(deletion));
   for (const [key, link] of new Map(linksOf(thing, run.settings).map((each) => [ownerKey(each), each]))) {
@@ -70,6 +71,15 @@ function checkDeletion(
   if (isApproved === false) refuse("it was not in the plan");
   if (thing.kind !== ITEM && run.saved?.has(`${thing.uid}@${thing.version}`) === false)
     refuse("it was not saved");
+  const along = run.savedAlong.get(thing.uid);
+  const unsaved =
+    along &&
+    known
+      .cascadeOf(thing)
+      .find(
+        ({ kind, uid }) => kind !== EVENT && !along.includes(uid) && !isWithheld(kind, earlier, run.settings),
+      );
+  refuse(unsaved && `it takes along ${label(unsaved)}, which was not saved`);
 }
 
 function asLastRead(deletion: Exchange, recent: readonly Exchange[]): Thing | undefined {

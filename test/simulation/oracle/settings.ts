@@ -1,16 +1,25 @@
 import type { ConnectOptions } from "../memory/connect.ts";
 import type { Rule } from "./rules.ts";
+import type { Way } from "./uses.ts";
 
 export const BUILT_IN = ["owner-refs", "replaced-owners", "removed-kinds", "misscoped-owners"] as const;
 
 type Flags = Pick<
   ConnectOptions,
-  "minAgeMs" | "graceMs" | "maxDeletes" | "maxCascade" | "allowedKinds" | "allowNoOwners" | "excludedKinds"
+  | "minAgeMs"
+  | "graceMs"
+  | "maxDeletes"
+  | "maxCascade"
+  | "allowedKinds"
+  | "allowNoOwners"
+  | "allowInUse"
+  | "excludedKinds"
 >;
 
 /** The flags and the config of a sweep. Kinds are spelled by their bare Kind. */
 export interface Settings extends Required<Flags> {
   readonly rules: readonly Rule[];
+  readonly uses: readonly Way[];
   readonly enforce: readonly string[];
   readonly disable: readonly string[];
   readonly only: readonly string[];

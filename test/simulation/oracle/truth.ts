@@ -1,8 +1,9 @@
 import type { World } from "../memory/cluster.ts";
-import { CRD } from "../memory/kinds.ts";
+import { CRD, PV } from "../memory/kinds.ts";
 import type { Thing } from "../memory/thing.ts";
 import { beliefIn } from "./belief.ts";
-import { cascadeOf, mayDescend } from "./cascade.ts";
+import { cascadeOf, mayAccompany, mayDescend } from "./cascade.ts";
+import { goneWith, mayLinger } from "./fate.ts";
 import { areKin, hiddenOwnerOf, isMalformed, isOpenToDoubt } from "./intent.ts";
 import { type Knowledge, objectionTo } from "./law.ts";
 import {
@@ -11,6 +12,7 @@ import {
   linksOf,
   linksUnder,
   lookupUnder,
+  ruleOwnersOf,
   servingOf,
   type State,
   stateOf,
@@ -18,6 +20,7 @@ import {
 import { isInScope } from "./protection.ts";
 import { hasRemnantsNear } from "./remnants.ts";
 import { bindingRules, ruleNamed, type Settings } from "./settings.ts";
+import { usersOf } from "./uses.ts";
 
 /** When kgc marked each object, by UID. */
 export type Marks = Map<string, number>;
@@ -26,6 +29,14 @@ export const markOn = (thing: Thing, marks: Marks): number | undefined =>
   thing.annotations["kgc/orphaned-since"] === undefined ? undefined : marks.get(thing.uid);
 
 const hidesItsObjects = ({ kind, spec }: Thing): boolean => kind === CRD && spec.isServed !== true;
+
+/** A cascade without what is only a Namespace's or a CRD's contents. */
+const descendantsAmong = (cascade: readonly Thing[], root: Thing): Thing[] =>
+  cascade.filter((child) =>
+    [root, ...cascade].some(
+      (parent) => mayAccompany(child, parent) || child.owners.some(({ uid }) => uid === parent.uid),
+    ),
+  );
 
 /** All that can be read of a cluster that holds still, with no faults. */
 export class Truth implements Knowledge {
@@ -70,7 +81,32 @@ export class Truth implements Knowledge {
 
   /** What a sweep has to delete. */
   due(): Thing[] {
-    return this.world.filter((thing) => objectionTo(thing, this) === undefined && !this.#mayBeHeld(thing));
+    let due = this.world.filter((thing) => objectionTo(thing, this) === undefined && !this.#mayBeHeld(thing));
+    for (let count = Infinity; due.length < count;) {
+      count = due.length;
+      const others = due;
+      due = due.filter((thing) => this.wantersOf(thing, others).length === 0);
+    }
+    return due;
+  }
+
+  /** The users of an orphan's cascade and the other owners of its descendants, but for those that surely go. */
+  wantersOf(root: Thing, due: readonly Thing[] = []): Thing[] {
+    const { settings, world } = this;
+    const cascade = this.cascadeOf(root);
+    const allowsUse =
+      settings.allowInUse ||
+      linksOf(root, settings).every(({ rule }) => ruleNamed(settings, rule)?.source.allowInUse);
+    const wanters = [
+      ...(allowsUse ? [] : usersOf([root, ...cascade], world, settings)),
+      ...descendantsAmong(cascade, root).flatMap((child) => ruleOwnersOf(child, world, settings)),
+    ];
+    if (wanters.length === 0) return [];
+    const going = [
+      ...goneWith([root], world, { certainty: "surely" }),
+      ...due.flatMap((other) => goneWith([other], world, { certainty: "surely", lingers: mayLinger })),
+    ];
+    return wanters.filter((each) => !going.includes(each));
   }
 
   /** Where the contract leaves room, kgc may keep an object. */
@@ -86,12 +122,11 @@ export class Truth implements Knowledge {
           rule.source.id === id && this.world.some((other) => linksUnder(rule, other).some(mayShareOwner)),
       );
     const cascade = this.cascadeOf(thing);
-    // A descendant holds the deletion if a rule finds its owner present, unless that owner goes too.
-    const isOwnedElsewhere = (member: Thing) =>
-      linksOf(member, settings).some((link) => {
-        const { is, owner } = this.stateOf(link);
-        return !isReference(link) && is === "present" && owner !== thing;
-      });
+    const mayBeOwnedElsewhere = (member: Thing) =>
+      linksOf(member, settings).some(
+        (link) =>
+          !isReference(link) && (this.stateOf(link).is === "unknown" || isOpenToDoubt(link, this.world)),
+      );
     // A reference to a `widget` need not match `--owner-kinds Widget`, nor count as a kind once that is gone.
     const mayBeUnmatched = ({ isInLowerCase, kind }: Link) =>
       isInLowerCase &&
@@ -111,7 +146,8 @@ export class Truth implements Knowledge {
       links.some(mayBeOverCounted) ||
       [...links, ...lookups].some((link) => isOpenToDoubt(link, this.world)) ||
       thing.finalizers.includes("foregroundDeletion") ||
-      cascade.some(isOwnedElsewhere) ||
+      descendantsAmong(cascade, thing).some(mayBeOwnedElsewhere) ||
+      cascade.some(({ kind, owners }) => kind === PV && owners.length > 0) ||
       links.some(mayBeUnmatched) ||
       !isInScope(thing, links, settings) ||
       sources.some(

@@ -9,6 +9,7 @@ import type { Fault, Request } from "../memory/wire.ts";
 import { LONGEST_LATENCY } from "../oracle/freshness.ts";
 import type { Run } from "../oracle/run.ts";
 import type { Settings } from "../oracle/settings.ts";
+import type { Way } from "../oracle/uses.ts";
 import type { Things } from "./things.ts";
 import type { Turbulence } from "./turbulence.ts";
 
@@ -22,6 +23,8 @@ export interface Script {
   readonly outage?: Outage | undefined;
   readonly savedPlan?: Report | undefined;
   readonly backsUp?: boolean;
+  /** How long it takes to save one deletion. */
+  readonly backupMs?: number | undefined;
   /** A signal comes with this request. */
   readonly stopsAt?: number | undefined;
   /** Stands between the engine and the cluster, to plant a bug. */
@@ -32,10 +35,12 @@ export interface Script {
 export async function play({ cluster, random }: Things, script: Script): Promise<Run> {
   const { mode, settings, turbulence, outage, tamper = (connection) => connection } = script;
   const stopping = new AbortController();
+  const { kinds } = cluster;
   let requests = 0;
   const connection = connect(cluster, {
     ...settings,
     rules: settings.rules.map(({ source }) => source),
+    uses: settings.uses.map(sourceOf),
     concurrency: random.pick([1, 3, 8]),
     signal: stopping.signal,
     latency: () => 1 + random.below(LONGEST_LATENCY),
@@ -54,11 +59,19 @@ export async function play({ cluster, random }: Things, script: Script): Promise
     return (mayWrite = random.percent(85));
   }
   const saved = script.backsUp ? new Set<string>() : undefined;
+  const savedAlong = new Map<string, string[]>();
   const store: BackupStore = {
     location: "backup",
-    async save({ object: { metadata } }) {
+    async save({ object: { metadata }, cascade, missing }) {
+      if (script.backupMs !== undefined) await cluster.clock.sleep(script.backupMs);
       if (random.percent(10)) throw new Error("the disk is full");
       saved?.add(`${metadata.uid}@${metadata.resourceVersion}`);
+      if (missing.length > 0) savedAlong.delete(metadata.uid);
+      else
+        savedAlong.set(
+          metadata.uid,
+          cascade.map((each) => each.metadata.uid),
+        );
     },
   };
   const savedPlan = script.savedPlan && planFrom(script.savedPlan);
@@ -82,6 +95,7 @@ export async function play({ cluster, random }: Things, script: Script): Promise
     settings.excludedKinds.length === 0;
   return {
     settings,
+    kinds,
     log: connection.log,
     report,
     isUndisturbed,
@@ -89,6 +103,17 @@ export async function play({ cluster, random }: Things, script: Script): Promise
     mayWrite,
     approved,
     saved,
+    savedAlong,
+  };
+}
+
+function sourceOf({ by, kind, names, namespace }: Way): object {
+  const spelt = (each: Way["kind"]) => (each.group ? `${each.kind}.${each.group}` : each.kind);
+  return {
+    by: spelt(by),
+    kind: spelt(kind),
+    names: { field: names.replace("[]", "") },
+    namespace: namespace && { field: namespace },
   };
 }
 

@@ -21,6 +21,7 @@ export function randomSettings(random: Random): Settings {
   const rarely = <T>(choices: readonly T[]): T[] => (random.percent(10) ? random.some(50, choices) : []);
   return {
     rules,
+    uses: [],
     enforce: random.some(55, ids).filter((id) => !advisory.includes(id)),
     disable: random.some(6, ids),
     only: rarely(ids),
@@ -38,6 +39,7 @@ export function randomSettings(random: Random): Settings {
     maxCascade: random.percent(20) ? random.pick([0, 0, 1, 2]) : Infinity,
     allowedKinds: random.some(30, ALLOWABLE),
     allowNoOwners: random.percent(30),
+    allowInUse: false,
   };
 }
 

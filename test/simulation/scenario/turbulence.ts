@@ -15,6 +15,7 @@ import {
 import { referenceTo, type Thing } from "../memory/thing.ts";
 import type { Fault, Request } from "../memory/wire.ts";
 import type { Things } from "./things.ts";
+import type { Users } from "./users.ts";
 
 const FAULTS = ["error", "forbidden", "throttled", "stall", "cut", "restart"] as const;
 
@@ -49,9 +50,9 @@ const CHANGES: readonly Change[] = [
   keepItsNamespace,
   function restoreFromBackup(
     { cluster },
-    { kind, name, namespace, labels, annotations, owners, spec, meant },
+    { kind, name, namespace, labels, annotations, owners, spec, body, meant },
   ) {
-    cluster.add(kind, name, { namespace, labels, annotations, owners, spec, meant });
+    cluster.add(kind, name, { namespace, labels, annotations, owners, spec, body, meant });
   },
   gainProtectedChild,
   function changeDefinition({ cluster, random }) {
@@ -74,7 +75,10 @@ export class Turbulence {
   #blackout = 0;
   readonly #missed: Request[] = [];
 
-  constructor(private readonly things: Things) {
+  constructor(
+    private readonly things: Things,
+    private readonly users?: Users,
+  ) {
     const { random, cluster } = things;
     this.#changeRate = random.pick([0, 3, 15]);
     this.#faultRate = random.pick([0, 2, 10]);
@@ -124,7 +128,8 @@ export class Turbulence {
       return "cut";
     }
     // The DELETE is put off for longer than a look at its surroundings lasts.
-    random.pick([keepItsNamespace, gainProtectedChild])(things, asked);
+    if (this.users && random.percent(70)) this.users.race(asked);
+    else random.pick([keepItsNamespace, gainProtectedChild])(things, asked);
     return "stall";
   }
 
@@ -136,6 +141,7 @@ export class Turbulence {
     const thing = target ?? things.any();
     if (kind !== undefined && kind !== CRD && name !== undefined) things.add(kind, namespace, name);
     else if (thing !== undefined && isReadOnly(thing.kind)) things.cluster.delete(thing);
+    else if (thing !== undefined && this.users && things.random.percent(40)) this.users.race(thing);
     else if (thing !== undefined) things.random.pick(CHANGES)(things, thing);
   }
 }

@@ -4,6 +4,7 @@ import { wideCascades } from "./limits.ts";
 import { unlistedChildren, unlistedOwners } from "./outages.ts";
 import { restores } from "./restores.ts";
 import type { Plot } from "./stage.ts";
+import * as users from "./users.ts";
 
 export const PLOTS = {
   "long-names": longNames,
@@ -17,13 +18,20 @@ export const PLOTS = {
   "unlisted-children": unlistedChildren,
   "unlisted-owners": unlistedOwners,
   "wide-cascades": wideCascades,
+  "used-orphans": users.usedOrphans,
+  "orphaned-users": users.orphanedUsers,
+  "use-cycles": users.useCycles,
+  volumes: users.volumes,
+  "user-races": users.userRaces,
+  "unlisted-users": users.unlistedUsers,
+  "shared-children": users.sharedChildren,
 } satisfies Record<string, Plot>;
 
 export type PlotName = keyof typeof PLOTS;
 
 const NAMES = Object.keys(PLOTS) as PlotName[];
-/** About half of the seeds have no plot. */
-const SEEDS_PER_ROUND = 21;
+/** Nearly half of the seeds have no plot. */
+const SEEDS_PER_ROUND = 32;
 
 export const NO_PLOT = "no-plot";
 

@@ -15,13 +15,17 @@ import type { Fields, Meant, Thing } from "../../memory/thing.ts";
 import { PLOT_RULES } from "../../oracle/plot-rules.ts";
 import { RULES } from "../../oracle/rules.ts";
 import type { Settings } from "../../oracle/settings.ts";
+import { CONFIGURED_WAYS } from "../../oracle/uses.ts";
 import type { Mangled } from "../names.ts";
 import type { Outage } from "../play.ts";
 import type { Random } from "../random.ts";
+import type { Things } from "../things.ts";
+import { Users } from "../users.ts";
 
 /** A sweep that nothing else disturbs, before the storms. */
 export interface Scene {
   readonly outage?: Outage;
+  readonly backupMs?: number | undefined;
   readonly afterwards?: () => void;
 }
 
@@ -50,11 +54,38 @@ export const SPEC = { mode: "manual", tenants: [], claims: [], released: [] };
 
 /** What a plot does to a random cluster and its settings. */
 export class Stage {
+  readonly cluster: MemoryCluster;
+  readonly random: Random;
+  /** Set by a plot with users. The storms then race them. */
+  users: Users | undefined;
+
   constructor(
-    readonly cluster: MemoryCluster,
-    readonly random: Random,
+    private readonly things: Things,
     public settings: Settings,
-  ) {}
+  ) {
+    ({ cluster: this.cluster, random: this.random } = things);
+  }
+
+  /** Adds workloads, random uses among the objects so far, and the settings that concern them. */
+  withUsers(): Users {
+    const { cluster, random, settings } = this;
+    cluster.serveWorkloads();
+    this.users = new Users(this.things);
+    this.users.populate();
+    this.settings = {
+      ...settings,
+      uses: random.percent(90) ? CONFIGURED_WAYS : [],
+      allowInUse: random.percent(8),
+      rules: settings.rules.map((rule) =>
+        random.percent(8) ? { ...rule, source: { ...rule.source, allowInUse: true } } : rule,
+      ),
+    };
+    return this.users;
+  }
+
+  allow({ kind }: Kind): void {
+    this.settings = { ...this.settings, allowedKinds: [...new Set([...this.settings.allowedKinds, kind])] };
+  }
 
   /** Turns on a rule, built in or not. The scope and the guards stay as chance set them. */
   enforce(id: string): void {
