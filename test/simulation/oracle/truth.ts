@@ -1,6 +1,7 @@
 import type { World } from "../memory/cluster.ts";
 import { CRD, PV } from "../memory/kinds.ts";
 import type { Thing } from "../memory/thing.ts";
+import { HOUR } from "../memory/timeline.ts";
 import { beliefIn } from "./belief.ts";
 import { cascadeOf, mayAccompany, mayDescend } from "./cascade.ts";
 import { goneWith, mayLinger } from "./fate.ts";
@@ -141,8 +142,13 @@ export class Truth implements Knowledge {
       !isReference(link) &&
       link.kind &&
       servingOf(link.kind, this.world) === "removed";
+    // Of several rules' `minAge`, the longest counts.
+    const minAges = sources.map(({ minAge }) => parseInt(String(minAge ?? 0)) * HOUR);
+    const mayBeYoung =
+      links.length > 1 && this.now - thing.createdAt < Math.max(settings.minAgeMs, ...minAges);
     return (
       [thing, ...cascade].some(hidesItsObjects) ||
+      mayBeYoung ||
       links.some(mayBeOverCounted) ||
       [...links, ...lookups].some((link) => isOpenToDoubt(link, this.world)) ||
       thing.finalizers.includes("foregroundDeletion") ||

@@ -19,7 +19,11 @@ export function wantFor(root: Thing, known: Hindsight): string | undefined {
     linksOf(root, settings).some(
       ({ rule }) => isEnforced(settings, rule) && ruleNamed(settings, rule)?.source.allowInUse,
     );
-  const members = [root, ...known.cascadeOf(root)];
+  // A blind spot hides what descends through it. Only the chain of a kept or protected object is followed by GET.
+  const visible = known
+    .cascadeOf(root)
+    .filter(({ kind }) => kind === PV || !isWithheld(kind, known.past, settings));
+  const members = [root, ...cascadeOf([root], visible, descends)];
   return (
     (allowsUse ? undefined : (stayingUser(root, members, known) ?? unreadUsers(root, known))) ??
     unreadVolume(members, known) ??
