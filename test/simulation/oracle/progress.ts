@@ -1,6 +1,6 @@
 import { ITEM, WIDGET } from "../memory/kinds.ts";
 import type { World } from "../memory/cluster.ts";
-import { label, versionIn } from "../memory/thing.ts";
+import { label, type Thing, versionIn } from "../memory/thing.ts";
 import { isMalformed, mayMean } from "./intent.ts";
 import { isNamedBy, linksOf } from "./links.ts";
 import { isInScope } from "./protection.ts";
@@ -27,10 +27,14 @@ export function checkOneSweepWillDo(run: Run, dry: Run | undefined, marks: Marks
       report.findings.some(({ object }) => object.uid === thing.uid) && truth.wantersOf(thing).length > 0,
   );
   if (wanted.length === 0) return;
-  const due = truth.due();
+  // What `after` puts first can't wait for a user that it puts later.
+  const earlyRules = settings.rules.flatMap(({ source }) => source.after ?? []);
+  const isEarly = (thing: Thing) =>
+    wanted.includes(thing) && linksOf(thing, settings).some(({ rule }) => earlyRules.includes(rule));
+  const due = truth.due(isEarly);
   const isUnmarked = settings.graceMs > 0 && marks.size === 0;
   const toMark = isUnmarked
-    ? new Truth(first.world, { ...settings, graceMs: 0 }, truth.now, marks).due()
+    ? new Truth(first.world, { ...settings, graceMs: 0 }, truth.now, marks).due(isEarly)
     : [];
   for (const thing of wanted) {
     const left = versionIn(after, thing);

@@ -80,9 +80,11 @@ export class Truth implements Knowledge {
     return beliefIn(id, this) === "doubted";
   }
 
-  /** What a sweep has to delete. */
-  due(): Thing[] {
-    let due = this.world.filter((thing) => objectionTo(thing, this) === undefined && !this.#mayBeHeld(thing));
+  /** What a sweep has to delete, but for those that `mayWait` and what they use. */
+  due(mayWait: (thing: Thing) => boolean = () => false): Thing[] {
+    let due = this.world.filter(
+      (thing) => objectionTo(thing, this) === undefined && !this.#mayBeHeld(thing) && !mayWait(thing),
+    );
     for (let count = Infinity; due.length < count;) {
       count = due.length;
       const others = due;
