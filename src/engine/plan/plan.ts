@@ -154,6 +154,8 @@ function warnOfBlindGuards({ catalog, warnings }: Inventory): void {
   const missing = PROTECTED_KINDS.filter((kind) => kind.namespaced || kind.kind === NAMESPACE.kind)
     .filter((kind) => catalog.get(kind) === undefined)
     .map(({ spellings }) => spellings[0]);
+  // Pods stand for all users here.
+  if (catalog.get({ group: "", kind: "Pod" }) === undefined) missing.push("pods");
   if (missing.length === 0) return;
   warnings.push(
     `The dump holds no ${missing.join(" or ")}, so a live sweep's guards may hold more than is shown.`,

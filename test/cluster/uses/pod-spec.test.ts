@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
 import { danglingRef, fault, named, useCluster } from "../../support/index.ts";
-import { DRY_RUN, ownedBy } from "../sweep/fixtures.ts";
+import { DRY_RUN, held, ownedBy, PLANNED, verdicts } from "../sweep/fixtures.ts";
 import { podSpec, stage } from "./stage.ts";
 
 // ClusterTrustBundles are served only with these.
@@ -91,7 +91,10 @@ const specWith = (path: string, value: unknown) =>
   path
     .split(".")
     .reduceRight(
-      (inner, step) => (step.endsWith("[]") ? { [step.slice(0, -2)]: [inner] } : { [step]: inner }),
+      (inner, step) =>
+        step.endsWith("[]")
+          ? { [step.slice(0, -2)]: [{ name: "part", ...(inner as object) }] }
+          : { [step]: inner },
       value,
     );
 
@@ -144,6 +147,18 @@ test("each of them that names another object holds that object", async () => {
   ]);
   expect(Object.fromEntries(found)).toEqual(expected);
   expect(Object.keys(expected).length).toBeGreaterThan(35);
+});
+
+test("an ephemeral volume names the claim POD-VOLUME", async () => {
+  const { claim, pod, dryRun } = await stage(cluster);
+  const { spec } = await claim("web-scratch", ownedBy(danglingRef()));
+  await claim("scratch", ownedBy(danglingRef()));
+  await pod("web", { volumes: [{ name: "scratch", ephemeral: { volumeClaimTemplate: { spec } } }] });
+
+  expect(verdicts(await dryRun("--allow-kinds pvc"))).toEqual({
+    "web-scratch": held("in-use"),
+    scratch: PLANNED,
+  });
 });
 
 test("each kind that holds a PodSpec is a user, although it has no Pod", async () => {
