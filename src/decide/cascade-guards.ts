@@ -2,10 +2,10 @@ import { kindKey, resourceName, type GroupKind } from "../model/kind.ts";
 import { KEEP } from "../model/marks.ts";
 import { EXCLUDED } from "../model/policy.ts";
 import { describe } from "../model/scanned.ts";
-import { isContainerKind, NAMESPACE } from "../model/well-known.ts";
+import { isContainerKind, isStorageKind, NAMESPACE } from "../model/well-known.ts";
 import type { Deletion, Guard, Hold, Member, NamespaceState } from "./deletion.ts";
 import { isAllowed, protectedKindOf, protectedNamespaceOf } from "./protection.ts";
-import { usersUnreadable } from "./use-guards.ts";
+import { allowsUse, usersUnreadable } from "./use-guards.ts";
 
 const GRANT_READ = `grant the read; "kgc rbac" prints the roles that a sweep needs`;
 
@@ -23,7 +23,10 @@ export const cascadeProtected: Guard = (deletion) => {
     const message = `deleting it would take along ${describe(member.object)}, ${protection.clause}`;
     return { reason: "cascade-protected", message, remedy: protection.remedy };
   }
-  const owner = deletion.surroundings.keepers.find(({ rule }) => rule !== undefined);
+  // A keepIf that fails holds it too, and is the first thing to correct.
+  const { cascade, keepers } = deletion.surroundings;
+  const owner = keepers.find(({ rule }) => rule !== undefined);
+  if (cascade.some(({ keepIf }) => keepIf?.state === "failed")) return undefined;
   if (owner === undefined) return undefined;
   const { by, of, rule = "", doubt } = owner;
   const clause =
@@ -49,8 +52,11 @@ export const cascadeUnreadable: Guard = (deletion) => {
   }
   const [volume] = deletion.surroundings.unseenVolumes;
   if (volume !== undefined) {
+    const claim = isStorageKind(volume.object.kind)
+      ? describe(volume.object)
+      : "a claim that can't be listed";
     return unchecked(
-      `the volume of ${describe(volume.object)} could be destroyed with it, and can't be read: ${volume.why}`,
+      `it could destroy the volume of ${claim}, which can't be read: ${volume.why}`,
       volume.remedy,
     );
   }
@@ -65,13 +71,15 @@ export const cascadeUnreadable: Guard = (deletion) => {
     const doubt = doubtAbout(member);
     if (doubt !== undefined) return unchecked(`it would take along ${describe(member.object)}, and ${doubt}`);
   }
-  for (const { why, members } of brokenChains) {
-    const exposed = members.find(
-      (member) => (protectionOf(member, deletion) ?? doubtAbout(member)) !== undefined,
-    );
+  for (const { why, members, usedStorage, unseenStorage } of brokenChains) {
+    const exposed =
+      members.find((member) => (protectionOf(member, deletion) ?? doubtAbout(member)) !== undefined)
+        ?.object ??
+      unseenStorage ??
+      (allowsUse(deletion) ? undefined : usedStorage);
     if (exposed === undefined) continue;
     return unchecked(
-      `it might take along the protected ${describe(exposed.object)}, whose chain of owners can't be followed: ${why}`,
+      `it might take along the protected ${describe(exposed)}, whose chain of owners can't be followed: ${why}`,
     );
   }
   return usersUnreadable(deletion);

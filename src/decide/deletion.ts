@@ -48,6 +48,10 @@ export interface BrokenChain {
   readonly why: string;
   /** The object and all that descends from it. */
   readonly members: readonly Member[];
+  /** A claim or a volume among them that is in use, or may be. */
+  readonly usedStorage?: ScannedObject | undefined;
+  /** A claim among them whose volume can't be read. */
+  readonly unseenStorage?: ScannedObject | undefined;
 }
 
 /** What the guards need to know about an object, beyond the object itself. */

@@ -28,7 +28,7 @@ export function usersUnreadable(deletion: Deletion): Hold | undefined {
   return { reason: "cascade-unreadable", message, remedy };
 }
 
-function allowsUse({ policy, status }: Deletion): boolean {
+export function allowsUse({ policy, status }: Deletion): boolean {
   return policy.allowInUse || status.rule?.allowInUse === true;
 }
 

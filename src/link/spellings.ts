@@ -155,6 +155,7 @@ function untracedKeys(rule: Rule, traced: readonly Spelling[], kinds: readonly K
   const expressions = [
     ...[where, keepIf, claim?.names, claim?.namespace],
     ...owners.map(({ releasedIf }) => releasedIf),
+    ...lookups.map((lookup) => lookup.where),
     ...[...owners, ...lookups].flatMap(valuesOf),
   ];
   const known = new Set([

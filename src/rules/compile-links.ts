@@ -111,11 +111,12 @@ export function compileLookup(
   if (!/^[a-z][\w-]*$/i.test(key)) place.refuse("a lookup's name is letters, digits, - and _.");
   const locator = compileLocator(source, place, rule.scope);
   const selector = place.optional("selector", source.selector, parseSelector);
+  const where = rule.scope.condition(place.at("where"), source.where);
   const isListing =
     locator.anyNamespace || [selector, locator.labels].some(Boolean) || locator.name === undefined;
   const everyLookup = rule.all.fields.get("lookups");
   const result = everyLookup?.fields.get(key);
   const reads = new Shape().include(isListing ? result?.elements : result);
   reads.whole ||= [everyLookup?.whole, everyLookup?.elements, result?.whole].some(Boolean);
-  return { ...locator, key, selector, isListing, reads, early: rule.linking.reads("lookups", key) };
+  return { ...locator, key, selector, where, isListing, reads, early: rule.linking.reads("lookups", key) };
 }

@@ -37,6 +37,7 @@ export interface ClaimSpec {
 export interface LookupSpec extends Locator {
   readonly key: string;
   readonly selector: Selector | undefined;
+  readonly where: Expression | undefined;
   readonly isListing: boolean;
   /** What the rule reads of each object found. */
   readonly reads: Shape;

@@ -71,8 +71,11 @@ function findRule(rules: RuleSet, name: string): RuleStatus {
 async function check(file: string | undefined, flags: RuleFlags): Promise<void> {
   if (file !== undefined && flags.config !== undefined && file !== flags.config)
     throw new UsageError("rules check takes one file at a time.");
-  const { configFile, rules } = await setupOf(file === undefined ? flags : { ...flags, config: file });
+  const { configFile, rules, uses } = await setupOf(file === undefined ? flags : { ...flags, config: file });
   if (configFile === undefined) throw new UsageError("name the config to check: --config FILE.");
   const own = [...rules.values()].filter(({ rule }) => rule?.origin === "config");
-  await print(`${printable(configFile)} is valid, with ${counted(own.length, "rule")} of its own.\n`);
+  const andUses = uses.length === 0 ? "" : ` and ${counted(uses.length, "use")}`;
+  await print(
+    `${printable(configFile)} is valid, with ${counted(own.length, "rule")}${andUses} of its own.\n`,
+  );
 }

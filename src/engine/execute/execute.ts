@@ -7,12 +7,13 @@ import { isPlanned, membersOf, type PlanEntry, type Result } from "../plan/plann
 import { unapprovedKind } from "../approval.ts";
 import { recountCascades } from "../plan/departures.ts";
 import { Removal } from "../plan/removal.ts";
+import { stagesOf, type Cycle } from "../plan/stages.ts";
+import type { Inventory } from "../scan/inventory.ts";
 import { demandOf, type Plan } from "../plan/plan.ts";
 import { deleteOrphan, STOPPED, type Writers } from "./delete.ts";
 import { recheck, type Checks } from "./recheck.ts";
 import { unrehearsable } from "./rehearsal.ts";
 import { saveBackup } from "./save.ts";
-import { stagesOf, type Cycle } from "./stages.ts";
 
 export interface Execution {
   readonly writers: Writers;
@@ -73,7 +74,9 @@ export async function runDeletions({ planner, entries }: Plan, execution: Execut
         each.uid === entry.object.uid || trial.isDeleted(each);
       for (const other of promised.values()) {
         const checked = await recheck(other, { ...trial, isDeleted });
-        if (checked === "stale" || "outcome" in checked) promised.clear();
+        const wouldGo =
+          checked !== "stale" && "permit" in checked && (await isUnchanged(other.object, inventory));
+        if (!wouldGo) promised.clear();
       }
       return refusal;
     };
@@ -85,6 +88,14 @@ export async function runDeletions({ planner, entries }: Plan, execution: Execut
   };
   for (const stage of stagesOf(planned)) await pMap(stage, runCycle, { concurrency: job.concurrency });
   recountCascades(entries, inventory);
+}
+
+/** Otherwise its DELETE will conflict: it may be marked, or have a new owner. */
+async function isUnchanged(object: ScannedObject, { source }: Inventory): Promise<boolean> {
+  const { kind, namespace, name, uid, resourceVersion } = object;
+  const result = await source.get({ kind, namespace, name, detail: "metadata" });
+  const now = result.status === "found" ? result.object.metadata : undefined;
+  return now?.uid === uid && now.resourceVersion === resourceVersion;
 }
 
 /** A message names the finalizers, which may keep all under it for good. A Namespace's or CRD's contents go at once. */

@@ -1,7 +1,7 @@
 import { kindKey } from "../../model/kind.ts";
 import { guardReads } from "../../read/plan.ts";
-import type { ScannedObject } from "../../model/scanned.ts";
-import { CLAIM, isKind } from "../../model/well-known.ts";
+import { kindsOf, type ScannedObject } from "../../model/scanned.ts";
+import { CLAIM, isContainerKind, isKind } from "../../model/well-known.ts";
 import { failedNear } from "../plan/blind-spots.ts";
 import type { Planner } from "../plan/planner.ts";
 import { RECENT_MS } from "../../read/cache.ts";
@@ -41,7 +41,9 @@ export async function refreshAround(root: ScannedObject, planner: Planner): Prom
   return { endedAt: reads.length === 0 ? inventory.job.source.clock.monotonic() : last, covers };
 }
 
-/** Each claim may need a read of its own volume. */
-function placeKey({ kind, namespace = "", uid }: ScannedObject): string {
-  return `${kindKey(kind)}/${namespace}/${isKind(kind, CLAIM) ? uid : ""}`;
+/** Each Namespace and CRD has contents of its own to read, and each claim a volume. */
+function placeKey(object: ScannedObject): string {
+  const { kind, namespace = "", uid } = object;
+  const hasOwnReads = isKind(kind, CLAIM) || kindsOf(object).some(isContainerKind);
+  return `${kindKey(kind)}/${namespace}/${hasOwnReads ? uid : ""}`;
 }

@@ -1,7 +1,9 @@
 import pMap from "p-map";
 import { listedOwnerOf, resolveReference } from "../../link/references.ts";
+import type { Attachment } from "../../model/attachments.ts";
 import { describe, objectKey, type ScannedObject } from "../../model/scanned.ts";
 import type { OwnerReference } from "../../model/object.ts";
+import { isKind } from "../../model/well-known.ts";
 import type { Round } from "../../read/round.ts";
 import type { Inventory } from "../scan/inventory.ts";
 
@@ -37,9 +39,17 @@ export class Chains {
     const asked = new Set<string>();
     for (let queue = [...start]; queue.length > 0;) {
       const missing: [ScannedObject, OwnerReference][] = [];
+      const unattached: [ScannedObject, Attachment][] = [];
       for (const object of queue) {
         if (this.#followed.has(object)) continue;
         this.#followed.add(object);
+        const { attachedTo } = object;
+        if (attachedTo !== undefined) {
+          const parents = graph.carriersOf(object).filter(({ kind }) => isKind(kind, attachedTo.kind));
+          queue.push(...parents);
+          if (parents.length === 0 && !asked.has(objectKey(object))) unattached.push([object, attachedTo]);
+          asked.add(objectKey(object));
+        }
         for (const reference of object.references) {
           for (const bearer of graph.bearers(reference.uid)) queue.push(bearer);
           // Another bearer of the UID doesn't stand for the owner, which may be unlisted.
@@ -49,25 +59,43 @@ export class Chains {
           asked.add(link);
         }
       }
-      const found = await pMap(missing, (link) => this.#step(...link, round), {
-        concurrency: job.concurrency,
-      });
+      const steps = [
+        ...missing.map((link) => () => this.#step(link[0], this.#fetch(...link, round))),
+        ...unattached.map(
+          ([object, parent]) =>
+            () =>
+              this.#step(object, this.#fetchParent(parent, round)),
+        ),
+      ];
+      const found = await pMap(steps, (step) => step(), { concurrency: job.concurrency });
       queue = found.filter((object) => object !== undefined);
     }
   }
 
   async #step(
     object: ScannedObject,
-    reference: OwnerReference,
-    round: Round,
+    fetched: Promise<ScannedObject | string | undefined>,
   ): Promise<ScannedObject | undefined> {
-    const owner = await this.#fetch(object, reference, round);
+    const owner = await fetched;
     if (typeof owner !== "string") return owner;
     this.#looseEnds.set(objectKey(object), {
       object,
       why: `the owner of ${describe(object)} can't be read: ${owner}`,
     });
     return undefined;
+  }
+
+  /** The Service of Endpoints, or the account of a token, where the scan could not list those. */
+  async #fetchParent(
+    { kind: parent, namespace, name }: Attachment,
+    round: Round,
+  ): Promise<ScannedObject | string | undefined> {
+    const inventory = this.#inventory;
+    const kind = inventory.catalog.get(parent);
+    if (kind === undefined || inventory.coverage.failureOf(kind, namespace) === undefined) return undefined;
+    const result = await round.get({ kind, namespace, name, detail: inventory.detailOf(kind) });
+    if (result.status === "failed") return result.why;
+    return result.status === "found" ? inventory.record(kind, result.object) : undefined;
   }
 
   /** A string says why it can't be read. Undefined where the chain ends, for Kubernetes too. */

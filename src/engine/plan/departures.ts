@@ -3,7 +3,6 @@ import type { Keeper } from "../../decide/deletion.ts";
 import { objectKey, type ScannedObject } from "../../model/scanned.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import { isPlanned, type PlanEntry } from "./entry.ts";
-import { waveOf } from "./ordering.ts";
 import { Removal } from "./removal.ts";
 
 /** The other deletions that take an orphan's keeper away first. Undefined if it stays. */
@@ -35,11 +34,6 @@ export function holdWhatIsKept(entries: readonly PlanEntry[], inventory: Invento
     if (entry === undefined || entry.suspect.advisory || entry.result.outcome === "skipped") return false;
     return progress === PROGRESS.delete ? isPlanned(entry) : progressOf(entry) >= progress;
   };
-  const awaited = new Set([...inventory.rules.values()].flatMap(({ rule }) => rule.after));
-  // Under `after` the keeper may be waiting for this very orphan, and then it can't go first.
-  const mayWaitFor = ({ suspect: { groups } }: PlanEntry, cause: ScannedObject): boolean =>
-    groups.some(({ status }) => awaited.has(status.id)) &&
-    waveOf(byKey.get(objectKey(cause))?.suspect.groups ?? []) > waveOf(groups);
   for (let isChanging = true; isChanging;) {
     isChanging = false;
     const departures = Object.values(PROGRESS).map((progress) =>
@@ -48,9 +42,7 @@ export function holdWhatIsKept(entries: readonly PlanEntry[], inventory: Invento
     for (const entry of kept) {
       const { object, keeping } = entry;
       if (keeping === undefined) continue;
-      const causes = keeping.keepers
-        .map((keeper) => departures[keeping.bestProgress]?.(keeper, object))
-        .map((each) => (each?.some((cause) => mayWaitFor(entry, cause)) ? undefined : each));
+      const causes = keeping.keepers.map((keeper) => departures[keeping.bestProgress]?.(keeper, object));
       entry.goesAfter = causes.flatMap((each) => each ?? []);
       const staying = keeping.keepers.filter((_, index) => causes[index] === undefined);
       if (staying.length === entry.keepers.length) continue;

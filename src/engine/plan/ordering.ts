@@ -6,6 +6,7 @@ import type { Asker } from "./dependents-by-owner.ts";
 import { currentDependents } from "./dependents.ts";
 import { isPlanned, type PlanEntry, type Planner, type Result } from "./planner.ts";
 import { remnantOf } from "./remnants.ts";
+import { stagesOf } from "./stages.ts";
 
 export interface Wait extends Result {
   readonly outcome: "waiting";
@@ -79,17 +80,13 @@ export async function holdBackSuccessors(
   entries: readonly PlanEntry[],
   { verifier }: Planner,
 ): Promise<void> {
-  const wave = ({ suspect }: PlanEntry): number => waveOf(suspect.groups);
   const going = new Set<string>();
-  for (const entry of entries.filter(isPlanned).sort((a, b) => wave(a) - wave(b))) {
-    const { object, suspect } = entry;
-    const wait = await waitOf(object, suspect.groups, verifier, ({ uid }) => going.has(uid));
-    if (wait !== undefined) entry.result = wait;
-    else if (object.finalizers.length === 0) going.add(object.uid);
+  for (const stage of stagesOf(entries.filter(isPlanned)).map((cycles) => cycles.flat())) {
+    for (const entry of stage) {
+      const wait = await waitOf(entry.object, entry.suspect.groups, verifier, ({ uid }) => going.has(uid));
+      if (wait !== undefined) entry.result = wait;
+    }
+    for (const { object } of stage.filter(isPlanned))
+      if (object.finalizers.length === 0) going.add(object.uid);
   }
-}
-
-/** Deletions run in waves, the lowest first. */
-export function waveOf(groups: readonly OwnerGroup[]): number {
-  return Math.max(0, ...groups.map(({ status }) => status.wave));
 }

@@ -2,7 +2,7 @@ import { resolveReference } from "../../link/references.ts";
 import { splitApiVersion } from "../../model/kind.ts";
 import type { OwnerReference } from "../../model/object.ts";
 import { kindsOf, objectKey, type Identity, type ScannedObject } from "../../model/scanned.ts";
-import { isContainerKind } from "../../model/well-known.ts";
+import { isContainerKind, isKind, SECRET } from "../../model/well-known.ts";
 import type { Inventory } from "../scan/inventory.ts";
 
 /**
@@ -73,7 +73,11 @@ export class Removal {
     const isHeld = object.finalizers.length > 0 || kindsOf(object).some(isContainerKind);
     if (isHeld && this.#certainty === "prompt") return undefined;
     if (this.#isDeleted(object)) return [object];
-    const carrier = graph.carriersOf(object).find((each) => this.#settled(each) !== undefined);
+    // A Secret with an account's annotation may be no token.
+    const isSure = this.#certainty === "likely" || !isKind(object.kind, SECRET);
+    const carrier = (isSure ? graph.carriersOf(object) : graph.containersOf(object)).find(
+      (each) => this.#settled(each) !== undefined,
+    );
     if (carrier !== undefined) return this.#settled(carrier);
     const causes = new Set<ScannedObject>();
     for (const reference of object.references) {

@@ -1,22 +1,21 @@
-import type { Keeper, Member, Surroundings } from "../../decide/deletion.ts";
+import type { BrokenChain, Member, Surroundings } from "../../decide/deletion.ts";
 import { isProtectedKind, protectedNamespaceOf } from "../../decide/protection.ts";
 import { isBinding } from "../../decide/ownership.ts";
 import { kindKey, type Kind } from "../../model/kind.ts";
 import { kindsOf, objectKey, type ScannedObject, type RuleInput } from "../../model/scanned.ts";
-import { CLAIM } from "../../model/well-known.ts";
+import { isStorageKind } from "../../model/well-known.ts";
 import { RECENT_MS, type Dated } from "../../read/cache.ts";
 import { listingGap } from "../scan/gaps.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import { Verifier } from "../verify/verifier.ts";
+import { readAlong, type Along } from "./along.ts";
 import { failedNear } from "./blind-spots.ts";
 import { Chains, type LooseEnd } from "./chains.ts";
 import { mereContents, ownersOfMember } from "./member-owners.ts";
 import { Namespaces } from "./namespaces.ts";
-import { Removal } from "./removal.ts";
-import { unreadableKinds, whyUnreadable } from "./unreadable-kinds.ts";
+import { unreadableKinds } from "./unreadable-kinds.ts";
 import { UserListings } from "./user-listings.ts";
-import { usageOf, type ListUsers } from "./users.ts";
-import { keptVolumesNear, readCascade, reclaimedVolumes, type Cascade } from "./volumes.ts";
+import { volumesOfUnseenClaims, type Reads } from "./volumes.ts";
 
 const NOTHING_ALONG = {
   cascade: [],
@@ -26,6 +25,8 @@ const NOTHING_ALONG = {
   unseenUsers: [],
   unseenVolumes: [],
 };
+
+const isStorage = ({ kind }: ScannedObject): boolean => isStorageKind(kind);
 
 /** Gathers what the guards need to know around an orphan: its Namespace, all that would go with it, and who wants those. */
 export class SurroundingsReader {
@@ -53,41 +54,35 @@ export class SurroundingsReader {
     // A listing of the whole cluster may fail where that of one namespace does not.
     const retries = root.namespace === undefined ? [] : failedNear(root, [], this.#inventory);
     if (retries.length > 0) await this.relist(retries, Infinity);
-    const listUsers: ListUsers = (kind, namespace) => this.#users.known(kind, namespace);
-    const { members: cascade, unseenVolumes } = await this.#cascade(root, listUsers, Infinity);
-    const { users, unseen: unseenUsers } = await usageOf([root, ...cascade], listUsers, this.#inventory);
-    const reclaimed = reclaimedVolumes([root, ...cascade], graph);
-    // A volume that goes only when its claim does can't be missed by that claim.
-    const keepers = users.filter(({ by, of }) => reclaimed.get(of.uid) !== by.uid);
-    const members = (await this.#members(cascade, verifier)).map((member) =>
-      reclaimed.has(member.object.uid) ? { ...member, isReclaimed: true } : member,
-    );
+    const reads: Reads = {
+      listUsers: (kind, namespace) => this.#users.known(kind, namespace),
+      share: async (key, read) => (await this.#inventory.cache.share(key, Infinity, read)).value,
+    };
+    const along = await readAlong(root, reads, this.#inventory);
+    const cascade = along.members;
+    const members = await this.#members(cascade, along, verifier);
+    const keepers = [...along.users];
     const contents = mereContents(root, cascade, graph);
     for (const [index, member] of members.entries()) {
       if (member.object.ruleInputs.length === 0 || contents.has(objectKey(member.object))) continue;
       const owners = await ownersOfMember(member.object, verifier);
-      keepers.push(...owners.keepers);
+      keepers.push(...owners.keepers.filter(({ by }) => !along.removal.takes(by)));
       members[index] = { ...member, ownerDoubt: owners.doubt };
     }
     const failedListings = failedNear(root, cascade, this.#inventory).map(({ kind, failure }) => ({
       kind,
       why: failure.why,
     }));
-    const brokenChains = [
-      ...this.#chains.looseEndsNear(root),
-      ...(await this.#volumesOfUnseenClaims(root, listUsers)),
-    ].map(async ({ object, why }) => ({
-      why,
-      members: await verifier.round.once(object, "members", () =>
-        this.#members([object, ...graph.descendants([object])], verifier),
-      ),
-    }));
+    const volumes = await volumesOfUnseenClaims(root, reads, this.#inventory);
+    const brokenChains = [...this.#chains.looseEndsNear(root), ...volumes.kept].map((end) =>
+      verifier.round.once(end.object, "chain", () => this.#brokenChain(end, reads, verifier)),
+    );
     return {
       namespaces,
       cascade: members,
-      keepers: this.#outside(root, keepers),
-      unseenUsers,
-      unseenVolumes,
+      keepers,
+      unseenUsers: along.unseenUsers,
+      unseenVolumes: [...along.unseenVolumes, ...volumes.unseen],
       failedListings,
       sharer: graph.sharerOf(root),
       unreadable: unreadableKinds(root, cascade, this.#inventory),
@@ -97,16 +92,21 @@ export class SurroundingsReader {
 
   /** Reads the volumes and the users of its cascade again, unless that was done in the last few seconds. */
   async rereadUsers(root: ScannedObject): Promise<{ endedAt: number }> {
+    const inventory = this.#inventory;
     let endedAt = -Infinity;
     const dated = <T>(read: Dated<T>): T => {
       endedAt = Math.max(endedAt, read.endedAt);
       return read.value;
     };
-    const listUsers: ListUsers = async (kind, namespace) => dated(await this.#users.recent(kind, namespace));
-    const { members } = await this.#cascade(root, listUsers, RECENT_MS, dated);
-    await usageOf([root, ...members], listUsers, this.#inventory);
-    await this.#volumesOfUnseenClaims(root, listUsers);
+    const reads: Reads = {
+      listUsers: async (kind, namespace) => dated(await this.#users.recent(kind, namespace)),
+      share: async (key, read) => dated(await inventory.cache.share(key, RECENT_MS, read)),
+    };
+    await readAlong(root, reads, inventory);
+    await volumesOfUnseenClaims(root, reads, inventory);
     await this.#followNews();
+    for (const { object } of this.#chains.looseEndsNear(root))
+      await readAlong(object, reads, inventory, isStorage);
     return { endedAt };
   }
 
@@ -140,31 +140,15 @@ export class SurroundingsReader {
     for (const kind of kindsOf(object)) this.#inventory.cache.forgetScanned(kind);
   }
 
-  #cascade(
-    root: ScannedObject,
-    listUsers: ListUsers,
-    maxAgeMs: number,
-    valueOf = <T>({ value }: Dated<T>): T => value,
-  ): Promise<Cascade> {
-    const inventory = this.#inventory;
-    return readCascade(
-      root,
-      listUsers,
-      async (key, read) => valueOf(await inventory.cache.share(key, maxAgeMs, read)),
-      inventory,
-    );
-  }
-
-  /** A claim that can't be listed may descend from the orphan, and take a kept volume along. */
-  async #volumesOfUnseenClaims(root: ScannedObject, listUsers: ListUsers): Promise<LooseEnd[]> {
-    const why = whyUnreadable(CLAIM, root.namespace, this.#inventory);
-    return why === undefined ? [] : keptVolumesNear(root, why, listUsers, this.#inventory);
-  }
-
-  /** A keeper that goes in the same cascade wants nothing. */
-  #outside(root: ScannedObject, keepers: readonly Keeper[]): Keeper[] {
-    const removal = new Removal(this.#inventory, "sure", (object) => objectKey(object) === objectKey(root));
-    return keepers.filter(({ by }) => !removal.takes(by));
+  /** Whatever else a blind spot may hide, it must not cost a claim that is in use. */
+  async #brokenChain({ object, why }: LooseEnd, reads: Reads, verifier: Verifier): Promise<BrokenChain> {
+    const along = await readAlong(object, reads, this.#inventory, isStorage);
+    return {
+      why,
+      members: await this.#members([object, ...along.members], along, verifier),
+      usedStorage: along.users[0]?.of ?? along.unseenUsers.find(({ holds }) => holds)?.object,
+      unseenStorage: along.unseenVolumes[0]?.object,
+    };
   }
 
   async #list(kind: Kind, namespace: string | undefined): Promise<void> {
@@ -182,7 +166,10 @@ export class SurroundingsReader {
     const isOpen = new Map<string | undefined, boolean>([[undefined, true]]);
     const start: ScannedObject[] = [];
     for (const object of objects) {
-      if (object.references.length === 0) continue;
+      const isKeptAttachment =
+        object.attachedTo !== undefined &&
+        (object.kept || object.ruleInputs.some((input) => this.#mayKeep(input)));
+      if (object.references.length === 0 && !isKeptAttachment) continue;
       if (!isOpen.has(object.namespace)) {
         const isMarked = (await this.namespaces.of(object)).some(({ state }) => state !== "open");
         isOpen.set(object.namespace, !isMarked && protectedNamespaceOf(object, job.policy) === undefined);
@@ -199,7 +186,11 @@ export class SurroundingsReader {
     await this.#chains.follow(start, verifier.round);
   }
 
-  async #members(objects: readonly ScannedObject[], verifier: Verifier): Promise<Member[]> {
+  async #members(
+    objects: readonly ScannedObject[],
+    { reclaimed }: Along,
+    verifier: Verifier,
+  ): Promise<Member[]> {
     const members: Member[] = [];
     for (const object of objects) {
       members.push({
@@ -207,6 +198,7 @@ export class SurroundingsReader {
         namespaces: await this.namespaces.of(object),
         keepIf: await this.#keepIf(object, verifier),
         sharer: this.#inventory.graph.sharerOf(object),
+        isReclaimed: reclaimed.has(object.uid),
       });
     }
     return members;

@@ -1,7 +1,7 @@
 import type { Keeper, Unseen } from "../../decide/deletion.ts";
 import { kindKey, resourceName, type Kind } from "../../model/kind.ts";
 import { kindsOf, objectKey, type ScannedObject } from "../../model/scanned.ts";
-import { isNamespaceKind, isStorageKind } from "../../model/well-known.ts";
+import { isStorageKind } from "../../model/well-known.ts";
 import { isExclusion, isWithheld } from "../../read/exclusion.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import type { UserListing } from "./user-listings.ts";
@@ -20,14 +20,15 @@ export interface Usage {
   readonly unseen: readonly Unseen[];
 }
 
-/** Who uses any of these objects: an orphan and its cascade. */
+/** Who uses any of these objects. The users in an `emptied` Namespace go with it, and are not sought. */
 export async function usageOf(
   objects: readonly ScannedObject[],
+  emptied: ReadonlySet<string>,
   list: ListUsers,
   inventory: Inventory,
 ): Promise<Usage> {
   const found = await Promise.all(
-    searchesFor(objects, inventory).map((search) => runSearch(search, list, inventory)),
+    searchesFor(objects, emptied, inventory).map((search) => runSearch(search, list, inventory)),
   );
   const down = objects.flatMap((object) =>
     inventory.uses
@@ -43,15 +44,15 @@ export async function usageOf(
   return { users: [...users.values()], unseen: [...found.flatMap(({ unseen }) => unseen), ...down] };
 }
 
-function searchesFor(objects: readonly ScannedObject[], { uses }: Inventory): Search[] {
-  const emptied = new Set(
-    objects.filter((each) => kindsOf(each).some(isNamespaceKind)).map(({ name }) => name),
-  );
+function searchesFor(
+  objects: readonly ScannedObject[],
+  emptied: ReadonlySet<string>,
+  { uses }: Inventory,
+): Search[] {
   const searches = new Map<string, Search>();
   for (const object of objects) {
     for (const { user: kind, isAcross } of kindsOf(object).flatMap((each) => uses.of(each))) {
       const namespace = isAcross ? undefined : object.namespace;
-      // The users in a Namespace that is deleted go with it.
       if (namespace !== undefined && emptied.has(namespace)) continue;
       const key = `${kindKey(kind)}/${namespace ?? ""}`;
       const search = searches.get(key) ?? { kind, namespace, objects: new Set() };

@@ -6,10 +6,18 @@ import { isRecord, qualifiedName } from "../../model/object.ts";
 import { objectKey, type ScannedObject } from "../../model/scanned.ts";
 import { CLAIM, isKind, VOLUME } from "../../model/well-known.ts";
 import type { ReadFailure } from "../../ports/reader.ts";
-import { isExclusion } from "../../read/exclusion.ts";
+import { isExclusion, isWithheld } from "../../read/exclusion.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import type { LooseEnd } from "./chains.ts";
+import type { Removal } from "./removal.ts";
+import { whyUnreadable } from "./unreadable-kinds.ts";
 import type { ListUsers } from "./users.ts";
+
+export interface Reads {
+  readonly listUsers: ListUsers;
+  /** For the GETs that stand in for a listing of volumes. */
+  readonly share: (key: string, read: () => Promise<Unseen[]>) => Promise<Unseen[]>;
+}
 
 export interface Cascade {
   readonly members: readonly ScannedObject[];
@@ -19,12 +27,11 @@ export interface Cascade {
 
 /**
  * All that descends from `root`. Only a whole volume shows its claim and its reclaim policy, so volumes
- * are read as soon as a claim is among them. `readOne` shares the reads that stand in for their listing.
+ * are read as soon as a claim is among them.
  */
 export async function readCascade(
   root: ScannedObject,
-  list: ListUsers,
-  readOne: (key: string, read: () => Promise<Unseen[]>) => Promise<Unseen[]>,
+  { listUsers, share }: Reads,
   inventory: Inventory,
 ): Promise<Cascade> {
   const { graph, catalog, source, job } = inventory;
@@ -38,43 +45,57 @@ export async function readCascade(
     if (claims.length === 0) return { members, unseenVolumes };
     for (const claim of claims) followed.add(objectKey(claim));
     const kind = catalog.get(VOLUME);
-    const listing = kind && (await list(kind, undefined));
+    const listing = kind && (await listUsers(kind, undefined));
     if (listing?.result.status === "complete" || !source.isLive) continue;
     const unseen = await pMap(
       claims,
-      (claim) => readOne(`volume of ${objectKey(claim)}`, () => getVolumeOf(claim, inventory)),
+      (claim) => share(`volume of ${objectKey(claim)}`, () => getVolumeOf(claim, inventory)),
       { concurrency: job.concurrency },
     );
     unseenVolumes.push(...unseen.flat());
   }
 }
 
-/** The volumes that the claims among these objects take along: by a volume's UID, that of its claim. */
-export function reclaimedVolumes(objects: readonly ScannedObject[], graph: Graph): Map<string, string> {
-  const claims = new Set(objects.filter(({ kind }) => isKind(kind, CLAIM)).map(({ uid }) => uid));
+/** By a volume's UID, that of its claim among these objects. Not for one that an owner could take from a claim that stays. */
+export function reclaimedVolumes(
+  objects: readonly ScannedObject[],
+  removal: Removal,
+  graph: Graph,
+): Map<string, string> {
   const volumes = objects.filter(({ kind }) => isKind(kind, VOLUME));
+  const uids = new Set(volumes.length === 0 ? [] : objects.map(({ uid }) => uid));
   return new Map(
-    volumes.flatMap((volume) =>
-      graph.carriersOf(volume).flatMap(({ uid }) => (claims.has(uid) ? [[volume.uid, uid] as const] : [])),
-    ),
+    volumes.flatMap((volume) => {
+      const isOwned = volume.references.some(({ uid }) => uids.has(uid));
+      const claims = graph
+        .carriersOf(volume)
+        .filter((claim) => uids.has(claim.uid) && (!isOwned || removal.takes(claim)));
+      return claims.map(({ uid }) => [volume.uid, uid] as const);
+    }),
   );
 }
 
-/** The kept volumes that would go with a claim in the orphan's reach. `why` those claims can't be listed. */
-export async function keptVolumesNear(
+/** A claim that can't be listed may descend from the orphan, and take a kept volume along. */
+export async function volumesOfUnseenClaims(
   root: ScannedObject,
-  why: string,
-  list: ListUsers,
-  { catalog, graph }: Inventory,
-): Promise<LooseEnd[]> {
+  { listUsers }: Reads,
+  inventory: Inventory,
+): Promise<{ kept: LooseEnd[]; unseen: Unseen[] }> {
+  const { catalog, graph, source } = inventory;
+  const why = whyUnreadable(CLAIM, root.namespace, inventory);
   const kind = catalog.get(VOLUME);
-  if (kind === undefined) return [];
-  await list(kind, undefined);
-  return graph.ofResource(resourceName(kind)).flatMap((object) => {
+  if (why === undefined || kind === undefined) return { kept: [], unseen: [] };
+  const { result } = await listUsers(kind, undefined);
+  const kept = graph.ofResource(resourceName(kind)).flatMap((object) => {
     const claim = object.kept ? graph.reclaimedWith(object) : undefined;
     if (claim === undefined || (root.namespace ?? claim.namespace) !== claim.namespace) return [];
     return { object, why: `its claim ${qualifiedName(claim)} can't be listed: ${why}` };
   });
+  if (result.status === "complete" || isWithheld(result) || !source.isLive) return { kept, unseen: [] };
+  return {
+    kept,
+    unseen: [{ what: resourceName(kind), why: result.why, object: root, holds: true, remedy: "sweep again" }],
+  };
 }
 
 /** Without a listing, an unbound claim still shows that it has no volume, and a bound one names its own. */

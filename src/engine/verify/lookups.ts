@@ -32,7 +32,9 @@ export async function lookUp(
 
 /** A `keepIf` takes what a lookup finds for all there is, so a lookup has every doubt that an owner has. */
 async function lookUpOne(spec: LookupSpec, from: Asker, round: Round): Promise<unknown> {
-  const target = attempt(() => locate(spec, from));
+  const target = attempt(() =>
+    spec.where?.evaluate(from.variables) === false ? undefined : locate(spec, from),
+  );
   if (target === undefined || target instanceof RuleError) return target ?? null;
   if (target.status === "unserved") return new RuleError(target.resolution.why);
   const query = lookupQuery(spec, target, from.variables, from.dependent);

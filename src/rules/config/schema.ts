@@ -52,6 +52,7 @@ const lookup = z.strictObject({
   anyNamespace: z.boolean().optional().describe("List across all namespaces, also when a name is given."),
   selector: text.optional().describe("A label selector for the listing."),
   labels: labels.optional().describe("Labels that the listed objects must have."),
+  where: text.optional().describe("CEL. False means that it is not read for this dependent, and is null."),
 });
 
 const dependents = z.strictObject({
@@ -100,7 +101,9 @@ export const useSchema = z.strictObject({
   where: text.optional().describe("CEL. False means that this user, or this item, uses nothing."),
   kind: text.optional().describe("The kind that they use."),
   names: z
-    .union([value, z.array(value).min(1)], { error: `${VALUE_FORMS}, or a list of those` })
+    .union([value, z.array(value).min(1, "expected at least one value")], {
+      error: `${VALUE_FORMS}, or a list of those`,
+    })
     .optional()
     .describe("Read on the user: the name, or the list of names, that it uses."),
   namespace: value.optional().describe("Read on the user: where those names are. Default: its own."),

@@ -11,7 +11,10 @@ rules:
         has(object.metadata.ownerReferences) || object.metadata.?managedFields.orValue([]).exists(f,
         f.?manager.orValue('').startsWith('externalsecrets.external-secrets.io/'))
     lookups:
-      everywhere: { kind: ExternalSecret.external-secrets.io, anyNamespace: true }
+      everywhere:
+        kind: ExternalSecret.external-secrets.io
+        anyNamespace: true
+        where: "!has(object.metadata.ownerReferences)"
     # A whole copy has the field manager too, and belongs to the ExternalSecret that wrote the original.
     # The manager holds a hash in place of a name of over 27 characters, so any such name may be meant.
     owner:

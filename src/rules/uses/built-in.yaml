@@ -136,6 +136,15 @@ uses:
   - by: StatefulSet.apps
     kind: StorageClass.storage.k8s.io
     names: { field: "spec.volumeClaimTemplates[*].spec.storageClassName" }
+  - by: StatefulSet.apps
+    kind: VolumeAttributesClass.storage.k8s.io
+    names: { field: "spec.volumeClaimTemplates[*].spec.volumeAttributesClassName" }
+  - by: StatefulSet.apps
+    kind: PersistentVolumeClaim
+    names: &templateSources
+      - field: spec.volumeClaimTemplates[*].spec.dataSource.name
+      - field: spec.volumeClaimTemplates[*].spec.dataSourceRef.name
+  - { by: StatefulSet.apps, kind: VolumeSnapshot.snapshot.storage.k8s.io, names: *templateSources }
 
   - { by: PersistentVolumeClaim, kind: PersistentVolume, names: { field: spec.volumeName } }
   - { by: PersistentVolumeClaim, kind: StorageClass.storage.k8s.io, names: { field: spec.storageClassName } }
@@ -151,6 +160,7 @@ uses:
   - by: PersistentVolumeClaim
     kind: VolumeSnapshot.snapshot.storage.k8s.io
     names: *sources
+    namespace: { field: spec.dataSourceRef.namespace }
     where: >-
       object.?status.?phase.orValue('') != 'Bound' &&
       object.?spec.?dataSourceRef.or(object.?spec.?dataSource).?kind.orValue('') == 'VolumeSnapshot'
@@ -211,9 +221,14 @@ uses:
     kind: Secret
     names: { annotation: volume.kubernetes.io/provisioner-deletion-secret-name }
     namespace: { annotation: volume.kubernetes.io/provisioner-deletion-secret-namespace }
+  - { by: PersistentVolume, kind: CSIDriver.storage.k8s.io, names: { field: spec.csi.driver } }
+  - by: PersistentVolume
+    kind: Endpoints
+    names: { field: spec.glusterfs.endpoints }
+    namespace: { field: spec.glusterfs.endpointsNamespace }
   - by: StorageClass.storage.k8s.io
     kind: Secret
-    each: { cel: "object.?parameters.orValue({}).filter(key, key.endsWith('-secret-name'))" }
+    each: { cel: "object.?parameters.orValue({}).filter(key, key.matches('(secret-name|SecretName)$'))" }
     names: { cel: "object.parameters[item]" }
     namespace: { cel: "object.parameters[?(item + 'space')].orValue('')" }
 
@@ -248,6 +263,9 @@ uses:
     where: item.?kind.orValue('Secret') == 'Secret'
     names: { cel: item.name }
     namespace: &itemNamespace { cel: "item.?namespace.orValue('')" }
+  - by: Gateway.gateway.networking.k8s.io
+    kind: GatewayClass.gateway.networking.k8s.io
+    names: { field: spec.gatewayClassName }
   - by: &routes
       - HTTPRoute.gateway.networking.k8s.io
       - GRPCRoute.gateway.networking.k8s.io
@@ -269,7 +287,10 @@ uses:
   - { by: Certificate.cert-manager.io, kind: Secret, names: { field: spec.secretName } }
   - by: [Issuer.cert-manager.io, ClusterIssuer.cert-manager.io]
     kind: Secret
-    names: [{ field: spec.ca.secretName }, { field: spec.acme.privateKeySecretRef.name }]
+    names:
+      - field: spec.ca.secretName
+      - field: spec.acme.privateKeySecretRef.name
+      - field: spec.acme.externalAccountBinding.keySecretRef.name
 
   - by: HelmRelease.helm.toolkit.fluxcd.io
     kind: Secret
@@ -294,8 +315,15 @@ uses:
   - by: Kustomization.kustomize.toolkit.fluxcd.io
     kind: Secret
     names: { field: spec.decryption.secretRef.name }
+  - by: &flux [HelmRelease.helm.toolkit.fluxcd.io, Kustomization.kustomize.toolkit.fluxcd.io]
+    kind: Secret
+    names: { field: spec.kubeConfig.secretRef.name }
+  - { by: *flux, kind: ServiceAccount, names: { field: spec.serviceAccountName } }
 
   - by: &monitors [Prometheus.monitoring.coreos.com, Alertmanager.monitoring.coreos.com]
     kind: Secret
-    names: [{ field: "spec.secrets[*]" }, { field: spec.configSecret }]
+    names:
+      - field: spec.secrets[*]
+      - field: spec.configSecret
+      - field: spec.additionalScrapeConfigs.name
   - { by: *monitors, kind: ConfigMap, names: { field: "spec.configMaps[*]" } }

@@ -10,6 +10,8 @@ import type { Value } from "../value.ts";
 /** As `by`: every user that has one. Fields are then read on the PodSpec, which CEL sees as `item`. */
 export const POD_SPEC = "PodSpec";
 
+const LIKE_A_PATH = /^\.?(object|item|spec|status|metadata|data|template)\.|\[|[a-z][A-Z].*\.|\..*[a-z][A-Z]/;
+
 /** One entry of `uses`, for one kind of user, checked and compiled. It knows nothing of any cluster. */
 export type Use = NamingUse | PodSpecUse;
 
@@ -50,6 +52,8 @@ export function compileUse(source: UseSource, place: Place): Use[] {
     return place.refuse("a use needs kind and names, or podSpec.");
   if (typeof namespace === "string" && !isDnsLabel(namespace))
     place.at("namespace").refuse(`${JSON.stringify(namespace)} is not a namespace's name.`);
+  if (typeof each === "string")
+    place.at("each").refuse(`it needs a list. For a path, write { field: ${JSON.stringify(each)} }.`);
   const use = {
     place,
     where,
@@ -58,7 +62,7 @@ export function compileUse(source: UseSource, place: Place): Use[] {
     names: listOf(names).map((value, index) => {
       const at = place.at("names", ...(Array.isArray(names) ? [index] : []));
       // A path that lacks its `field:` would be a name that nothing has, and so keep nothing.
-      if (typeof value === "string" && /^\.?(spec|status|metadata|data)\.|\[/.test(value))
+      if (typeof value === "string" && LIKE_A_PATH.test(value))
         at.refuse(`this is taken as the name itself. For a path, write { field: ${JSON.stringify(value)} }.`);
       return scope.value(at, value);
     }),

@@ -1,7 +1,7 @@
+import type { OwnerGroup } from "../../decide/ownership.ts";
 import { objectKey } from "../../model/scanned.ts";
 import { append } from "../../proof/name-index.ts";
-import type { PlanEntry } from "../plan/entry.ts";
-import { waveOf } from "../plan/ordering.ts";
+import type { PlanEntry } from "./entry.ts";
 
 /** One deletion, or several that use one another. */
 export type Cycle = readonly PlanEntry[];
@@ -29,4 +29,8 @@ export function stagesOf(planned: readonly PlanEntry[]): Cycle[][] {
     append(stages, wave * (planned.length + 1) + before.length, cycle);
   }
   return [...stages].sort(([a], [b]) => a - b).map(([, cycles]) => cycles);
+}
+
+function waveOf(groups: readonly OwnerGroup[]): number {
+  return Math.max(0, ...groups.map(({ status }) => status.wave));
 }
