@@ -6,7 +6,7 @@ import type { Run } from "./oracle/run.ts";
 import { BUILT_IN } from "./oracle/settings.ts";
 import { simulate } from "./simulate.ts";
 
-const SEEDS = 500;
+const SEEDS = 650;
 
 const reached = new Set<string>();
 const failures: string[] = [];

@@ -43,7 +43,8 @@ export function holdWhatIsKept(entries: readonly PlanEntry[], inventory: Invento
       const { object, keeping } = entry;
       if (keeping === undefined) continue;
       const causes = keeping.keepers.map((keeper) => departures[keeping.bestProgress]?.(keeper, object));
-      entry.goesAfter = causes.flatMap((each) => each ?? []);
+      const isDueAnyway = keeping.decideWith(keeping.keepers).decision === "delete";
+      entry.goesAfter = isDueAnyway ? [] : causes.flatMap((each) => each ?? []);
       const staying = keeping.keepers.filter((_, index) => causes[index] === undefined);
       if (staying.length === entry.keepers.length) continue;
       const decided = keeping.decideWith(staying);

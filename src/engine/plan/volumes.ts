@@ -46,10 +46,11 @@ export async function readCascade(
     for (const claim of claims) followed.add(objectKey(claim));
     const kind = catalog.get(VOLUME);
     const listing = kind && (await listUsers(kind, undefined));
-    if (listing?.result.status === "complete" || !source.isLive) continue;
+    const failure = listing?.result;
+    if (failure?.status === "complete" || !source.isLive) continue;
     const unseen = await pMap(
       claims,
-      (claim) => share(`volume of ${objectKey(claim)}`, () => getVolumeOf(claim, inventory)),
+      (claim) => share(`volume of ${objectKey(claim)}`, () => getVolumeOf(claim, failure, inventory)),
       { concurrency: job.concurrency },
     );
     unseenVolumes.push(...unseen.flat());
@@ -98,12 +99,18 @@ export async function volumesOfUnseenClaims(
   };
 }
 
-/** Without a listing, an unbound claim still shows that it has no volume, and a bound one names its own. */
-async function getVolumeOf(claim: ScannedObject, inventory: Inventory): Promise<Unseen[]> {
+/** Without a listing, a bound claim still names its volume. An unbound one shows nothing: binding writes the volume first. */
+async function getVolumeOf(
+  claim: ScannedObject,
+  listing: ReadFailure | undefined,
+  inventory: Inventory,
+): Promise<Unseen[]> {
   const { source, catalog } = inventory;
   const unseen = (why: string, remedy?: string): Unseen[] => [
     { what: "persistentvolumes", why, object: claim, holds: true, remedy },
   ];
+  const kind = catalog.get(VOLUME);
+  if (kind === undefined || listing === undefined) return unseen("discovery doesn't offer them");
   const whole = await source.get({
     kind: claim.kind,
     namespace: claim.namespace,
@@ -113,9 +120,7 @@ async function getVolumeOf(claim: ScannedObject, inventory: Inventory): Promise<
   if (whole.status === "failed") return unseen(whole.why, remedyFor(whole));
   const spec = whole.status === "found" ? whole.object.spec : undefined;
   const name = isRecord(spec) ? spec.volumeName : undefined;
-  if (typeof name !== "string" || name === "") return [];
-  const kind = catalog.get(VOLUME);
-  if (kind === undefined) return unseen("discovery doesn't offer them");
+  if (typeof name !== "string" || name === "") return unseen(listing.why, remedyFor(listing));
   const volume = await source.get({ kind, name, detail: "full" });
   if (volume.status === "failed") return unseen(volume.why, remedyFor(volume));
   if (volume.status === "found") inventory.record(kind, volume.object);

@@ -104,13 +104,16 @@ describe("a claim", () => {
 
     expect(verdicts(result)).toEqual({
       data: held("cascade-unreadable"),
-      unbound: expect.stringMatching(hasGone),
+      unbound: held("cascade-unreadable"),
       tls: DELETED,
     });
     expect(result.finding("data")?.remedy).toContain("grant get and list on persistentvolumes");
     expect(result.report.gaps).toEqual([]);
     await cluster.grant(username, [{ resources: ["persistentvolumes"], verbs: READ }]);
-    expect(verdicts(await sweep()).data).toMatch(hasGone);
+    expect(verdicts(await sweep())).toEqual({
+      data: expect.stringMatching(hasGone),
+      unbound: expect.stringMatching(hasGone),
+    });
   });
 
   test("has the read of its volume in the roles that kgc rbac prints", async () => {

@@ -109,7 +109,8 @@ describe("a DELETE", () => {
     const { outcome, deletes, log } = await sweepThrough(["throttled"], { isItem, meanwhile });
     expect({ outcome, deletes }).toEqual({ outcome: "skipped", deletes: 1 });
     const after = log.slice(log.findIndex(({ verb }) => verb === "delete"));
-    expect(after.filter(({ kind }) => kind === DEPLOYMENT)).toHaveLength(1);
+    // For a Secret, the listing of its users may show the owner first.
+    expect(after.filter(({ kind }) => kind === DEPLOYMENT).at(-1)?.verb).toBe(isItem ? "get" : "list");
   });
 
   test.each<[string, Fields]>([

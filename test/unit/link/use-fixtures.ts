@@ -35,6 +35,7 @@ const CLUSTER_SCOPED = {
   "apiregistration.k8s.io": "APIService",
   "apiextensions.k8s.io": "CustomResourceDefinition",
   "cert-manager.io": "ClusterIssuer",
+  "gateway.networking.k8s.io": "GatewayClass",
 };
 
 const kindsIn = (groups: Record<string, string>, namespaced: boolean): Kind[] =>

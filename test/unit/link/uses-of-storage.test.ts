@@ -20,6 +20,11 @@ describe("a claim", () => {
     ]);
   });
 
+  test("uses a snapshot in the namespace that it names", () => {
+    const dataSourceRef = { kind: "VolumeSnapshot", name: "seed", namespace: "prod" };
+    expect(claim({ dataSourceRef }, "Pending")).toEqual([`${SNAPSHOT} prod/seed by spec.dataSourceRef.name`]);
+  });
+
   test("that asks for no class uses none", () => {
     expect(claim({ storageClassName: "" }, "Pending")).toEqual([]);
   });
@@ -60,6 +65,7 @@ describe("a volume", () => {
     (step) => {
       const csi = { driver: "rbd.csi.ceph.com", volumeHandle: "0001", [`${step}SecretRef`]: ref };
       expect(namedBy("PersistentVolume", { spec: { csi } })).toEqual([
+        "CSIDriver.storage.k8s.io rbd.csi.ceph.com by spec.csi.driver",
         `Secret storage/key by spec.csi.${step}SecretRef.name`,
       ]);
     },
@@ -117,6 +123,13 @@ describe("a StorageClass", () => {
     "node-expand",
   ])("uses its Secret for %s", (step) => {
     expect(withParameters(secretFor(step, "key", "ceph"))).toEqual(["Secret ceph/key by parameters"]);
+  });
+
+  test.each([
+    ["csi.storage.k8s.io/secret-name", "csi.storage.k8s.io/secret-namespace"],
+    ["csiProvisionerSecretName", "csiProvisionerSecretNamespace"],
+  ])("uses the Secret in %s", (name, namespace) => {
+    expect(withParameters({ [name]: "key", [namespace]: "ceph" })).toEqual(["Secret ceph/key by parameters"]);
   });
 
   test("keeps each name with its own namespace", () => {

@@ -56,7 +56,9 @@ const ROWS: [string[], string][] = [
   ],
   [[BY, KIND, "names: data.secret"], `5:5: uses[0].names: ${NO_PATH} { field: "data.secret" }.`],
   [[BY, KIND, "names: secrets[*].name"], `5:5: uses[0].names: ${NO_PATH} { field: "secrets[*].name" }.`],
-  [[BY, KIND, "names: []"], "5:5: uses[0].names: "],
+  [[BY, KIND, "names: roleRef.name"], `5:5: uses[0].names: ${NO_PATH} { field: "roleRef.name" }.`],
+  [[BY, KIND, "each: spec.secrets", "names: { cel: item }"], "5:5: uses[0].each: it needs a list."],
+  [[BY, KIND, "names: []"], "5:5: uses[0].names: expected at least one value"],
   [[BY, KIND, "name: token"], '5:5: uses[0].name: unknown key "name". Did you mean "names"?'],
   [
     [BY, KIND, EACH, NAMES],

@@ -202,10 +202,11 @@ describe("a claim's volume", () => {
     });
   });
 
-  test("is not needed for a claim that is unbound", async () => {
+  test("may exist although the claim is unbound, where volumes can't be listed", async () => {
     const cluster = new MemoryCluster();
     const claim = cluster.add(PVC, "data", ORPHANED);
-    expect((await run(cluster, blind)).fate(claim)).toBe(DELETED);
+    expect((await run(cluster, blind)).fate(claim)).toBe(UNREADABLE);
+    expect((await run(cluster, CLAIMS_ALLOWED)).fate(claim)).toBe(DELETED);
   });
 
   test("that another claim names holds the deletion", async () => {
