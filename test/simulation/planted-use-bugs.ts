@@ -24,7 +24,7 @@ function stale(wanted: Kind): Bug {
     const first = new Map<string, KubeObject>();
     return inObjects((object, kind) => {
       if (kind !== wanted || object.spec === undefined) return object;
-      const { uid } = object.metadata;
+      const { uid = "" } = object.metadata;
       if (!first.has(uid)) first.set(uid, object);
       return first.get(uid);
     })(connection);

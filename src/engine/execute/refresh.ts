@@ -1,4 +1,5 @@
 import { kindKey } from "../../model/kind.ts";
+import { GUARDS_LIFETIME_MS } from "../../proof/permit.ts";
 import { guardReads } from "../../read/plan.ts";
 import { kindsOf, type ScannedObject } from "../../model/scanned.ts";
 import { CLAIM, isContainerKind, isKind } from "../../model/well-known.ts";
@@ -15,6 +16,14 @@ export interface Refreshed {
 
 /** A long sweep outlives its scan, so each deletion reads again what its guards depend on. */
 export async function refreshAround(root: ScannedObject, planner: Planner): Promise<Refreshed> {
+  const { clock } = planner.inventory.job.source;
+  const startedAt = clock.monotonic();
+  const refreshed = await readRound(root, planner);
+  // One slow listing leaves the quick ones old. A second round shares the slow one, and repeats those.
+  return clock.monotonic() - startedAt > GUARDS_LIFETIME_MS / 2 ? readRound(root, planner) : refreshed;
+}
+
+async function readRound(root: ScannedObject, planner: Planner): Promise<Refreshed> {
   const { inventory, surroundings } = planner;
   const cascadeNow = (): ScannedObject[] =>
     root.external === undefined ? inventory.graph.descendants([root]) : [];
@@ -35,7 +44,7 @@ export async function refreshAround(root: ScannedObject, planner: Planner): Prom
   // A new descendant may bring a kind or a Namespace that this round has not read.
   const places = new Set(cascade.map(placeKey));
   const covers = (member: ScannedObject): boolean => places.has(placeKey(member));
-  if (!cascadeNow().every(covers)) return refreshAround(root, planner);
+  if (!cascadeNow().every(covers)) return readRound(root, planner);
   const last = endings.reduce((latest, { endedAt }) => Math.max(latest, endedAt), -Infinity);
   // An item in no namespace has nothing to read.
   return { endedAt: reads.length === 0 ? inventory.job.source.clock.monotonic() : last, covers };

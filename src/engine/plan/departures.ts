@@ -1,4 +1,4 @@
-import { progressOf, PROGRESS } from "../../decide/decide.ts";
+import { progressOf, PROGRESS, type RuleDecision } from "../../decide/decide.ts";
 import type { Keeper } from "../../decide/deletion.ts";
 import { objectKey, type ScannedObject } from "../../model/scanned.ts";
 import type { Inventory } from "../scan/inventory.ts";
@@ -21,38 +21,56 @@ export function departuresWith(
 }
 
 /**
- * Holds each orphan whose keeper stays, then each that this one keeps in turn, and so on. What is left are orphans
- * that only one another keep. A keeper's deletion counts if it is as far along as the orphan's own, so that a
- * Deployment and its Secret start their grace period together. It only ever holds more, and may be called again.
+ * Holds each orphan whose keeper stays. A keeper's deletion counts if it is as far along as the orphan's own, so
+ * that a Deployment and its Secret start their grace period together. It only ever holds more, and may be called again.
  */
 export function holdWhatIsKept(entries: readonly PlanEntry[], inventory: Inventory): void {
-  const kept = entries.filter(({ keeping, result }) => keeping !== undefined && result.outcome !== "skipped");
-  if (kept.length === 0) return;
-  const byKey = new Map(entries.map((entry) => [objectKey(entry.object), entry]));
-  const reaches = (progress: number) => (object: ScannedObject) => {
-    const entry = byKey.get(objectKey(object));
-    if (entry === undefined || entry.suspect.advisory || entry.result.outcome === "skipped") return false;
-    return progress === PROGRESS.delete ? isPlanned(entry) : progressOf(entry) >= progress;
-  };
-  for (let isChanging = true; isChanging;) {
-    isChanging = false;
-    const departures = Object.values(PROGRESS).map((progress) =>
-      departuresWith(reaches(Math.max(progress, PROGRESS.report)), inventory),
-    );
-    for (const entry of kept) {
-      const { object, keeping } = entry;
-      if (keeping === undefined) continue;
-      const causes = keeping.keepers.map((keeper) => departures[keeping.bestProgress]?.(keeper, object));
-      const isDueAnyway = keeping.decideWith(keeping.keepers).decision === "delete";
-      entry.goesAfter = isDueAnyway ? [] : causes.flatMap((each) => each ?? []);
-      const staying = keeping.keepers.filter((_, index) => causes[index] === undefined);
-      if (staying.length === entry.keepers.length) continue;
-      const decided = keeping.decideWith(staying);
-      isChanging ||= progressOf(decided) !== progressOf(entry);
+  const live = entries.filter(({ result }) => result.outcome !== "skipped");
+  if (live.every(({ keeping }) => keeping === undefined)) return;
+  for (const step of [PROGRESS.report, PROGRESS.grace, PROGRESS.delete]) {
+    for (const [entry, { staying, causes, decided }] of judgeAt(step, live, inventory)) {
+      const { keeping } = entry;
+      if (step === PROGRESS.grace)
+        entry.isWanted = progressOf(decided) < step && bestProgressOf(entry) >= step;
+      if (keeping === undefined || Math.max(keeping.bestProgress, PROGRESS.report) !== step) continue;
+      entry.goesAfter = keeping.decideWith(keeping.keepers).decision === "delete" ? [] : causes;
       if (decided.decision !== "delete") entry.result = { outcome: "none" };
       Object.assign(entry, { remedy: undefined }, decided, { keepers: staying });
     }
   }
+}
+
+interface Judged {
+  readonly staying: readonly Keeper[];
+  /** The deletions that take its other keepers away. */
+  readonly causes: readonly ScannedObject[];
+  readonly decided: RuleDecision;
+}
+
+/** Drops each orphan that a keeper holds back from this step, then each that this one keeps, and so on. */
+function judgeAt(step: number, entries: readonly PlanEntry[], inventory: Inventory): Map<PlanEntry, Judged> {
+  const reaches = (entry: PlanEntry): boolean =>
+    step === PROGRESS.delete ? isPlanned(entry) : !entry.suspect.advisory && bestProgressOf(entry) >= step;
+  const going = new Set(entries.filter(reaches).map(({ object }) => objectKey(object)));
+  const judged = new Map<PlanEntry, Judged>();
+  for (let size = Infinity; going.size < size;) {
+    size = going.size;
+    const departures = departuresWith((object) => going.has(objectKey(object)), inventory);
+    for (const entry of entries) {
+      const { object, keeping } = entry;
+      if (keeping === undefined) continue;
+      const causes = keeping.keepers.map((keeper) => departures(keeper, object));
+      const staying = keeping.keepers.filter((_, index) => causes[index] === undefined);
+      const decided = keeping.decideWith(staying);
+      judged.set(entry, { staying, causes: causes.flatMap((each) => each ?? []), decided });
+      if (progressOf(decided) < step) going.delete(objectKey(object));
+    }
+  }
+  return judged;
+}
+
+function bestProgressOf(entry: PlanEntry): number {
+  return entry.keeping?.bestProgress ?? progressOf(entry);
 }
 
 /** Counts a child whose owners are several of these deletions, and no longer one whose other owner was spared. */

@@ -24,6 +24,8 @@ export interface PlanEntry extends RuleDecision {
   readonly unseenUsers: readonly Unseen[];
   /** Set where it has any keeper, since other deletions of the plan decide which of them stay. */
   readonly keeping?: Keeping | undefined;
+  /** A keeper that is not on its way out holds it, which ends its grace period. */
+  isWanted?: boolean;
   /** The deletions that take its other keepers away. */
   goesAfter?: readonly ScannedObject[];
   /** What a saved plan, or the plan that was shown, says goes along. */

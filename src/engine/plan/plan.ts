@@ -41,7 +41,7 @@ export async function makePlan(job: Job): Promise<Plan> {
   const { entries, patches } = await decideAll(planner);
   await settle(entries, planner);
   planner.expect(entries);
-  patches.push(...entries.flatMap(graceMarkFor), ...planFinalizers(planner, entries, answered));
+  patches.push(...entries.flatMap(gracePatchFor), ...planFinalizers(planner, entries, answered));
   if (!inventory.source.isLive) warnOfBlindGuards(inventory);
   warnOfSlips(inventory);
   if (inventory.source.isLive && job.uses?.length)
@@ -113,7 +113,9 @@ async function decideAll(planner: Planner): Promise<{ entries: PlanEntry[]; patc
   };
 }
 
-function graceMarkFor({ object, reason, suspect }: PlanEntry): PlannedPatch | [] {
+function gracePatchFor({ object, reason, suspect, isWanted }: PlanEntry): PlannedPatch | [] {
+  if (isWanted === true && object.orphanedSince !== undefined)
+    return { object, outcome: "planned", action: "unmark" };
   if (reason !== "grace" || object.external !== undefined || markedSince(suspect) !== undefined) return [];
   return { object, outcome: "planned", action: "mark", orphanedFrom: digestOfOwners(suspect.groups) };
 }

@@ -6,7 +6,7 @@ import { isContainerKind, isKind, SECRET } from "../../model/well-known.ts";
 import type { Inventory } from "../scan/inventory.ts";
 
 /**
- * `likely` is for counts, where a second owner that kgc can't see may well be gone. `sure` is for users, where it
+ * `likely` is for counts, where a second owner that is terminating, or that kgc can't see, is as good as gone. `sure` is for users, where it
  * may well live. `prompt` is `sure`, with no finalizer on the way.
  */
 export type Certainty = "likely" | "sure" | "prompt";
@@ -83,7 +83,9 @@ export class Removal {
     for (const reference of object.references) {
       const owner = graph.get(reference.uid, reference.name);
       if (!this.#isFollowed(object, reference)) return undefined;
-      if (owner === undefined && this.#certainty === "likely") continue;
+      const isOnItsWay = owner === undefined || (owner.terminating && !owner.finalizers.includes("orphan"));
+      if (isOnItsWay && this.#certainty === "likely" && (owner && this.#settled(owner)) === undefined)
+        continue;
       const ofOwner = owner && !owner.finalizers.includes("orphan") ? this.#settled(owner) : undefined;
       if (ofOwner === undefined) return undefined;
       for (const cause of ofOwner) causes.add(cause);

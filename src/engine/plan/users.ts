@@ -47,12 +47,14 @@ export async function usageOf(
 function searchesFor(
   objects: readonly ScannedObject[],
   emptied: ReadonlySet<string>,
-  { uses }: Inventory,
+  { uses, graph }: Inventory,
 ): Search[] {
   const searches = new Map<string, Search>();
   for (const object of objects) {
-    for (const { user: kind, isAcross } of kindsOf(object).flatMap((each) => uses.of(each))) {
-      const namespace = isAcross ? undefined : object.namespace;
+    for (const { user: kind, isAcross, template } of kindsOf(object).flatMap((each) => uses.of(each))) {
+      // A bound volume serves only its claim, which saves listing every Pod in the cluster.
+      const claim = template && kind.namespaced ? graph.reclaimedWith(object) : undefined;
+      const namespace = claim?.namespace ?? (isAcross ? undefined : object.namespace);
       if (namespace !== undefined && emptied.has(namespace)) continue;
       const key = `${kindKey(kind)}/${namespace ?? ""}`;
       const search = searches.get(key) ?? { kind, namespace, objects: new Set() };
@@ -69,7 +71,7 @@ async function runSearch(search: Search, list: ListUsers, inventory: Inventory):
   const users: Keeper[] = [];
   const unseen: Unseen[] = [];
   for (const object of search.objects) {
-    // A role in one namespace still shows the users there. A claim's volume serves no other namespace.
+    // A role in one namespace still shows the users there.
     const claim = inventory.graph.reclaimedWith(object);
     const home = object.namespace ?? claim?.namespace;
     const isNarrowed = listing.result.status === "failed" && kind.namespaced && namespace === undefined;
@@ -77,7 +79,9 @@ async function runSearch(search: Search, list: ListUsers, inventory: Inventory):
     for (const { user, field, doubt } of [...new Set([listing, near])].flatMap((each) => each.of(object)))
       users.push({ by: user, of: object, field, doubt });
 
-    const failures = (claim === undefined ? [listing, near] : [near]).flatMap(({ result }) =>
+    // Only the claim's own namespace matters to a volume, where the rest is withheld.
+    const isEnough = claim !== undefined && listing.result.status === "failed" && isWithheld(listing.result);
+    const failures = (isEnough ? [near] : [listing, near]).flatMap(({ result }) =>
       result.status === "failed" ? [result] : [],
     );
     const failure = failures.find((each) => !isWithheld(each)) ?? failures[0];

@@ -21,6 +21,8 @@ function isCollected(child: Thing, going: readonly Thing[], world: World, certai
     if (!isFollowed) return certainty === "at most";
     const owner = world.find((each) => each.uid === link.uid && isNamedBy(link, each));
     if (certainty !== "at most" && owner?.finalizers.includes("orphan")) return false;
+    // A terminating owner may finish at any moment.
+    if (certainty === "at most" && owner?.terminating) return true;
     if (certainty === "truly" || certainty === "at most") return owner === undefined || going.includes(owner);
     if (link.isInLowerCase || servingOf(kind, world) !== "served") return false;
     return owner

@@ -66,11 +66,11 @@ export async function play({ cluster, random }: Things, script: Script): Promise
       if (script.backupMs !== undefined) await cluster.clock.sleep(script.backupMs);
       if (random.percent(10)) throw new Error("the disk is full");
       saved?.add(`${metadata.uid}@${metadata.resourceVersion}`);
-      if (missing.length > 0) savedAlong.delete(metadata.uid);
+      if (missing.length > 0) savedAlong.delete(metadata.uid!);
       else
         savedAlong.set(
-          metadata.uid,
-          cascade.map((each) => each.metadata.uid),
+          metadata.uid!,
+          cascade.map((each) => each.metadata.uid!),
         );
     },
   };
