@@ -235,8 +235,30 @@ describe("reflector", () => {
 
     const result = await cluster.kgc(`${SWEEP} --enforce reflector -n ${namespace}`);
 
-    expect(verdicts(result)).toEqual({ "Secret/mirror": "delete owner-absent" });
+    expect(verdicts(result)).toEqual({
+      "Secret/db": "protected keep-if",
+      "Secret/mirror": "delete owner-absent",
+      "Secret/pushed": "protected keep-if",
+    });
     expect(await cluster.exists(mirror)).toBe(false);
     for (const copy of copies) expect(await cluster.exists(copy)).toBe(true);
+  });
+
+  test("a live source keeps a mirror that External Secrets wrote from other rules", async () => {
+    const [source, namespace] = [await cluster.namespace(), await cluster.namespace()];
+    await cluster.secret(source, "db");
+    const gone = await cluster.configMap(namespace, "gone");
+    await cluster.delete(gone);
+    const metadata = {
+      namespace,
+      name: "db",
+      ownerReferences: [ownerRef(gone)],
+      ...mirrorOf(`${source}/db`),
+    };
+    await secretWrittenBy(cluster, "external-secrets", metadata);
+
+    const result = await cluster.kgc(`${SWEEP} -n ${namespace}`);
+
+    expect(verdicts(result)).toEqual({ "Secret/db": "protected owned-elsewhere" });
   });
 });
