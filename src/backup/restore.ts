@@ -1,6 +1,7 @@
 import type { Catalog } from "../model/catalog.ts";
 import { kindKey } from "../model/kind.ts";
 import { valueAt, type Address, type ObjectMeta } from "../model/object.ts";
+import { NAMESPACE } from "../model/well-known.ts";
 import type { Clock } from "../ports/clock.ts";
 import type { ClusterReader } from "../ports/reader.ts";
 import type { ClusterWriter } from "../ports/writer.ts";
@@ -47,6 +48,8 @@ interface Step extends Omit<Restoration, "saved"> {
   /** Set if the object's owners need a second look once all are there. */
   readonly revisit?: Address | undefined;
 }
+
+const COPY_BY_HAND = "Copy what it needs from the backup";
 
 class Restore {
   readonly #request: RestoreRequest;
@@ -136,6 +139,8 @@ class Restore {
     }
     if (live.status === "failed") return { outcome: "failed", notes: [live.why] };
     if (live.status === "found") return this.#meet(saved, address, live.object.metadata);
+    const doubt = isRemadeByKubernetes(saved) ? await this.#doubtAboutNamespace(saved) : undefined;
+    if (doubt !== undefined) return { outcome: "failed", notes: [`${doubt}. ${COPY_BY_HAND}`] };
     return writer === undefined ? this.#plan(saved) : this.#create(saved, address, writer);
   }
 
@@ -189,10 +194,15 @@ class Restore {
 
   async #refill(saved: Saved, address: Address): Promise<Step> {
     const isNamespaceNew = this.#newNamespaces.has(saved.namespace);
+    const doubt = await this.#doubtAboutNamespace(saved);
     const result = await amend(this.#context, {
       address,
       detail: "full",
-      changeFor: (live) => ({ ...refill(saved, live, isNamespaceNew), live: live.metadata }),
+      changeFor: (live) => ({
+        ...refill(saved, live, isNamespaceNew),
+        ...(doubt !== undefined && { operations: [] }),
+        live: live.metadata,
+      }),
     });
     const remade = "Kubernetes has made it again";
     if (result.status === "failed") {
@@ -203,8 +213,13 @@ class Restore {
       };
     }
     const { added, clashes, live } = result.change;
+    if (doubt !== undefined) {
+      return added.length + clashes.length === 0
+        ? { outcome: "exists", notes: [remade] }
+        : { outcome: "failed", notes: [`${doubt}, so it is left as it is. ${COPY_BY_HAND}`] };
+    }
     if (clashes.length > 0) {
-      const note = `${remade}, and someone has set its ${clashes.join(", ")} otherwise, so it is left as it is. Copy what it needs from the backup`;
+      const note = `${remade}, and someone has set its ${clashes.join(", ")} otherwise, so it is left as it is. ${COPY_BY_HAND}`;
       return { outcome: "failed", notes: [note] };
     }
     this.#owners.succeed(saved, live);
@@ -212,5 +227,19 @@ class Restore {
     const revisit = saved.owners.length > 0 ? address : undefined;
     const notes = [`${remade}, and it gets back its ${added.join(", ")}`];
     return this.#handBack(saved, address, { outcome: "restored", notes, revisit });
+  }
+
+  /** Every Pod in a Namespace gets its `default` account, so a namesake's must not inherit the old one's cloud role. */
+  async #doubtAboutNamespace({ namespace: name = "" }: Saved): Promise<string | undefined> {
+    const homes = this.#request.backup.filter((each) => kindKey(each) === "Namespace" && each.name === name);
+    if (homes.length === 0 || this.#newNamespaces.has(name)) return undefined;
+    const kind = this.#target.catalog.get(NAMESPACE);
+    if (kind === undefined) return "its Namespace can't be read: discovery lacks Namespaces";
+    const live = await this.#target.get({ kind, namespace: undefined, name });
+    if (live.status === "failed") return `its Namespace can't be read: ${live.why}`;
+    if (live.status === "absent") return "its Namespace is gone";
+    return homes.some((home) => this.#owners.recognize(home, live.object.metadata))
+      ? undefined
+      : "another Namespace has the name of its own now";
   }
 }

@@ -87,6 +87,30 @@ describe("what Kubernetes makes in every namespace", () => {
     expect(await cluster.get(account)).toEqual(theirs);
   });
 
+  test("gets nothing in a Namespace that someone else has made under the same name", async () => {
+    const { account, authority, run } = await sweptNamespace();
+    await cluster.namespace(account.metadata.namespace);
+    const theirs = [await made(account), await made(authority)];
+
+    for (const args of [`${run} --dry-run`, run, `${run} sa/default`]) {
+      expect((await restored(cluster, args, 1))["ServiceAccount/default"]).toMatch(
+        /^failed: another Namespace .*Copy what it needs from the backup/,
+      );
+    }
+
+    expect([await cluster.get(account), await cluster.get(authority)]).toEqual(theirs);
+  });
+
+  test("is filled in a Namespace that an earlier run restored", async () => {
+    const { account, authority, run } = await sweptNamespace();
+    await restored(cluster, `${run} configmap/${authority.metadata.name}`);
+    await made(account);
+
+    await restored(cluster, run);
+
+    expect(await cluster.get(account)).toMatchObject(PULL);
+  });
+
   test("is filled once, and not by a dry run", async () => {
     const { account, run } = await remadeAccount();
     expect((await restored(cluster, `${run} --dry-run`))["ServiceAccount/default"]).toMatch(/^restored/);
