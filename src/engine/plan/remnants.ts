@@ -91,7 +91,7 @@ async function leftOf(
   };
   // A workload may have started its first Pod since the scan.
   const pods = catalog.get(POD);
-  const workloads = roots.filter(({ kind }) => POD_OWNERS.has(kindKey(kind)));
+  const workloads = [...roots, ...members].filter(({ kind }) => POD_OWNERS.has(kindKey(kind)));
   const podPlaces = pods === undefined ? [] : workloads.map(({ namespace }) => ({ kind: pods, namespace }));
   for (const place of distinct([...members, ...podPlaces])) {
     const objects = await verifier.round.once(leftOf, keyOf(place), () =>
@@ -100,8 +100,40 @@ async function leftOf(
     if (typeof objects === "string") return objects;
     const left = objects.find((object) => goesAlong(object) && asker.remains(object));
     if (left !== undefined) return left;
+    for (const pod of place.kind === pods ? objects : []) {
+      if (asker.remains(pod) && (await mayBeOfNewMiddle(pod, workloads, going, verifier))) return pod;
+    }
   }
   return undefined;
+}
+
+/** A Deployment's ReplicaSet or a CronJob's Job may be newer than the scan, and gone again by now. */
+async function mayBeOfNewMiddle(
+  { namespace, references }: ScannedObject,
+  workloads: readonly ScannedObject[],
+  going: ReadonlySet<string>,
+  { inventory: { catalog, graph, source }, round }: Verifier,
+): Promise<boolean> {
+  const isGoing = ({ uid }: { readonly uid: string }): boolean => going.has(uid);
+  const isMiddle = (key: string): boolean =>
+    workloads.some(
+      (each) =>
+        each.namespace === namespace &&
+        kindKey(each.kind) !== key &&
+        POD_OWNERS.get(kindKey(each.kind)) === key,
+    );
+  for (const reference of source.isLive ? references : []) {
+    const kind = resolveReference(reference, catalog)?.served;
+    if (kind === undefined || isGoing(reference) || !isMiddle(kindKey(kind))) continue;
+    // Another deletion's reads may have added it to the graph since `going` was made.
+    const known = graph.get(reference.uid);
+    if (known?.references.some(isGoing) === true) return true;
+    if (known !== undefined) continue;
+    const read = await round.get({ kind, namespace, name: reference.name, detail: "metadata" });
+    const owner = read.status === "found" ? read.object.metadata : undefined;
+    if (owner?.uid !== reference.uid || owner.ownerReferences?.some(isGoing) === true) return true;
+  }
+  return false;
 }
 
 async function cascadesOf({ rule, kinds }: BoundRule, verifier: Verifier): Promise<Cascades> {

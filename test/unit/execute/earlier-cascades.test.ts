@@ -4,6 +4,8 @@ import {
   dangling,
   DEPLOYMENT,
   type Fields,
+  POD,
+  REPLICA_SET,
   SECRET,
   WIDGET,
 } from "../../simulation/memory/index.ts";
@@ -61,4 +63,39 @@ test("two later dependents that an earlier one left behind don't wait for each o
   const cluster = clusterWith(WIDGET);
   const secrets = ["a", "b"].map((name) => cluster.add(SECRET, name, { ...OF_WEB, ...OF_A_WIDGET }));
   expect(secrets.map((await run(cluster, { rules })).fate)).toEqual([DELETED, DELETED]);
+});
+
+test.each([
+  ["waiting", "is gone again"],
+  ["waiting", "is the earlier dependent's"],
+  ["waiting", "can't be read"],
+  [DELETED, "is another Deployment's"],
+])("an orphan is %s beside a Pod whose ReplicaSet is newer than the scan and %s", async (expected, state) => {
+  const cluster = clusterWith();
+  cluster.serveWorkloads();
+  const [first, other] = [cluster.add(DEPLOYMENT, "first", OF_WEB), cluster.add(DEPLOYMENT, "other")];
+  const later = cluster.add(SECRET, "later", OF_WEB);
+  let hasStarted = false;
+  const intercept: Options["intercept"] = ({ verb, kind }) => {
+    if (verb !== "delete" || hasStarted) return undefined;
+    hasStarted = kind === DEPLOYMENT;
+    const parent = state === "is the earlier dependent's" ? first : other;
+    const owners =
+      state === "is gone again"
+        ? { owners: [dangling(REPLICA_SET, "new")] }
+        : ownedBy(cluster.add(REPLICA_SET, "new", { ...ownedBy(parent), ...(parent === first && HELD) }));
+    cluster.add(POD, "new", { ...owners, ...HELD });
+    return undefined;
+  };
+
+  const { fate, finding } = await run(cluster, {
+    rules: [byApp({ id: "first", dependents: { kinds: "Deployment.apps" } }), ...rules.slice(1)],
+    // A listing would add the ReplicaSet to the graph.
+    unlisted: [REPLICA_SET],
+    ungettable: state === "can't be read" ? [REPLICA_SET] : [],
+    intercept,
+  });
+
+  expect([fate(first), fate(later)]).toEqual([DELETED, expected]);
+  if (expected === "waiting") expect(finding(later)?.outcomeMessage).toContain("Pod default/new");
 });
