@@ -1,11 +1,14 @@
 import { isKept, KEEP } from "../../model/marks.ts";
 import { describe, EXTERNAL_KIND, type ScannedObject } from "../../model/scanned.ts";
 import type { ExternalWriter } from "../../ports/external.ts";
+import { definitionReads } from "../../proof/prove.ts";
+import type { OwnerKeeps } from "../plan/kept-items.ts";
 import { waitOf } from "../plan/ordering.ts";
-import { sortItems, type OwnerItems } from "../plan/owner-items.ts";
+import { otherFinalizers, sortItems, waitForOthers, type OwnerItems } from "../plan/owner-items.ts";
 import { doubtAboutItems, type PlannedPatch } from "../plan/patches.ts";
 import { isPlanned, type PlanEntry, type Planner } from "../plan/planner.ts";
 import type { Inventory } from "../scan/inventory.ts";
+import type { ItemsByOwner } from "../scan/items-by-owner.ts";
 import { listItemsByOwner } from "../scan/items.ts";
 import type { Verifier } from "../verify/verifier.ts";
 
@@ -24,8 +27,11 @@ export async function leftoversOf(
     inventory.addGap({ what: `the items of ${rule}`, why: itemsByOwner, rule });
     return `the adapter did not list its items: ${itemsByOwner}`;
   }
+  const mayGetMore = itemsByOwner.offersKeep && otherFinalizers(owner).length > 0;
+  const relevant = itemsByOwner.of(owner, rule).filter(({ kept }) => mayGetMore || !kept);
+  const { doubt, ...keeps } = await keepsOf(owner, itemsByOwner, mayGetMore, planner, verifier);
   const judged = new Map<string, PlanEntry>();
-  for (const item of itemsByOwner.of(owner, rule).filter(({ kept }) => !kept)) {
+  for (const item of relevant) {
     const entry = await planner.decide(await verifier.verify(item));
     if (entry === undefined) continue;
     const wait = isPlanned(entry)
@@ -33,10 +39,34 @@ export async function leftoversOf(
       : undefined;
     judged.set(item.uid, { ...entry, result: wait ?? entry.result });
   }
-  const items = sortItems({ object: owner, rule }, itemsByOwner, judged, inventory);
+  const items = sortItems({ object: owner, rule }, itemsByOwner, judged, keeps, inventory);
   const [left] = items.holding;
   if (left !== undefined) return `${describe(left)} is still there`;
-  return (compiled && doubtAboutItems(compiled, inventory)) ?? items;
+  if (doubt !== undefined && (mayGetMore || relevant.length > items.kept.length)) return doubt;
+  return (compiled && doubtAboutItems(compiled, inventory)) ?? waitForOthers(owner, items) ?? items;
+}
+
+/** By new reads, since a mark may be newer than the scan. `doubt`: one of them failed. */
+async function keepsOf(
+  owner: ScannedObject,
+  { uninstalled }: ItemsByOwner,
+  mayGetMore: boolean,
+  { surroundings: { namespaces } }: Planner,
+  { round }: Verifier,
+): Promise<OwnerKeeps & { doubt: string | undefined }> {
+  const { kind, namespace, name } = owner;
+  if (namespace !== undefined) await namespaces.reread(namespace);
+  const [home] = namespace === undefined ? [] : await namespaces.of(owner);
+  // The items' own verdicts show these two, but the owner may have no item yet.
+  const now = mayGetMore ? await round.get({ kind, namespace, name, detail: "metadata" }) : undefined;
+  const definitions = mayGetMore ? await round.observeAll(definitionReads(kind)) : [];
+  const failure = home?.state === "unreadable" ? home.why : now?.status === "failed" ? now.why : undefined;
+  return {
+    isMarked: now?.status === "found" ? isKept(now.object.metadata) : owner.kept,
+    isHomeKept: home?.state === "kept",
+    isUninstalled: uninstalled.includes(kind) || definitions.some(({ status }) => status === "superseded"),
+    doubt: failure && `${KEEP} on it or on its Namespace would not show: ${failure}`,
+  };
 }
 
 /** Has the adapter label the kept items, whose reason to stay may go with their owner. A string says what failed. */

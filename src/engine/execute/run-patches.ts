@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { describe } from "../../model/scanned.ts";
 import { describeRest } from "../plan/owner-items.ts";
 import type { PlannedPatch } from "../plan/patches.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -56,6 +57,10 @@ async function prepare(
     if (typeof items === "string") return { outcome: "waiting", message: items };
     const failure = await keepForGood(items, external, planner.inventory);
     if (failure !== undefined) return { outcome: "failed", message: failure };
+    if (items.offersKeep && (items.keepsNewItems || items.kept.length > 0)) {
+      const late = await lateItemOf(patch, planner);
+      if (late !== undefined) return { outcome: "waiting", message: late };
+    }
     return { outcome: "planned", message: describeRest(items, true) };
   }
   if (patch.action !== "mark") return { outcome: "planned" };
@@ -65,4 +70,12 @@ async function prepare(
     outcome: "skipped",
     message: `no longer due: ${entry?.message ?? "it is no orphan now"}`,
   };
+}
+
+/** The keeps take time, and the first listing is shared by every owner. A string says why the finalizer must stay on. */
+async function lateItemOf(patch: PlannedPatch, planner: Planner): Promise<string | undefined> {
+  const items = await leftoversOf(patch, planner, new Verifier(planner.inventory));
+  if (typeof items === "string") return items;
+  const [late] = items.kept;
+  return late && `${describe(late.item)} is yet to be kept, which the next sweep does`;
 }

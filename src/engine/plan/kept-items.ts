@@ -1,10 +1,8 @@
+import type { OwnerGroup } from "../../decide/ownership.ts";
 import { resourceName } from "../../model/kind.ts";
 import { KEEP } from "../../model/marks.ts";
 import { describe, homeNamespaces, type ScannedObject } from "../../model/scanned.ts";
 import { counted } from "../../model/text.ts";
-import { NAMESPACE } from "../../model/well-known.ts";
-import type { Inventory } from "../scan/inventory.ts";
-import type { ItemsByOwner } from "../scan/items-by-owner.ts";
 import type { PlanEntry } from "./planner.ts";
 
 const NAMED = 3;
@@ -18,15 +16,21 @@ export interface KeptItem {
   readonly warning?: string | undefined;
 }
 
+/** What keeps all of a terminating owner's items, even those that are yet to be written. */
+export interface OwnerKeeps {
+  readonly isMarked: boolean;
+  readonly isHomeKept: boolean;
+  readonly isUninstalled: boolean;
+}
+
 /** Undefined unless something keeps this item of a terminating owner. */
 export function keptItemOf(
   item: ScannedObject,
   entry: PlanEntry | undefined,
   owner: ScannedObject,
-  { uninstalled }: ItemsByOwner,
-  { catalog, graph }: Inventory,
+  { isHomeKept, isUninstalled }: OwnerKeeps,
 ): KeptItem | undefined {
-  if (uninstalled.includes(owner.kind)) {
+  if (isUninstalled) {
     const why = `the CRD ${resourceName(owner.kind)} is being deleted`;
     const warning = `Since ${why}, its objects are released and their items stay, but only until that CRD is installed again, or a rule takes its removal for theirs. To keep them for good, label the items ${KEEP} or name them in a keepIf.`;
     return { item, why, warning };
@@ -40,22 +44,24 @@ export function keptItemOf(
     const warning = `${KEEP} on ${describe(owner)} keeps its items only until that owner is gone. ${FOR_GOOD}`;
     return { item, why: `it is marked ${KEEP}`, warning };
   }
-  const namespaces = catalog.get(NAMESPACE);
-  const home = namespaces && graph.find(namespaces, undefined, owner.namespace ?? "");
   // Of several Namespaces, the kept one may be only a look-alike of the item's.
-  if (home?.kept === true || (entry.reason === "kept" && homeNamespaces(item).length <= 1)) {
+  if (isHomeKept || (entry.reason === "kept" && homeNamespaces(item).length <= 1)) {
     const warning = `${KEEP} on its Namespace keeps the items of ${describe(owner)} only until that Namespace is gone. ${FOR_GOOD}`;
     return { item, why: `its Namespace is marked ${KEEP}`, warning };
   }
-  const keeper = groups.find(({ keepIf }) => keepIf?.state === "holds")?.status;
+  const keeper = groups.find(({ keepIf }) => keepIf?.state === "holds");
   if (keeper === undefined) return undefined;
-  const isPassing = ["owner", "lookups"].some((variable) => keeper.rule?.keepIf?.reads.reads(variable));
-  const warning = `The keepIf of the rule ${keeper.id} reads more than the item, so it may keep the items of ${describe(owner)} only until that owner is gone. To keep them for good, label the items ${KEEP} before the next sweep.`;
+  const warning = `The keepIf of the rule ${keeper.status.id} reads more than the item, so it may keep the items of ${describe(owner)} only until that owner is gone. To keep them for good, label the items ${KEEP} before the next sweep.`;
   return {
     item,
-    why: `the keepIf of the rule ${keeper.id} is true`,
-    warning: isPassing ? warning : undefined,
+    why: `the keepIf of the rule ${keeper.status.id} is true`,
+    warning: isPassing(keeper) ? warning : undefined,
   };
+}
+
+/** Whether the rule's `keepIf` reads something that may go with the owner. */
+export function isPassing({ status }: OwnerGroup): boolean {
+  return ["owner", "lookups"].some((variable) => status.rule?.keepIf?.reads.reads(variable));
 }
 
 /** For the change's message, such as `2 items (a, b), since it is marked kgc/keep`. */

@@ -1,10 +1,20 @@
-import { KEEP } from "../../model/marks.ts";
+import { finalizerOf, KEEP } from "../../model/marks.ts";
 import type { ScannedObject } from "../../model/scanned.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import type { ItemsByOwner } from "../scan/items-by-owner.ts";
-import { describeItems, describeKept, keptItemOf, type KeptItem } from "./kept-items.ts";
+import {
+  describeItems,
+  describeKept,
+  isPassing,
+  keptItemOf,
+  type KeptItem,
+  type OwnerKeeps,
+} from "./kept-items.ts";
 import { needsOwnerGone } from "./ordering.ts";
 import type { PlanEntry } from "./planner.ts";
+
+const KUBERNETES_FINALIZER =
+  /^(?:orphan|foregroundDeletion|kubernetes|customresourcecleanup\.apiextensions\.k8s\.io|(?:[^/]+\.)?kubernetes\.io\/.+)$/;
 
 /** What a terminating owner's items mean for its release. */
 export interface OwnerItems {
@@ -15,6 +25,8 @@ export interface OwnerItems {
   /** Under `after` they wait for what goes only once the owner is gone, so the owner can't wait for them. */
   readonly later: readonly ScannedObject[];
   readonly offersKeep: boolean;
+  /** A new item would be kept too, but only for as long as the owner is there. */
+  readonly keepsNewItems: boolean;
 }
 
 /** It warns of each keep that the adapter can't make last. */
@@ -22,21 +34,50 @@ export function sortItems(
   { object: owner, rule }: { readonly object: ScannedObject; readonly rule: string },
   itemsByOwner: ItemsByOwner,
   judged: ReadonlyMap<string, PlanEntry>,
+  keeps: OwnerKeeps,
   inventory: Inventory,
 ): OwnerItems {
   const { offersKeep } = itemsByOwner;
   const holding: ScannedObject[] = [];
   const kept: KeptItem[] = [];
   const later: ScannedObject[] = [];
-  for (const item of itemsByOwner.of(owner, rule).filter((each) => !each.kept)) {
+  const items = itemsByOwner.of(owner, rule);
+  for (const item of items.filter((each) => !each.kept)) {
     const entry = judged.get(item.uid);
-    const keep = keptItemOf(item, entry, owner, itemsByOwner, inventory);
+    const keep = keptItemOf(item, entry, owner, keeps);
     if (keep !== undefined) kept.push(keep);
     else if (entry !== undefined && needsOwnerGone(entry.result)) later.push(item);
     else if (!hasOtherOwner(item, entry, owner, itemsByOwner)) holding.push(item);
     if (keep?.warning !== undefined && !offersKeep) inventory.warn(keep.warning);
   }
-  return { holding, kept, later, offersKeep };
+  // An item that has its label already still shows what the keepIf says of this owner.
+  const groups = items.flatMap(({ uid }) => judged.get(uid)?.suspect.groups ?? []);
+  const keepsNewItems =
+    keeps.isMarked ||
+    keeps.isHomeKept ||
+    keeps.isUninstalled ||
+    kept.some(({ warning }) => warning !== undefined) ||
+    groups.some((group) => group.keepIf !== undefined && isPassing(group));
+  return { holding, kept, later, offersKeep, keepsNewItems };
+}
+
+/** Those of controllers that may still write an item. A terminating object can't gain one, so the scan's are all. */
+export function otherFinalizers({ finalizers }: ScannedObject): string[] {
+  return finalizers.filter((name) => !name.startsWith(finalizerOf("")) && !KUBERNETES_FINALIZER.test(name));
+}
+
+/** An operator's last backup would come after the labels, and be an orphan once the owner is gone. */
+export function waitForOthers(owner: ScannedObject, items: OwnerItems): string | undefined {
+  const others = items.offersKeep && items.keepsNewItems ? otherFinalizers(owner) : [];
+  if (others.length === 0) return undefined;
+  return `it keeps its items, and more may be written until its other finalizers are off: ${others.join(", ")}`;
+}
+
+/** Why a `keepIf` gave no answer for the item, if one didn't. */
+export function keepIfFailure(entry: PlanEntry | undefined): string | undefined {
+  for (const { keepIf, status } of entry?.suspect.groups ?? [])
+    if (keepIf?.state === "failed") return `the rule ${status.id}: ${keepIf.why}`;
+  return undefined;
 }
 
 /** What stays behind a released owner. Undefined for nothing. */
@@ -60,6 +101,7 @@ function hasOtherOwner(
 ): boolean {
   return (
     entry?.reason === "owned-elsewhere" &&
+    keepIfFailure(entry) === undefined &&
     entry.suspect.groups.some(
       ({ state, status }) =>
         state === "present" && !itemsByOwner.of(owner, status.id).some(({ uid }) => uid === item.uid),

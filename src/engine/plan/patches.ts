@@ -4,6 +4,7 @@ import { finalizerOf } from "../../model/marks.ts";
 import { describe, EXTERNAL_KIND, homeNamespaces, type ScannedObject } from "../../model/scanned.ts";
 import type { Change } from "../../model/report.ts";
 import { counted } from "../../model/text.ts";
+import { NAMESPACE } from "../../model/well-known.ts";
 import { isWithheld } from "../../read/exclusion.ts";
 import type { BoundRule } from "../../rules/bind.ts";
 import { canFinalize } from "../../rules/compile.ts";
@@ -11,7 +12,7 @@ import { isEnforced } from "../../rules/rule-set.ts";
 import type { Rule } from "../../rules/rule.ts";
 import type { ItemsByOwner } from "../scan/items-by-owner.ts";
 import type { Inventory } from "../scan/inventory.ts";
-import { describeRest, sortItems } from "./owner-items.ts";
+import { describeRest, keepIfFailure, sortItems, waitForOthers } from "./owner-items.ts";
 import { isPlanned, type Planner, type PlanEntry } from "./planner.ts";
 
 /** A write other than a deletion, and what has become of it so far. */
@@ -110,14 +111,24 @@ function planRemoval(
   const outcome = "waiting";
   if (itemsByOwner === undefined) return { outcome, message: "the adapter did not list its items" };
   if (doubt !== undefined) return { outcome, message: doubt };
-  const items = sortItems(change, itemsByOwner, judged, inventory);
+  const { object: owner } = change;
+  const namespaces = inventory.catalog.get(NAMESPACE);
+  const home = namespaces && inventory.graph.find(namespaces, undefined, owner.namespace ?? "");
+  const keeps = {
+    isMarked: owner.kept,
+    isHomeKept: home?.kept === true,
+    isUninstalled: itemsByOwner.uninstalled.includes(owner.kind),
+  };
+  const items = sortItems(change, itemsByOwner, judged, keeps, inventory);
   for (const item of items.holding) {
     const entry = judged.get(item.uid);
     if (entry !== undefined && isPlanned(entry)) continue;
     const unjudged = inventory.scope.includes(item) ? "it is no orphan" : "it is outside this sweep's scope";
-    const why = entry?.result.message ?? entry?.message ?? unjudged;
+    const why = keepIfFailure(entry) ?? entry?.result.message ?? entry?.message ?? unjudged;
     return { outcome, message: `${describe(item)} stays: ${why}` };
   }
+  const wait = waitForOthers(owner, items);
+  if (wait !== undefined) return { outcome, message: wait };
   return { outcome: "planned", message: describeRest(items, false) };
 }
 

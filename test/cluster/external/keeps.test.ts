@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { itemStore } from "../../fixtures/adapters/item-store.ts";
 import { fault, named, uniqueName, useCluster, waitFor } from "../../support/index.ts";
 import { changes, exportsRule, TENANT_OWNER, useTenants, verdicts } from "./tenants.ts";
@@ -110,6 +110,105 @@ test("an adapter that doesn't offer keep is sent none, and the sweep warns", asy
   expect(changes(result)).toEqual({ acme: RELEASED });
   expect(result.report.warnings).toEqual([expect.stringContaining("only until that owner is gone")]);
   expect(store.asked("keep")).toEqual([]);
+});
+
+describe("an owner that also has its operator's finalizer", () => {
+  const THEIRS = "example.com/backup";
+  const HARMLESS = [OURS, "kgc/other", "kubernetes.io/hold"];
+  const BOTH = { finalizers: [OURS, THEIRS] };
+
+  test.each([
+    ["kgc/keep", true],
+    ["kgc/keep", false],
+    ["its Namespace", true],
+    ["its Namespace", false],
+    ["a keepIf", true],
+    ["a keepIf, with its item labelled", true],
+  ])("waits for it if %s keeps its items (it has one: %s), and keeps the last", async (cause, hasItem) => {
+    const { namespace, store, leaving, sweep } = await setUp(RETAINS);
+    const policy = cause.startsWith("a keepIf") ? "Retain" : "Delete";
+    const owner = await leaving("acme", policy, {
+      finalizers: [...HARMLESS, THEIRS],
+      ...(cause === "kgc/keep" && KEPT),
+    });
+    // Every later sweep would warn of kgc/other.
+    onTestFinished(async () => void (await cluster.patch(owner, { metadata: { finalizers: null } })));
+    if (cause === "its Namespace")
+      await cluster.patch(named("v1", "Namespace", namespace), { metadata: KEPT });
+    if (cause.endsWith("labelled")) store.add("acme", namespace, "acme", KEPT);
+    if (!hasItem) store.items.delete("acme");
+
+    for (const flags of ["--dry-run", ""]) {
+      expect((await sweep(flags)).report.changes).toMatchObject([
+        { outcome: "waiting", message: expect.stringContaining(THEIRS) },
+      ]);
+    }
+    store.add("last", namespace, "acme");
+    await cluster.patch(owner, { metadata: { finalizers: HARMLESS } });
+
+    expect(changes(await sweep())).toEqual({ acme: RELEASED });
+    expect(store.items.get("last")?.labels).toMatchObject(KEPT.labels);
+  });
+
+  test.each(["the owner", "its Namespace"])("waits for it if %s is marked after the scan", async (bearer) => {
+    const { namespace, store, leaving, sweep } = await setUp();
+    const owner = await leaving("acme", "Delete", BOTH);
+    store.items.delete("acme");
+    const marked = bearer === "the owner" ? owner : named("v1", "Namespace", namespace);
+    store.intercept(async () => {
+      if (store.asked("list").length === 2) await cluster.patch(marked, { metadata: KEPT });
+    });
+
+    expect(changes(await sweep())).toEqual({ acme: "remove-finalizer waiting" });
+  });
+
+  test("doesn't wait if its items are reclaimed", async () => {
+    const { store, leaving, sweep } = await setUp(RETAINS);
+    await leaving("acme", "Delete", BOTH);
+    expect(changes(await sweep())).toEqual({ acme: RELEASED });
+    expect(store.ids()).toEqual(["live-1"]);
+  });
+});
+
+test("an item that is written during the keeps holds its owner until it is kept too", async () => {
+  const { namespace, store, leaving, sweep } = await setUp();
+  await leaving("acme", "Delete", KEPT);
+  store.intercept(({ verb, id }) => {
+    if (verb === "keep" && id === "acme") store.add("last", namespace, "acme");
+  });
+
+  expect(changes(await sweep())).toEqual({ acme: "remove-finalizer waiting" });
+  expect(changes(await sweep())).toEqual({ acme: RELEASED });
+  expect(verdicts(await sweep())).toEqual({ acme: "protected kept none", last: "protected kept none" });
+});
+
+describe("an item that has a second, live owner", () => {
+  async function shared(ruleKeys: object = {}) {
+    const { namespace, store, leaving, config } = await setUp(ruleKeys);
+    await leaving("acme");
+    const second = exportsRule(store.command, { id: "second", owner: { ...TENANT_OWNER, name: "live" } });
+    const sweep = () =>
+      cluster.kgc(`sweep --yes -o json -n ${namespace}`, { config: { rules: [...config.rules, second] } });
+    return { namespace, store, sweep };
+  }
+
+  test("holds the first while its keepIf fails", async () => {
+    const { sweep } = await shared({ keepIf: "owner != null && int(owner.spec.deletionPolicy) > 0" });
+    expect((await sweep()).report.changes).toMatchObject([
+      { outcome: "waiting", message: expect.stringContaining("keepIf") },
+    ]);
+  });
+
+  test("is kept by a Namespace that is marked after the scan", async () => {
+    const { namespace, store, sweep } = await shared();
+    store.intercept(async () => {
+      if (store.asked("list").length === 2)
+        await cluster.patch(named("v1", "Namespace", namespace), { metadata: KEPT });
+    });
+
+    expect(changes(await sweep())).toEqual({ acme: RELEASED });
+    expect(store.asked("keep")).toEqual(["acme"]);
+  });
 });
 
 test("kgc release says that it hands on no keep", async () => {
