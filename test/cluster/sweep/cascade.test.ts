@@ -132,7 +132,8 @@ describe("the cascade", () => {
 
     const strict = await cluster.kgc(`${SWEEP} -n ${at.namespace} --only owner-refs`, { config });
     expect(verdicts(strict)).toEqual({ ...stays, claim: PROTECTED, cycle: DELETED });
-    expect(strict.finding("cycle")?.cascade?.count).toBe(2);
+    // The two own one another, so Kubernetes removes neither.
+    expect(strict.finding("cycle")?.cascade).toBeUndefined();
 
     const allowed = await cluster.kgc(`${DRY_RUN} -n ${at.namespace} --kinds secret --allow-kinds pvc`, {
       config,

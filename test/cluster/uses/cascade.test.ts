@@ -226,6 +226,8 @@ test("the count is what Kubernetes then removes", async () => {
   ];
   await secret("under-survivor", ownedBy(await secret("survivor", ownedBy(first, live))));
   await secret("unresolvable", ownedBy(first, ...leaked().ownerReferences));
+  const ring = await secret("ring-a", ownedBy(first));
+  await cluster.patch(ring, { metadata: ownedBy(first, await secret("ring-b", ownedBy(ring))) });
   const going = [await secret("sole", ownedBy(first)), await secret("joint", ownedBy(first, second))];
 
   const { report } = await sweep();
@@ -233,7 +235,11 @@ test("the count is what Kubernetes then removes", async () => {
   expect(report.findings.map(({ cascade }) => cascade?.count)).toEqual([2, 1]);
   expect(report.summary.cascade).toBe(2);
   for (const object of going) await waitFor("the collector", async () => !(await cluster.exists(object)));
-  await expectLeft("Secret", ["survivor", "under-survivor", "unresolvable"]);
+  await waitFor(
+    "the dead reference to go",
+    async () => (await cluster.get(ring)).metadata.ownerReferences.length === 1,
+  );
+  await expectLeft("Secret", ["ring-a", "ring-b", "survivor", "under-survivor", "unresolvable"]);
 });
 
 test("a user with a second, live owner doesn't go along, and so holds its sibling", async () => {
