@@ -236,6 +236,8 @@ describe("an operator whose CRD is uninstalled", () => {
     const definition = named("apiextensions.k8s.io/v1", "CustomResourceDefinition", `shops.${group}`);
     const sweep = (flags: string, { kgc } = cluster, more = {}) =>
       kgc(`sweep --yes -o json --min-age 0 --allow-no-owners -n ${namespace} ${flags}`, { config, ...more });
+    // A kind that vanishes during a later test's scan would fail its listing, and hold that test's deletions.
+    const uninstalled = () => waitFor("the CRD to go", async () => !(await cluster.exists(definition)));
     async function uninstall() {
       await cluster.delete(definition);
       for (const each of owners)
@@ -244,7 +246,7 @@ describe("an operator whose CRD is uninstalled", () => {
           async () => (await cluster.get(each)).metadata.deletionTimestamp !== undefined,
         );
     }
-    return { group, crd, namespace, store, config, owners, definition, sweep, uninstall };
+    return { group, crd, namespace, store, config, owners, definition, sweep, uninstall, uninstalled };
   }
   const ALL_RELEASED = Object.fromEntries(NAMES.map((name) => [name, RELEASED]));
 
@@ -283,7 +285,7 @@ describe("an operator whose CRD is uninstalled", () => {
   });
 
   test("is told from an ordinary deletion under a role that can't read CRDs", async () => {
-    const { group, store, owners, sweep, uninstall } = await install(true);
+    const { group, store, owners, sweep, uninstall, uninstalled } = await install(true);
     const { kubeconfig } = await cluster.user([
       { apiGroups: ["", group], resources: ["*"], verbs: ["get", "list", "patch"] },
     ]);
@@ -298,16 +300,18 @@ describe("an operator whose CRD is uninstalled", () => {
     expect(Object.values(changes(result))).toEqual(owners.map(() => RELEASED));
     expect(store.ids()).toEqual(NAMES.slice(1));
     expect(store.asked("keep").sort()).toEqual(NAMES.slice(1));
+    await uninstalled();
   });
 
   test("is seen where the uninstall starts after discovery, and the CRD's own read fails", async () => {
-    const { group, store, sweep, uninstall } = await install(true);
+    const { group, store, sweep, uninstall, uninstalled } = await install(true);
     const proxy = await cluster.proxy();
     proxy.on(`GET /${group}/v1/shops`, fault.before(uninstall), { times: 1 });
     proxy.on(/customresourcedefinitions\/shops/, fault.answer(403));
 
     expect(changes(await sweep("", proxy))).toEqual(ALL_RELEASED);
     expect(store.ids()).toEqual(NAMES);
+    await uninstalled();
   });
 });
 
@@ -339,6 +343,9 @@ test("an owner doesn't wait for items that go after its objects in the cluster, 
   store.intercept(async ({ verb }) => {
     if (verb === "delete") wasMapThere = await cluster.exists(map);
   });
-  await sweep();
+  expect(verdicts(await sweep())).toEqual({
+    map: "delete owner-absent deleted",
+    acme: "delete owner-absent deleted",
+  });
   expect([store.ids(), wasMapThere]).toEqual([["live-1"], false]);
 });
