@@ -6,7 +6,7 @@ import { isRecord, qualifiedName } from "../../model/object.ts";
 import { objectKey, type ScannedObject } from "../../model/scanned.ts";
 import { CLAIM, isKind, VOLUME } from "../../model/well-known.ts";
 import type { ReadFailure } from "../../ports/reader.ts";
-import { isExclusion, isWithheld } from "../../read/exclusion.ts";
+import { isExclusion } from "../../read/exclusion.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import type { LooseEnd } from "./chains.ts";
 import type { Removal } from "./removal.ts";
@@ -92,10 +92,12 @@ export async function volumesOfUnseenClaims(
     if (claim === undefined || (root.namespace ?? claim.namespace) !== claim.namespace) return [];
     return { object, why: `its claim ${qualifiedName(claim)} can't be listed: ${why}` };
   });
-  if (result.status === "complete" || isWithheld(result) || !source.isLive) return { kept, unseen: [] };
+  if (result.status === "complete" || !source.isLive) return { kept, unseen: [] };
   return {
     kept,
-    unseen: [{ what: resourceName(kind), why: result.why, object: root, holds: true, remedy: "sweep again" }],
+    unseen: [
+      { what: resourceName(kind), why: result.why, object: root, holds: true, remedy: remedyFor(result) },
+    ],
   };
 }
 

@@ -61,13 +61,18 @@ describe("a claim behind an owner that can't be read", () => {
   });
 });
 
-test("where claims can't be listed, a failed listing of volumes holds the deletion", async () => {
-  const cluster = clusterWith();
-  const root = cluster.add(CONFIG_MAP, "root", ORPHANED);
-  cluster.add(PV, "disk", { ...boundTo(cluster.add(PVC, "data", ownedBy(root))), ...KEPT });
-  const intercept: Options["intercept"] = ({ kind }) => (kind === PV ? "error" : undefined);
-  expect((await run(cluster, { ...CLAIMS_ALLOWED, unlisted: [PVC], intercept })).fate(root)).toBe(UNREADABLE);
-});
+test.each(["error", "forbidden"] as const)(
+  "where claims can't be listed, a listing of volumes that ends in %s holds the deletion",
+  async (fault) => {
+    const cluster = clusterWith();
+    const root = cluster.add(CONFIG_MAP, "root", ORPHANED);
+    cluster.add(PV, "disk", { ...boundTo(cluster.add(PVC, "data", ownedBy(root))), ...KEPT });
+    const intercept: Options["intercept"] = ({ kind }) => (kind === PV ? fault : undefined);
+    expect((await run(cluster, { ...CLAIMS_ALLOWED, unlisted: [PVC], intercept })).fate(root)).toBe(
+      UNREADABLE,
+    );
+  },
+);
 
 test.each([
   ["its account's owner", [WIDGET], [], PROTECTED],
