@@ -1,6 +1,6 @@
 import { rulesOut, type FieldSchema } from "../model/field-schema.ts";
-import { kindKey } from "../model/kind.ts";
-import { isDnsLabel } from "../model/names.ts";
+import { kindKey, type Kind } from "../model/kind.ts";
+import { isDnsLabel, isDnsSubdomain } from "../model/names.ts";
 import { didYouMean } from "../model/nearest.ts";
 import type { KubeObject } from "../model/object.ts";
 import type { Expression, Variables } from "../rules/cel/expression.ts";
@@ -65,10 +65,16 @@ function readNames(bound: BoundUse, object: KubeObject): UsedName[] {
     const namespace = namespaceOf(bound, object, use.namespace && read(use.namespace, item));
     return named.map(({ name, value }): UsedName => {
       if (name instanceof RuleError) throw name;
-      if (typeof name !== "string") throw new RuleError(`${value.origin} is no name`);
+      // Kubernetes validates the built-in fields. A config's may hold `NAMESPACE/NAME`, or `a,b`.
+      if (typeof name !== "string" || !(bound.isBuiltIn || canName(bound.used, name)))
+        throw new RuleError(`${value.origin} is no name`);
       return { name, namespace, field: fieldOf(bound, value) };
     });
   });
+}
+
+function canName({ group }: Kind, text: string): boolean {
+  return group === "rbac.authorization.k8s.io" ? !/[\s,/%]/.test(text) : isDnsSubdomain(text);
 }
 
 function evaluate(value: Pick<Value, "reads" | "evaluate">, variables: Variables): unknown {

@@ -1,5 +1,5 @@
 import type { Catalog } from "../model/catalog.ts";
-import { kindKey, type Kind } from "../model/kind.ts";
+import { kindKey, type Kind, type UnavailableApi } from "../model/kind.ts";
 import { append } from "../proof/name-index.ts";
 import { builtInUses } from "../rules/uses/built-in.ts";
 import { POD_SPEC, type NamingUse, type PodSpecUse, type Use } from "../rules/uses/use.ts";
@@ -54,10 +54,10 @@ export class Uses {
   #bind(use: NamingUse, template: PodSpecUse | undefined): void {
     const origin = template ?? use;
     const users = this.#kindsMeant(origin, "by", origin.by);
-    const outage = this.#catalog.outage(splitSpelling(origin.by).group);
+    const outage = this.#outageHiding(origin, users);
     const isBuiltIn = !this.#own.has(use) && !this.#own.has(origin);
     for (const used of this.#kindsMeant(use, "kind", use.kind)) {
-      if (users.length === 0 && outage !== undefined)
+      if (outage !== undefined)
         append(this.#down, used, { user: origin.by, why: `its API is unavailable: ${outage.why}` });
       for (const user of users) {
         const isAcross = !user.namespaced || !used.namespaced || use.namespace !== undefined;
@@ -67,6 +67,16 @@ export class Uses {
         append(this.#byUsed, used, bound);
       }
     }
+  }
+
+  /** A bare name in the config may be a kind of any API that is down, unless the core group has it. */
+  #outageHiding(use: Use, served: readonly Kind[]): UnavailableApi | undefined {
+    const { group } = splitSpelling(use.by);
+    if (group === "" && this.#own.has(use))
+      return served.some((kind) => kind.group === "") ? undefined : this.#catalog.rivalOutage(group);
+    const spelled = (api: UnavailableApi): boolean =>
+      [api.group, `${api.version}.${api.group}`].includes(group);
+    return served.some((kind) => kind.group === group) ? undefined : this.#catalog.unavailable.find(spelled);
   }
 
   /** A use only ever keeps, so an ambiguous or misspelt kind of the config's stands for all that it may mean. */

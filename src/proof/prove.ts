@@ -90,6 +90,8 @@ export interface Proved {
   readonly unseen: readonly Read[];
   /** The rule that the proof rests on, or would if that were on. */
   readonly basis?: string | undefined;
+  /** The object that now has the name of an owner which is absent by its UID. */
+  readonly replacement?: Candidate | undefined;
 }
 
 interface Answer {
@@ -151,7 +153,10 @@ export function prove(query: OwnerQuery, observations: readonly Observation[]): 
   const needs = basis?.mustBeEnforced === true ? basis.rule : undefined;
   const kept = proof === "owner-finalizing" && owners.some((owner) => owner.kept);
   const absence = new Absence(KEY, { proof, evidence, needs, kept }, receiptOf(query, answers));
-  return conclude(absence, basis?.rule);
+  return {
+    ...conclude(absence, basis?.rule),
+    replacement: proof === "owner-replaced" ? found[0] : undefined,
+  };
 }
 
 function ambiguityOf(

@@ -1,15 +1,13 @@
 import pMap from "p-map";
 import { bindingGroups, mayBeOwned } from "../../decide/ownership.ts";
+import { isWanted } from "../plan/departures.ts";
 import type { PlannedPatch } from "../plan/patches.ts";
 import type { Plan } from "../plan/plan.ts";
 import { Verifier } from "../verify/verifier.ts";
 
-/** The grace marks whose owner came back during the run. Left on, one would cut the next period short. */
-export async function staleMarks({
-  planner: { inventory },
-  entries,
-  patches,
-}: Plan): Promise<PlannedPatch[]> {
+/** The grace marks whose owner came back, or that got a user, during the run. Left on, one would cut the next period short. */
+export async function staleMarks({ planner, entries, patches }: Plan): Promise<PlannedPatch[]> {
+  const { inventory } = planner;
   const { rules, concurrency, signal } = inventory.job;
   const verifier = new Verifier(inventory);
   const patched = new Set(
@@ -22,8 +20,12 @@ export async function staleMarks({
   const found = await pMap(
     spared,
     async ({ object }): Promise<PlannedPatch[]> => {
-      const groups = signal.aborted ? [] : bindingGroups(await verifier.verify(object), rules);
-      return mayBeOwned(groups) ? [{ action: "unmark", object, outcome: "planned" }] : [];
+      if (signal.aborted) return [];
+      const ownership = await verifier.verify(object);
+      const unmark: PlannedPatch = { action: "unmark", object, outcome: "planned" };
+      if (mayBeOwned(bindingGroups(ownership, rules))) return [unmark];
+      const entry = await planner.decide(ownership);
+      return entry !== undefined && isWanted(entry) ? [unmark] : [];
     },
     { concurrency },
   );

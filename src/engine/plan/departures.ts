@@ -2,7 +2,7 @@ import { progressOf, PROGRESS, type RuleDecision } from "../../decide/decide.ts"
 import type { Keeper } from "../../decide/deletion.ts";
 import { objectKey, type ScannedObject } from "../../model/scanned.ts";
 import type { Inventory } from "../scan/inventory.ts";
-import { isPlanned, type PlanEntry } from "./entry.ts";
+import { isGoing, isPlanned, type PlanEntry } from "./entry.ts";
 import { Removal } from "./removal.ts";
 
 /** The other deletions that take an orphan's keeper away first. Undefined if it stays. */
@@ -30,8 +30,7 @@ export function holdWhatIsKept(entries: readonly PlanEntry[], inventory: Invento
   for (const step of [PROGRESS.report, PROGRESS.grace, PROGRESS.delete]) {
     for (const [entry, { staying, causes, decided }] of judgeAt(step, live, inventory)) {
       const { keeping } = entry;
-      if (step === PROGRESS.grace)
-        entry.isWanted = progressOf(decided) < step && bestProgressOf(entry) >= step;
+      if (step === PROGRESS.grace) entry.isWanted = isWanted(entry, decided);
       if (keeping === undefined || Math.max(keeping.bestProgress, PROGRESS.report) !== step) continue;
       entry.goesAfter = keeping.decideWith(keeping.keepers).decision === "delete" ? [] : causes;
       if (decided.decision !== "delete") entry.result = { outcome: "none" };
@@ -69,15 +68,18 @@ function judgeAt(step: number, entries: readonly PlanEntry[], inventory: Invento
   return judged;
 }
 
+/** Only its keepers hold it back from a grace period. */
+export function isWanted(entry: PlanEntry, decided: RuleDecision = entry): boolean {
+  return progressOf(decided) < PROGRESS.grace && bestProgressOf(entry) >= PROGRESS.grace;
+}
+
 function bestProgressOf(entry: PlanEntry): number {
   return entry.keeping?.bestProgress ?? progressOf(entry);
 }
 
 /** Counts a child whose owners are several of these deletions, and no longer one whose other owner was spared. */
 export function recountCascades(entries: readonly PlanEntry[], inventory: Inventory): void {
-  const going = entries.filter(({ result }) =>
-    ["planned", "deleted", "terminating"].includes(result.outcome),
-  );
+  const going = entries.filter(isGoing);
   const keys = new Set(going.map(({ object }) => objectKey(object)));
   const removal = new Removal(inventory, "likely", (object) => keys.has(objectKey(object)));
   for (const entry of going.filter(

@@ -49,3 +49,7 @@ export interface Approved extends Omit<CascadeReport, "kinds"> {
 export function isPlanned({ result }: PlanEntry): boolean {
   return result.outcome === "planned";
 }
+
+export function isGoing({ result }: PlanEntry): boolean {
+  return ["planned", "deleted", "terminating"].includes(result.outcome);
+}

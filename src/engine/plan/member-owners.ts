@@ -4,6 +4,8 @@ import type { Graph } from "../../model/graph.ts";
 import { describeOwner } from "../../model/owner.ts";
 import { kindsOf, objectKey, type ScannedObject } from "../../model/scanned.ts";
 import { isContainerKind } from "../../model/well-known.ts";
+import { REPLACED_OWNERS } from "../../rules/built-in.ts";
+import { isEnforced } from "../../rules/rule-set.ts";
 import type { Verifier } from "../verify/verifier.ts";
 
 export interface MemberOwners {
@@ -40,14 +42,18 @@ export async function ownersOfMember(member: ScannedObject, verifier: Verifier):
       ...(await verifier.ownersOf(member, input)),
       ...(await verifier.ownersOf(member, input, true)),
     ];
-    for (const { id, verdict, live, rivals = [], didFail } of owners) {
-      for (const { kind, namespace, name, uid = "" } of [
-        ...(verdict.state === "absent" ? [] : live),
-        ...rivals,
-      ]) {
-        const why = verdict.state === "unknown" ? (verdict.why ?? verdict.evidence) : undefined;
+    // A restored owner has a new UID, and counts as gone only where that proof is enforced.
+    const isUidProof = isEnforced(verifier.inventory.job.rules.get(REPLACED_OWNERS), rule);
+    for (const { id, verdict, live, rivals = [], replacement = [], didFail } of owners) {
+      const named = verdict.state !== "absent" ? live : isUidProof ? [] : [replacement].flat();
+      const why =
+        verdict.state === "present"
+          ? undefined
+          : verdict.state === "unknown"
+            ? (verdict.why ?? verdict.evidence)
+            : verdict.evidence;
+      for (const { kind, namespace, name, uid = "" } of [...named, ...rivals])
         keepers.push({ by: { kind, namespace, name, uid }, of: member, rule, doubt: why });
-      }
       if (verdict.state === "unknown" && (didFail === true || verdict.doubt === "rule-error"))
         doubt ??= `the rule ${rule} can't tell whether its owner ${describeOwner(id)} lives: ${verdict.why ?? verdict.evidence}`;
     }

@@ -68,20 +68,23 @@ function searchesFor(
 async function runSearch(search: Search, list: ListUsers, inventory: Inventory): Promise<Usage> {
   const { kind, namespace } = search;
   const listing = await list(kind, namespace);
+  // Roles in single namespaces still show the users there: in the object's own, and in each that is swept.
+  const isNarrowed = listing.result.status === "failed" && kind.namespaced && namespace === undefined;
+  const swept = isNarrowed ? inventory.coverage.namespacesOf(kind) : [];
+  const elsewhere = await Promise.all(swept.map((each) => list(kind, each)));
   const users: Keeper[] = [];
   const unseen: Unseen[] = [];
   for (const object of search.objects) {
-    // A role in one namespace still shows the users there.
     const claim = inventory.graph.reclaimedWith(object);
     const home = object.namespace ?? claim?.namespace;
-    const isNarrowed = listing.result.status === "failed" && kind.namespaced && namespace === undefined;
     const near = isNarrowed && home !== undefined ? await list(kind, home) : listing;
-    for (const { user, field, doubt } of [...new Set([listing, near])].flatMap((each) => each.of(object)))
+    const all = [...new Set([listing, near, ...elsewhere])];
+    for (const { user, field, doubt } of all.flatMap((each) => each.of(object)))
       users.push({ by: user, of: object, field, doubt });
 
     // Only the claim's own namespace matters to a volume, where the rest is withheld.
     const isEnough = claim !== undefined && listing.result.status === "failed" && isWithheld(listing.result);
-    const failures = (isEnough ? [near] : [listing, near]).flatMap(({ result }) =>
+    const failures = (isEnough ? [near] : all).flatMap(({ result }) =>
       result.status === "failed" ? [result] : [],
     );
     const failure = failures.find((each) => !isWithheld(each)) ?? failures[0];

@@ -24,6 +24,7 @@ export interface FoundOwner extends Owner {
   /** Why the link may mean another object than those. */
   readonly ambiguity?: string | undefined;
   readonly rivals?: readonly Candidate[];
+  readonly replacement?: Candidate | undefined;
   /** A read failed that was not withheld. */
   readonly didFail?: boolean;
 }
@@ -218,10 +219,13 @@ export class Verifier {
     const spec = link.type === "unserved" ? link.owner?.spec : link.type === "broken" ? undefined : link.spec;
     const checks = spec === undefined ? [] : readsToSpellCheck(bound.rule, spec, query, linker.catalog);
     const unchecked = await this.#spellCheck(checks);
-    const { verdict, owners, ambiguity, rivals, didFail } = await this.#prove(query, async () => {
-      const why = bound.problem ?? (await slips.in(bound.rule, kindsMeant(query)));
-      return why === undefined ? unchecked : { reason: "rule-error", why };
-    });
+    const { verdict, owners, ambiguity, rivals, replacement, didFail } = await this.#prove(
+      query,
+      async () => {
+        const why = bound.problem ?? (await slips.in(bound.rule, kindsMeant(query)));
+        return why === undefined ? unchecked : { reason: "rule-error", why };
+      },
+    );
     const [first] = owners;
     return {
       id: idOf(first),
@@ -230,6 +234,7 @@ export class Verifier {
       // A claimant is read for its claims alone, so to a `keepIf` the rest of it would look unset.
       live: link.type === "claim" ? owners.map((owner) => ({ ...owner, body: undefined })) : owners,
       rivals,
+      replacement,
       didFail: didFail || unchecked !== undefined,
       ambiguity: ambiguity && (ambiguity.why ?? ambiguity.evidence),
     };

@@ -228,7 +228,7 @@ uses:
     namespace: { field: spec.glusterfs.endpointsNamespace }
   - by: StorageClass.storage.k8s.io
     kind: Secret
-    each: { cel: "object.?parameters.orValue({}).filter(key, key.matches('(secret-name|SecretName)$'))" }
+    each: { cel: "object.?parameters.orValue({}).filter(key, key.matches('(secret-name|[sS]ecretName)$'))" }
     names: { cel: "object.parameters[item]" }
     namespace: { cel: "object.parameters[?(item + 'space')].orValue('')" }
 

@@ -353,6 +353,29 @@ describe("users that can't be listed", () => {
       cert: IN_USE,
     });
   });
+
+  test("are still seen in another swept namespace that has a role", async () => {
+    const [shop, infra] = [await stage(cluster), await stage(cluster)];
+    for (const name of ["cert", "unused"]) await shop.secret(name, leaked());
+    const certificateRefs = [{ name: "cert", namespace: shop.namespace }];
+    await gateways.create(
+      { namespace: infra.namespace, name: "edge" },
+      { spec: { listeners: [{ tls: { certificateRefs } }] } },
+    );
+    const { kubeconfig } = await cluster.user([
+      ...[shop, infra].map(({ namespace }) => ({
+        apiGroups: ["*"],
+        resources: ["*"],
+        verbs: READ,
+        namespace,
+      })),
+      { apiGroups: ["apps"], resources: ["deployments"], verbs: READ },
+    ]);
+
+    const run = await cluster.kgc(`${DRY_RUN} -n ${shop.namespace} -n ${infra.namespace}`, { kubeconfig });
+
+    expect(verdicts(run)).toEqual({ cert: IN_USE, unused: PLANNED });
+  });
 });
 
 test("users are read only where there is an orphan that they could use, once for all of them", async () => {

@@ -23,6 +23,29 @@ test("a user that stays ends the grace period, so that it starts again once the 
   expect((await run(cluster, GRACE)).fate(secret)).toBe("protected: grace");
 });
 
+test("so does a user that comes after the plan", async () => {
+  const cluster = clusterWith();
+  const secret = cluster.add(SECRET, "token", ORPHANED);
+  markedLongAgo(cluster, secret);
+  const afterPlan = () => cluster.add(DEPLOYMENT, "build", mounting(secret));
+
+  expect(changesOf(await run(cluster, { ...GRACE, afterPlan }))).toEqual(["unmark token done"]);
+  cluster.delete(cluster.find(DEPLOYMENT, "default", "build"));
+  expect((await run(cluster, GRACE)).fate(secret)).toBe("protected: grace");
+});
+
+test("a user that is due, and whose DELETE failed, ends no grace period", async () => {
+  const cluster = clusterWith();
+  const secret = cluster.add(SECRET, "token", ORPHANED);
+  markedLongAgo(cluster, secret);
+  markedLongAgo(cluster, cluster.add(DEPLOYMENT, "build", { ...ORPHANED, ...mounting(secret) }));
+  const intercept = ({ verb }) => (verb === "delete" ? "forbidden" : undefined);
+
+  const result = await run(cluster, { ...GRACE, intercept });
+
+  expect([result.fate(secret), changesOf(result)]).toEqual(["skipped", []]);
+});
+
 test("of two orphans that use one another, the unmarked one is marked while the other keeps its mark", async () => {
   const cluster = clusterWith(WIDGET);
   const [a, b] = ["a", "b"].map((name) => cluster.add(WIDGET, name, ORPHANED));

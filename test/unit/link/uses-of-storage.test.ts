@@ -128,6 +128,7 @@ describe("a StorageClass", () => {
   test.each([
     ["csi.storage.k8s.io/secret-name", "csi.storage.k8s.io/secret-namespace"],
     ["csiProvisionerSecretName", "csiProvisionerSecretNamespace"],
+    ["secretName", "secretNamespace"],
   ])("uses the Secret in %s", (name, namespace) => {
     expect(withParameters({ [name]: "key", [namespace]: "ceph" })).toEqual(["Secret ceph/key by parameters"]);
   });

@@ -28,6 +28,17 @@ describe("a descendant's owner under a rule", () => {
     expect(finding(root)?.message).toMatch(/whose owner may be .*shop\.example\.com under the rule by-app/);
   });
 
+  test("holds the deletion if it lives under a new UID, until that proof is enforced", async () => {
+    const { cluster, root } = family({ labels: { app: "web", uid: "old" } });
+    cluster.add(DEPLOYMENT, "web");
+    const byUid = [byApp({}, { uid: { label: "uid" } })];
+    const { fate, finding } = await run(cluster, { rules: byUid });
+    expect(fate(root)).toBe(PROTECTED);
+    expect(finding(root)?.message).toContain("whose owner may be Deployment.apps default/web");
+    const enforced = await run(cluster, { rules: byUid, enforce: ["replaced-owners:by-app"] });
+    expect(enforced.fate(root)).toBe(DELETED);
+  });
+
   test("holds nothing if that look-alike goes in the same cascade", async () => {
     const { cluster, root } = family(OF_SHOP);
     cluster.add(DEPLOYMENT, "shop.example.com", ownedBy(root));

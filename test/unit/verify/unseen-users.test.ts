@@ -1,7 +1,16 @@
 import { describe, expect, test } from "vitest";
 import type { Kind } from "../../../src/model/kind.ts";
-import { CLUSTER_ROLE, DEPLOYMENT, MemoryCluster, PV, PVC, SECRET } from "../../simulation/memory/index.ts";
-import { KEPT, OF_NO_NODE, type Options, ORPHANED, outageOf, run, without } from "./fixtures.ts";
+import {
+  CLUSTER_ROLE,
+  DEPLOYMENT,
+  type Fields,
+  MemoryCluster,
+  PV,
+  PVC,
+  SECRET,
+  WIDGET,
+} from "../../simulation/memory/index.ts";
+import { clusterWith, KEPT, OF_NO_NODE, type Options, ORPHANED, outageOf, run, without } from "./fixtures.ts";
 import {
   boundTo,
   CLAIMS_ALLOWED,
@@ -71,6 +80,21 @@ describe("users whose API is down", () => {
     );
   });
 
+  test.each([
+    ["Widget.example.com", UNREADABLE],
+    ["widgets.v1.example.com", UNREADABLE],
+    ["Widget", UNREADABLE],
+    ["widgets", UNREADABLE],
+    ["Widget.example.org", DELETED],
+    ["Secret", DELETED],
+  ])("may be the config's %s: %s", async (by, expected) => {
+    const cluster = clusterWith(WIDGET);
+    const claim = cluster.add(PVC, "data", ORPHANED);
+    const uses = [{ by, kind: PVC.kind, names: { annotation: "claim" } }];
+    const { fate } = await run(cluster, { ...CLAIMS_ALLOWED, uses, discovery: outageOf(WIDGET) });
+    expect(fate(claim)).toBe(expected);
+  });
+
   test("hold no claim under --allow-in-use", async () => {
     const { cluster, claim } = stage(ROLLOUT);
     expect((await run(cluster, { ...down, allowInUse: true })).fate(claim)).toBe(DELETED);
@@ -80,6 +104,66 @@ describe("users whose API is down", () => {
     const { cluster, claim } = stage(DEPLOYMENT);
     const discovery = outageOf({ ...ROLLOUT, group: "metrics.k8s.io" });
     expect((await run(cluster, { ...CLAIMS_ALLOWED, discovery })).fate(claim)).toBe(DELETED);
+  });
+});
+
+describe("under roles in single namespaces", () => {
+  const uses = [{ by: "Widget", kind: "Secret", names: { field: "spec.name" }, namespace: "shop" }];
+  const underRoles = (fault?: "error"): Options => ({
+    uses,
+    scope: { namespaces: ["shop", "infra"] },
+    intercept: ({ verb, kind, namespace }) =>
+      verb !== "list"
+        ? undefined
+        : namespace === undefined
+          ? "forbidden"
+          : kind === WIDGET && namespace === "infra"
+            ? fault
+            : undefined,
+  });
+  function secrets() {
+    const cluster = clusterWith(WIDGET);
+    cluster.add(WIDGET, "edge", { namespace: "infra", spec: { name: "used" } });
+    const add = (name: string) => cluster.add(SECRET, name, { ...ORPHANED, namespace: "shop" });
+    return { cluster, both: [add("used"), add("unused")] };
+  }
+
+  test("a user in another swept namespace holds what it uses", async () => {
+    const { cluster, both } = secrets();
+    expect(both.map((await run(cluster, underRoles())).fate)).toEqual([IN_USE, DELETED]);
+  });
+
+  test("a failed listing there holds all that it could use", async () => {
+    const { cluster, both } = secrets();
+    expect(both.map((await run(cluster, underRoles("error"))).fate)).toEqual([UNREADABLE, UNREADABLE]);
+  });
+});
+
+describe("a config's use that gives text which is no name", () => {
+  async function fateBeside(text: string, kind: Kind, orphan: Fields) {
+    const cluster = clusterWith(WIDGET);
+    const thing = cluster.add(kind, "ca", orphan);
+    cluster.add(WIDGET, "w", { annotations: { uses: text } });
+    const uses = [{ by: "Widget", kind: kind.kind, names: { annotation: "uses" } }];
+    return (await run(cluster, { uses })).fate(thing);
+  }
+
+  test.each([
+    ["default/ca", IN_USE],
+    ["ca,other", IN_USE],
+    [" ca", IN_USE],
+    ['["ca"]', IN_USE],
+    ["default:ca", IN_USE],
+    ["other.ca", DELETED],
+  ])("may mean any Secret in reach: %j", async (text, expected) => {
+    expect(await fateBeside(text, SECRET, ORPHANED)).toBe(expected);
+  });
+
+  test.each([
+    ["ca,other", IN_USE],
+    ["system:CA", DELETED],
+  ])("allows for the names of roles: %j", async (text, expected) => {
+    expect(await fateBeside(text, CLUSTER_ROLE, OF_NO_NODE)).toBe(expected);
   });
 });
 
