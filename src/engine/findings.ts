@@ -1,7 +1,7 @@
 import { scopeFlags } from "../decide/scope.ts";
 import type { Keeper } from "../decide/deletion.ts";
 import type { OwnerGroup } from "../decide/ownership.ts";
-import { idOf, objectKey, type ScannedObject } from "../model/scanned.ts";
+import { describe, idOf, objectKey, type ScannedObject } from "../model/scanned.ts";
 import { ownerKey, reportOwner } from "../model/owner.ts";
 import {
   OUTCOMES,
@@ -19,7 +19,7 @@ import {
 import { compareText } from "../model/text.ts";
 import { NAMESPACE } from "../model/well-known.ts";
 import type { PlannedPatch } from "./plan/patches.ts";
-import type { PlanEntry } from "./plan/planner.ts";
+import { isGoing, type PlanEntry } from "./plan/entry.ts";
 import { cascadeSize, compareObjects, type Plan } from "./plan/plan.ts";
 import type { Inventory } from "./scan/inventory.ts";
 
@@ -41,7 +41,7 @@ export function reportOf(plan: Plan, { dryRun, durationSeconds, stopped, backup 
     limitsExceeded: plan.limitsExceeded,
     stopped,
     backup,
-    findings: plan.entries.map(findingOf),
+    findings: findingsOf(plan.entries),
     changes: plan.patches.toSorted((a, b) => compareObjects(a.object, b.object)).map(changeOf),
     gaps,
     warnings,
@@ -63,6 +63,22 @@ export function provenanceOf(
 export function clusterOf({ job, catalog, graph }: Inventory): ClusterId {
   const kind = catalog.get(NAMESPACE);
   return { ...job.source.cluster, uid: kind && graph.find(kind, undefined, "kube-system")?.uid };
+}
+
+/** An object that is spared or held may still go with another, such as with its Namespace. */
+function findingsOf(entries: readonly PlanEntry[]): Finding[] {
+  const takers = new Map(
+    entries
+      .filter(isGoing)
+      .flatMap(({ object, cascade }) => cascade.map(({ uid }) => [uid, object] as const)),
+  );
+  return entries.map((entry) => {
+    const { outcome, message } = entry.result;
+    const taker = isGoing(entry) || outcome === "gone" ? undefined : takers.get(entry.object.uid);
+    if (taker === undefined) return findingOf(entry);
+    const notes = [message, `it still goes with ${describe(taker)}`];
+    return { ...findingOf(entry), outcomeMessage: notes.filter(Boolean).join("; ") };
+  });
 }
 
 export function findingOf(entry: PlanEntry): Finding {

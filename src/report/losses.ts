@@ -57,14 +57,26 @@ export function lossNote(cascade: CascadeReport | undefined): string | undefined
   return `deleting it destroys ${dataOf(volumes)} for good: ${someOf(volumes, MOST_NAMES)}`;
 }
 
+/** Among the findings and their cascades. */
+function countOf(kind: RegExp, findings: readonly Finding[]): number {
+  return findings
+    .flatMap(({ object, cascade }) => [[object.kind, 1] as const, ...Object.entries(cascade?.kinds ?? {})])
+    .reduce((sum, [name, count]) => sum + (kind.test(name) ? count : 0), 0);
+}
+
 /** The words around the restore command, which promise no more than the backup holds. */
 export function undoOf(report: Report): { title: string; unsaved: string[] } {
   const deleted = report.findings.filter(isDeleted);
   const volumes = volumesOf(deleted).map(({ name }) => name);
   const items = deleted.filter(({ object }) => isExternal(object)).length;
+  const snapshots = countOf(/^Volume(Group)?Snapshot$/, deleted);
+  const otherVolumes = countOf(/^PersistentVolume$/, deleted) - volumes.length;
   const unseen = report.warnings.flatMap((warning) => UNSEEN.exec(warning)?.[1] ?? []);
   const unsaved = [
     volumes.length > 0 && `${dataOf(volumes)} (${someOf(volumes, MOST_NAMES)}), which can't come back`,
+    otherVolumes > 0 &&
+      `the data of any volume with the reclaim policy Delete, of ${otherVolumes} that went without a claim`,
+    snapshots > 0 && `${counted(snapshots, "volume snapshot")}, which a restore skips`,
     items > 0 && `${counted(items, "item")} outside the cluster, which can't come back`,
     ...unseen.map((kinds) => `whatever went along of the kinds that kgc could not see: ${kinds}`),
   ].flatMap((text) => text || []);

@@ -287,6 +287,21 @@ describe("a saved plan", () => {
     });
   });
 
+  test("says that an orphan which was struck from it still goes with another", async () => {
+    const { make, service, dryRun } = await stage(cluster);
+    await service("db", leaked());
+    await make("v1", "Endpoints", "db", leaked());
+    const { report } = await dryRun();
+    const findings = report.findings.filter(({ object }) => object.kind !== "Endpoints");
+
+    const narrowed = await dryRun(planOf({ ...report, findings }));
+
+    expect(narrowed.report.findings.map(({ outcomeMessage }) => outcomeMessage)).toEqual([
+      expect.stringMatching(/^it is not in the plan; it still goes with Service .*db$/),
+      undefined,
+    ]);
+  });
+
   test("of version 0.1 still applies, although it counts no Endpoints, tokens or volumes", async () => {
     const staged = await stage(cluster);
     await handWritten(staged, "legacy");

@@ -3,6 +3,7 @@ import { renderReport } from "../../../src/report/formats.ts";
 import { CLAIM, DUE, finding, HELD, ITEM, many, notSeen, PLAIN, report, withOutcome } from "./fixtures.ts";
 
 const RESTORE = "kgc restore /backups/run";
+const ofKind = (kind) => finding({ object: { ...CLAIM.object, kind } });
 
 describe.each(["table", "markdown", "html", "junit"])("%s", (format) => {
   const render = async (more) => (await renderReport(format, report(more), PLAIN)).replaceAll("&#39;", "'");
@@ -44,6 +45,14 @@ describe.each(["table", "markdown", "html", "junit"])("%s", (format) => {
 
   it.each([
     ["a volume's data", [CLAIM], [], "the data of 1 volume (pv-cart), which can't come back"],
+    ["a snapshot", [ofKind("VolumeSnapshot")], [], "1 volume snapshot, which a restore skips"],
+    [
+      "snapshots that went along",
+      [finding({ cascade: { count: 2, kinds: { VolumeSnapshot: 2 } } })],
+      [],
+      "2 volume snapshots",
+    ],
+    ["a lone volume's data", [ofKind("PersistentVolume")], [], "of 1 that went without a claim"],
     ["an item outside the cluster", [finding({ object: ITEM })], [], "1 item outside the cluster"],
     [
       "a kind that was not seen",
