@@ -6,7 +6,7 @@ import type { ScannedObject } from "../model/scanned.ts";
 import { counted } from "../model/text.ts";
 import { cascadeOf, changeOf, clusterOf } from "./findings.ts";
 import type { Approved } from "./plan/entry.ts";
-import type { PlannedPatch } from "./plan/patches.ts";
+import { hasWrites, type PlannedPatch } from "./plan/patches.ts";
 import { isPlanned, type PlanEntry } from "./plan/planner.ts";
 import { compareObjects, demandOf, settle, type Plan } from "./plan/plan.ts";
 
@@ -137,7 +137,7 @@ function skipUnapproved(
     JSON.stringify([action, object.uid, rule]);
   const keys = new Set(approved.map(keyOf));
   for (const patch of patches) {
-    const needsApproval = patch.outcome === "planned" && patch.action !== "unmark";
+    const needsApproval = hasWrites(patch) && patch.action !== "unmark";
     if (needsApproval && !keys.has(keyOf(changeOf(patch))))
       Object.assign(patch, { outcome: "skipped", message });
   }

@@ -8,6 +8,7 @@ import { runPatches } from "./execute/run-patches.ts";
 import { staleMarks } from "./execute/stale-marks.ts";
 import { clusterOf, findingOf, reportOf } from "./findings.ts";
 import type { Job } from "./job.ts";
+import { hasWrites } from "./plan/patches.ts";
 import { isPlanned } from "./plan/planner.ts";
 import { makePlan, type Plan } from "./plan/plan.ts";
 import { Stopwatch } from "./stopwatch.ts";
@@ -45,7 +46,7 @@ export async function sweep(job: Job, options: SweepOptions): Promise<Report> {
   let plan = await approvedPlan(job, savedPlan);
   const backup = job.signal.aborted ? undefined : await openBackup?.(clusterOf(plan.planner.inventory));
 
-  const hasWork = plan.entries.some(isPlanned) || plan.patches.some(({ outcome }) => outcome === "planned");
+  const hasWork = plan.entries.some(isPlanned) || plan.patches.some(hasWrites);
   if (confirm !== undefined && hasWork && plan.limitsExceeded.length === 0) {
     if (!(await stopwatch.pausedFor(confirm(report(plan))))) {
       skipTheRest(plan, job.signal.aborted ? "the run stopped first" : "declined");
@@ -109,7 +110,7 @@ async function planUnlessStopped(job: Job): Promise<Plan> {
 function skipTheRest({ entries, patches }: Plan, message: string): void {
   const skipped = { outcome: "skipped", message } as const;
   for (const entry of entries.filter(isPlanned)) entry.result = skipped;
-  for (const patch of patches.filter(({ outcome }) => outcome === "planned")) Object.assign(patch, skipped);
+  for (const patch of patches.filter(hasWrites)) Object.assign(patch, skipped);
 }
 
 function reporter(

@@ -12,12 +12,20 @@ import type { ItemsByOwner } from "../scan/items-by-owner.ts";
 import { listItemsByOwner } from "../scan/items.ts";
 import type { Verifier } from "../verify/verifier.ts";
 
-/** An owner's items, by a `list` that `verifier` makes after the deletions. A string says why its finalizer must stay on. */
+export interface Leftovers {
+  readonly items: OwnerItems;
+  /** Why the finalizer must stay on. */
+  readonly wait: string | undefined;
+}
+
+const UNLISTED: OwnerItems = { holding: [], kept: [], later: [], offersKeep: false, keepsNewItems: false };
+
+/** An owner's items, by a `list` that `verifier` makes after the deletions. */
 export async function leftoversOf(
   { object: owner, rule = "" }: PlannedPatch,
   planner: Planner,
   verifier: Verifier,
-): Promise<OwnerItems | string> {
+): Promise<Leftovers> {
   const { inventory } = planner;
   const compiled = inventory.rules.get(rule)?.rule;
   const adapter = compiled?.adapter;
@@ -25,7 +33,7 @@ export async function leftoversOf(
     adapter === undefined ? "the rule has none" : await listItemsByOwner(adapter, verifier);
   if (typeof itemsByOwner === "string") {
     inventory.addGap({ what: `the items of ${rule}`, why: itemsByOwner, rule });
-    return `the adapter did not list its items: ${itemsByOwner}`;
+    return { items: UNLISTED, wait: `the adapter did not list its items: ${itemsByOwner}` };
   }
   const mayGetMore = itemsByOwner.offersKeep && otherFinalizers(owner).length > 0;
   const relevant = itemsByOwner.of(owner, rule).filter(({ kept }) => mayGetMore || !kept);
@@ -41,9 +49,10 @@ export async function leftoversOf(
   }
   const items = sortItems({ object: owner, rule }, itemsByOwner, judged, keeps, inventory);
   const [left] = items.holding;
-  if (left !== undefined) return `${describe(left)} is still there`;
-  if (doubt !== undefined && (mayGetMore || relevant.length > items.kept.length)) return doubt;
-  return (compiled && doubtAboutItems(compiled, inventory)) ?? waitForOthers(owner, items) ?? items;
+  if (left !== undefined) return { items, wait: `${describe(left)} is still there` };
+  if (doubt !== undefined && (mayGetMore || relevant.length > items.kept.length))
+    return { items, wait: doubt };
+  return { items, wait: (compiled && doubtAboutItems(compiled, inventory)) ?? waitForOthers(owner, items) };
 }
 
 /** By new reads, since a mark may be newer than the scan. `doubt`: one of them failed. */

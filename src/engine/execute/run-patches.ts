@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import { describe } from "../../model/scanned.ts";
-import { describeRest } from "../plan/owner-items.ts";
-import type { PlannedPatch } from "../plan/patches.ts";
+import { describeRest, describeWait } from "../plan/owner-items.ts";
+import { hasWrites, type PlannedPatch } from "../plan/patches.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Planner } from "../plan/planner.ts";
 import { Verifier } from "../verify/verifier.ts";
@@ -20,11 +20,7 @@ export async function runPatches(
     const { outcome, message } = await runPatch(patch, planner, verifier, writers);
     Object.assign(patch, { outcome, message });
   };
-  await pMap(
-    patches.filter(({ outcome }) => outcome === "planned"),
-    run,
-    { concurrency: inventory.job.concurrency },
-  );
+  await pMap(patches.filter(hasWrites), run, { concurrency: inventory.job.concurrency });
 }
 
 async function runPatch(
@@ -53,10 +49,12 @@ async function prepare(
   { external }: Writers,
 ): Promise<Ending> {
   if (patch.action === "remove-finalizer") {
-    const items = await leftoversOf(patch, planner, verifier);
-    if (typeof items === "string") return { outcome: "waiting", message: items };
+    const { items, wait } = await leftoversOf(patch, planner, verifier);
     const failure = await keepForGood(items, external, planner.inventory);
     if (failure !== undefined) return { outcome: "failed", message: failure };
+    // A release that the plan showed as waiting was never agreed to.
+    const why = wait ?? (patch.outcome === "waiting" ? "the next sweep releases it" : undefined);
+    if (why !== undefined) return { outcome: "waiting", message: describeWait(why, items, true) };
     if (items.offersKeep && (items.keepsNewItems || items.kept.length > 0)) {
       const late = await lateItemOf(patch, planner);
       if (late !== undefined) return { outcome: "waiting", message: late };
@@ -74,8 +72,8 @@ async function prepare(
 
 /** The keeps take time, and the first listing is shared by every owner. A string says why the finalizer must stay on. */
 async function lateItemOf(patch: PlannedPatch, planner: Planner): Promise<string | undefined> {
-  const items = await leftoversOf(patch, planner, new Verifier(planner.inventory));
-  if (typeof items === "string") return items;
+  const { items, wait } = await leftoversOf(patch, planner, new Verifier(planner.inventory));
+  if (wait !== undefined) return wait;
   const [late] = items.kept;
   return late && `${describe(late.item)} is yet to be kept, which the next sweep does`;
 }

@@ -60,7 +60,7 @@ export function keptItemOf(
 }
 
 /** Whether the rule's `keepIf` reads something that may go with the owner. */
-export function isPassing({ status }: OwnerGroup): boolean {
+export function isPassing({ status }: Pick<OwnerGroup, "status">): boolean {
   return ["owner", "lookups"].some((variable) => status.rule?.keepIf?.reads.reads(variable));
 }
 

@@ -92,6 +92,12 @@ export function describeRest({ kept, later, offersKeep }: OwnerItems, isDone: bo
   return parts.length === 0 ? undefined : parts.join("; ");
 }
 
+/** Why the finalizer stays on, and what is labelled meanwhile. */
+export function describeWait(wait: string, items: OwnerItems, isDone: boolean): string {
+  const labelled = items.offersKeep ? describeRest({ ...items, later: [] }, isDone) : undefined;
+  return labelled === undefined ? wait : `${wait}; ${labelled}`;
+}
+
 /** A link that may mean this very owner shows no other, although it has found a namesake. */
 function hasOtherOwner(
   item: ScannedObject,

@@ -12,7 +12,14 @@ import { isEnforced } from "../../rules/rule-set.ts";
 import type { Rule } from "../../rules/rule.ts";
 import type { ItemsByOwner } from "../scan/items-by-owner.ts";
 import type { Inventory } from "../scan/inventory.ts";
-import { describeRest, keepIfFailure, sortItems, waitForOthers } from "./owner-items.ts";
+import {
+  describeRest,
+  describeWait,
+  keepIfFailure,
+  sortItems,
+  waitForOthers,
+  type OwnerItems,
+} from "./owner-items.ts";
 import { isPlanned, type Planner, type PlanEntry } from "./planner.ts";
 
 /** A write other than a deletion, and what has become of it so far. */
@@ -22,6 +29,12 @@ export interface PlannedPatch extends Pick<Change, "action" | "rule"> {
   readonly orphanedFrom?: string | undefined;
   outcome: Change["outcome"];
   message?: string | undefined;
+  /** The release waits, and its kept items are labelled meanwhile: someone may clear the finalizers by hand. */
+  keepsMeanwhile?: boolean;
+}
+
+export function hasWrites({ outcome, keepsMeanwhile }: PlannedPatch): boolean {
+  return outcome === "planned" || (outcome === "waiting" && keepsMeanwhile === true);
 }
 
 /** `listings` has the rules whose adapter listed its items in this run. */
@@ -69,7 +82,7 @@ export function doubtAboutItems(rule: Rule, { slips, coverage }: Inventory): str
   return failure && `a slip in the rule would not show: ${failure.evidence}`;
 }
 
-function ownerKindOf(rule: Rule, { catalog }: Inventory): Kind | undefined {
+export function ownerKindOf(rule: Rule, { catalog }: Inventory): Kind | undefined {
   const spelling = canFinalize(rule) ? rule.owners[0]?.kind.literal : undefined;
   const resolution = spelling === undefined ? undefined : catalog.resolve(spelling);
   return resolution?.status === "served" ? resolution.kind : undefined;
@@ -87,7 +100,7 @@ function ownersInScope(kind: Kind, { scope, graph }: Inventory): ScannedObject[]
   );
 }
 
-function wantsFinalizer(
+export function wantsFinalizer(
   owner: ScannedObject,
   { status, rule, problem }: BoundRule,
   { job }: Inventory,
@@ -107,10 +120,9 @@ function planRemoval(
   doubt: string | undefined,
   judged: ReadonlyMap<string, PlanEntry>,
   inventory: Inventory,
-): Pick<PlannedPatch, "outcome" | "message"> {
+): Pick<PlannedPatch, "outcome" | "message" | "keepsMeanwhile"> {
   const outcome = "waiting";
   if (itemsByOwner === undefined) return { outcome, message: "the adapter did not list its items" };
-  if (doubt !== undefined) return { outcome, message: doubt };
   const { object: owner } = change;
   const namespaces = inventory.catalog.get(NAMESPACE);
   const home = namespaces && inventory.graph.find(namespaces, undefined, owner.namespace ?? "");
@@ -120,16 +132,25 @@ function planRemoval(
     isUninstalled: itemsByOwner.uninstalled.includes(owner.kind),
   };
   const items = sortItems(change, itemsByOwner, judged, keeps, inventory);
-  for (const item of items.holding) {
+  const wait = doubt ?? itemThatStays(items, judged, inventory) ?? waitForOthers(owner, items);
+  if (wait === undefined) return { outcome: "planned", message: describeRest(items, false) };
+  const keepsMeanwhile = items.offersKeep && items.kept.length > 0;
+  return { outcome, message: describeWait(wait, items, false), keepsMeanwhile };
+}
+
+function itemThatStays(
+  { holding }: OwnerItems,
+  judged: ReadonlyMap<string, PlanEntry>,
+  inventory: Inventory,
+): string | undefined {
+  for (const item of holding) {
     const entry = judged.get(item.uid);
     if (entry !== undefined && isPlanned(entry)) continue;
     const unjudged = inventory.scope.includes(item) ? "it is no orphan" : "it is outside this sweep's scope";
     const why = keepIfFailure(entry) ?? entry?.result.message ?? entry?.message ?? unjudged;
-    return { outcome, message: `${describe(item)} stays: ${why}` };
+    return `${describe(item)} stays: ${why}`;
   }
-  const wait = waitForOthers(owner, items);
-  if (wait !== undefined) return { outcome, message: wait };
-  return { outcome: "planned", message: describeRest(items, false) };
+  return undefined;
 }
 
 function warnOfUntendedFinalizers(inventory: Inventory, tended: ReadonlySet<string>): void {

@@ -19,6 +19,7 @@ import { holdWhatIsKept, recountCascades } from "./departures.ts";
 import { planFinalizers, type PlannedPatch } from "./patches.ts";
 import { isPlanned, Planner, type PlanEntry } from "./planner.ts";
 import { holdBackSuccessors } from "./ordering.ts";
+import { holdUntilFinalized } from "./unfinalized.ts";
 
 export interface Plan {
   readonly planner: Planner;
@@ -39,6 +40,7 @@ export async function makePlan(job: Job): Promise<Plan> {
   const answered = await scanItems(inventory, planner.verifier);
   const scanned = inventory.graph.size;
   const { entries, patches } = await decideAll(planner);
+  holdUntilFinalized(entries, inventory);
   await settle(entries, planner);
   planner.expect(entries);
   patches.push(...entries.flatMap(gracePatchFor), ...planFinalizers(planner, entries, answered));

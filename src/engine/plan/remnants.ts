@@ -51,9 +51,12 @@ export async function remnantOf(
   );
   const named = cascades.byOwner.of(asker).map(({ object }) => inventory.graph.known(object) ?? object);
   const unnamed = cascades.unnamed.filter((object) => isNear(object, asker));
-  // Two dependents of the later rule would wait for each other.
-  const counts = ({ uid, ruleInputs }: ScannedObject): boolean =>
-    uid !== asker.object.uid && !(cascades.remnants.has(uid) && ruleInputs.some(isOf(asker.rule)));
+  // Two remnants that are dependents of the later rule would wait for each other, unless one is terminating.
+  const waitsInTurn = ({ uid, terminating, ruleInputs }: ScannedObject): boolean =>
+    !terminating &&
+    [uid, asker.object.uid].every((each) => cascades.remnants.has(each)) &&
+    ruleInputs.some(isOf(asker.rule));
+  const counts = (object: ScannedObject): boolean => object.uid !== asker.object.uid && !waitsInTurn(object);
   for (const [roots, certainty] of [
     [named, "goes"],
     [unnamed, "may have to go"],

@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { itemStore } from "../../fixtures/adapters/item-store.ts";
-import { fault, named, uniqueName, useCluster, waitFor } from "../../support/index.ts";
+import { danglingRef, fault, named, uniqueName, useCluster, waitFor } from "../../support/index.ts";
 import { changes, exportsRule, TENANT_OWNER, useTenants, verdicts } from "./tenants.ts";
 
 const cluster = useCluster({ controllerManager: true });
@@ -101,6 +101,43 @@ test.each([
   expect(changes(await sweep())).toEqual({ acme: RELEASED });
 });
 
+describe("an owner that kgc itself deletes", () => {
+  const orphaned = () => ({
+    ownerReferences: [danglingRef("rbac.authorization.k8s.io/v1beta1", "ClusterRole")],
+  });
+
+  test("gets its finalizer first, so that its keepIf is heard", async () => {
+    const { namespace, store, tenant, sweep } = await setUp({ ...RETAINS, finalizer: true });
+    const owner = await tenant("acme", orphaned());
+    await cluster.patch(owner, { spec: { deletionPolicy: "Retain" } });
+    store.add("acme", namespace, "acme");
+
+    for (const flags of ["--dry-run", ""]) {
+      expect((await sweep(`--min-age 0 ${flags}`)).finding(owner)).toMatchObject({
+        outcome: "waiting",
+        outcomeMessage: expect.stringContaining(`must first get the finalizer ${OURS}`),
+      });
+    }
+    expect((await sweep("--min-age 0")).finding(owner)?.outcome).toBe("terminating");
+    expect(changes(await sweep("--min-age 0"))).toEqual({ acme: RELEASED });
+    expect(verdicts(await sweep("--min-age 0"))).toEqual({ acme: "protected kept none" });
+  });
+
+  test("holds back the orphan that it would go with", async () => {
+    const { namespace, tenant, sweep } = await setUp({ ...RETAINS, finalizer: true });
+    const parent = await cluster.configMap(namespace, "parent", orphaned());
+    const { name, uid } = parent.metadata;
+    await tenant("acme", { ownerReferences: [{ apiVersion: "v1", kind: "ConfigMap", name, uid }] });
+    expect((await sweep("--min-age 0 --dry-run")).finding(parent)?.outcome).toBe("waiting");
+  });
+
+  test("goes at once under a rule with no such keepIf", async () => {
+    const { tenant, sweep } = await setUp({ finalizer: true });
+    const owner = await tenant("acme", orphaned());
+    expect((await sweep("--min-age 0")).finding(owner)?.outcome).toBe("deleted");
+  });
+});
+
 test("an adapter that doesn't offer keep is sent none, and the sweep warns", async () => {
   const { store, leaving, sweep } = await setUp(RETAINS, false);
   await leaving("acme", "Retain");
@@ -148,6 +185,21 @@ describe("an owner that also has its operator's finalizer", () => {
 
     expect(changes(await sweep())).toEqual({ acme: RELEASED });
     expect(store.items.get("last")?.labels).toMatchObject(KEPT.labels);
+  });
+
+  test("has its items labelled meanwhile, so they outlast finalizers that are cleared by hand", async () => {
+    const { store, leaving, sweep } = await setUp(RETAINS);
+    const owner = await leaving("acme", "Retain", BOTH);
+
+    expect((await sweep("--dry-run")).report.changes[0]?.message).toContain("is first put on 1 item (acme)");
+    expect(store.asked("keep")).toEqual([]);
+    expect((await sweep()).report.changes).toMatchObject([
+      { outcome: "waiting", message: expect.stringContaining("is now on 1 item (acme)") },
+    ]);
+    expect((await cluster.get(owner)).metadata.finalizers).toEqual(BOTH.finalizers);
+    await cluster.patch(owner, { metadata: { finalizers: null } });
+
+    expect(verdicts(await sweep())).toEqual({ acme: "protected kept none" });
   });
 
   test.each(["the owner", "its Namespace"])("waits for it if %s is marked after the scan", async (bearer) => {

@@ -57,6 +57,18 @@ test("credentials wait for the Job's Pod: in a dry run, in the same run and in t
   expect((await sweep(namespace)).finding(token)?.outcome).toBe("deleted");
 });
 
+test("credentials wait for a terminating Pod that their own rule covers too", async () => {
+  const namespace = await cluster.namespace();
+  await startJob(namespace, "pr-41", runBy("pr-41"));
+  const token = await cluster.secret(namespace, "token", { labels: runBy("pr-41") });
+  const wider = config.replace("kinds: [Secret]", "kinds: [Secret, Pod]");
+  expect(wider).not.toBe(config);
+  const kgc = (line: string) => cluster.kgc(line, { config: wider });
+
+  for (const run of ["first", "second"])
+    expect((await sweep(namespace, "", { kgc })).finding(token)?.outcome, run).toBe("waiting");
+});
+
 test("credentials wait for a Pod that the scan didn't see", async () => {
   const namespace = await cluster.namespace();
   await startJob(namespace, "pr-41");
