@@ -22,7 +22,7 @@ export default {
     "src/kube/{get,status}.ts",
     "src/decide/*.ts",
     "src/engine/plan/{surroundings,blind-spots,chains,namespaces,ownerless,ordering,dependents,dependents-by-owner}.ts",
-    "src/engine/plan/{along,departures,member-owners,remnants,removal,stages,unreadable-kinds,user-listings,users,volumes}.ts",
+    "src/engine/plan/{along,departures,member-owners,remnants,removal,stages,unfinalized,unreadable-kinds,user-listings,users,volumes}.ts",
     "src/engine/execute/{delete,recheck,refresh,execute}.ts",
     ...linesOfDelete("src/kube/writer.ts"),
   ],

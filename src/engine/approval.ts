@@ -6,7 +6,7 @@ import type { ScannedObject } from "../model/scanned.ts";
 import { counted } from "../model/text.ts";
 import { cascadeOf, changeOf, clusterOf } from "./findings.ts";
 import type { Approved } from "./plan/entry.ts";
-import { hasWrites, type PlannedPatch } from "./plan/patches.ts";
+import { hasWrites, skipPatch, type PlannedPatch } from "./plan/patches.ts";
 import { isPlanned, type PlanEntry } from "./plan/planner.ts";
 import { compareObjects, demandOf, settle, type Plan } from "./plan/plan.ts";
 
@@ -80,7 +80,16 @@ export async function narrowToShown(current: Plan, shown: Plan): Promise<Plan> {
   await settle(entries, current.planner);
   const changes = shown.patches.filter(({ outcome }) => outcome !== "skipped").map(changeOf);
   skipUnapproved(current.patches, changes, NOT_SHOWN);
+  keepWaiting(current.patches, shown.patches);
   return { ...current, entries, limitsExceeded: limitsOn(current, entries) };
+}
+
+/** A yes to a waiting owner's labels is none to its release. */
+function keepWaiting(current: readonly PlannedPatch[], shown: readonly PlannedPatch[]): void {
+  const keyOf = ({ object, rule }: PlannedPatch): string => JSON.stringify([object.uid, rule]);
+  const labelled = new Set(shown.filter(({ keepsMeanwhile }) => keepsMeanwhile).map(keyOf));
+  for (const patch of current.filter((each) => each.outcome === "planned" && labelled.has(keyOf(each))))
+    Object.assign(patch, { outcome: "waiting", keepsMeanwhile: true });
 }
 
 function differenceBetween(now: PlanEntry, seen: PlanEntry | undefined, graph: Graph): string | undefined {
@@ -138,8 +147,7 @@ function skipUnapproved(
   const keys = new Set(approved.map(keyOf));
   for (const patch of patches) {
     const needsApproval = hasWrites(patch) && patch.action !== "unmark";
-    if (needsApproval && !keys.has(keyOf(changeOf(patch))))
-      Object.assign(patch, { outcome: "skipped", message });
+    if (needsApproval && !keys.has(keyOf(changeOf(patch)))) skipPatch(patch, message);
   }
 }
 

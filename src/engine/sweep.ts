@@ -8,7 +8,7 @@ import { runPatches } from "./execute/run-patches.ts";
 import { staleMarks } from "./execute/stale-marks.ts";
 import { clusterOf, findingOf, reportOf } from "./findings.ts";
 import type { Job } from "./job.ts";
-import { hasWrites } from "./plan/patches.ts";
+import { hasWrites, skipPatch } from "./plan/patches.ts";
 import { isPlanned } from "./plan/planner.ts";
 import { makePlan, type Plan } from "./plan/plan.ts";
 import { Stopwatch } from "./stopwatch.ts";
@@ -110,7 +110,7 @@ async function planUnlessStopped(job: Job): Promise<Plan> {
 function skipTheRest({ entries, patches }: Plan, message: string): void {
   const skipped = { outcome: "skipped", message } as const;
   for (const entry of entries.filter(isPlanned)) entry.result = skipped;
-  for (const patch of patches.filter(hasWrites)) Object.assign(patch, skipped);
+  for (const patch of patches.filter(hasWrites)) skipPatch(patch, message);
 }
 
 function reporter(

@@ -69,14 +69,15 @@ export class Uses {
     }
   }
 
-  /** A bare name in the config may be a kind of any API that is down, unless the core group has it. */
+  /** A config's kind that is bare or misspelt may be of any API that is down. */
   #outageHiding(use: Use, served: readonly Kind[]): UnavailableApi | undefined {
+    const catalog = this.#catalog;
     const { group } = splitSpelling(use.by);
-    if (group === "" && this.#own.has(use))
-      return served.some((kind) => kind.group === "") ? undefined : this.#catalog.rivalOutage(group);
-    const spelled = (api: UnavailableApi): boolean =>
-      [api.group, `${api.version}.${api.group}`].includes(group);
-    return served.some((kind) => kind.group === group) ? undefined : this.#catalog.unavailable.find(spelled);
+    if (!this.#own.has(use)) return served.length > 0 ? undefined : catalog.outage(group);
+    if (catalog.resolveSurely(use.by).status === "served") return undefined;
+    const spelled = ({ group: own, version }: UnavailableApi): boolean =>
+      [own, `${version}.${own}`].includes(group);
+    return catalog.unavailable.find(spelled) ?? catalog.rivalOutage(group);
   }
 
   /** A use only ever keeps, so an ambiguous or misspelt kind of the config's stands for all that it may mean. */

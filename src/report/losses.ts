@@ -57,11 +57,10 @@ export function lossNote(cascade: CascadeReport | undefined): string | undefined
   return `deleting it destroys ${dataOf(volumes)} for good: ${someOf(volumes, MOST_NAMES)}`;
 }
 
-/** Among the findings and their cascades. */
-function countOf(kind: RegExp, findings: readonly Finding[]): number {
-  return findings
-    .flatMap(({ object, cascade }) => [[object.kind, 1] as const, ...Object.entries(cascade?.kinds ?? {})])
-    .reduce((sum, [name, count]) => sum + (kind.test(name) ? count : 0), 0);
+/** In a finding and its cascade. */
+function countOf(kind: RegExp, { object, cascade }: Finding): number {
+  const counts = [[object.kind, 1] as const, ...Object.entries(cascade?.kinds ?? {})];
+  return counts.reduce((sum, [name, count]) => sum + (kind.test(name) ? count : 0), 0);
 }
 
 /** The words around the restore command, which promise no more than the backup holds. */
@@ -69,14 +68,15 @@ export function undoOf(report: Report): { title: string; unsaved: string[] } {
   const deleted = report.findings.filter(isDeleted);
   const volumes = volumesOf(deleted).map(({ name }) => name);
   const items = deleted.filter(({ object }) => isExternal(object)).length;
-  const snapshots = countOf(/^Volume(Group)?Snapshot$/, deleted);
-  const otherVolumes = countOf(/^PersistentVolume$/, deleted) - volumes.length;
+  const hasSnapshots = deleted.some((finding) => countOf(/^Volume(Group)?Snapshot$/, finding) > 0);
+  const hasOtherVolumes = deleted.some(
+    (finding) => countOf(/^PersistentVolume$/, finding) > volumesOf([finding]).length,
+  );
   const unseen = report.warnings.flatMap((warning) => UNSEEN.exec(warning)?.[1] ?? []);
   const unsaved = [
     volumes.length > 0 && `${dataOf(volumes)} (${someOf(volumes, MOST_NAMES)}), which can't come back`,
-    otherVolumes > 0 &&
-      `the data of any volume with the reclaim policy Delete, of ${otherVolumes} that went without a claim`,
-    snapshots > 0 && `${counted(snapshots, "volume snapshot")}, which a restore skips`,
+    hasOtherVolumes && "the data of a volume that went without its claim, if its reclaim policy was Delete",
+    hasSnapshots && "volume snapshots, which a restore skips",
     items > 0 && `${counted(items, "item")} outside the cluster, which can't come back`,
     ...unseen.map((kinds) => `whatever went along of the kinds that kgc could not see: ${kinds}`),
   ].flatMap((text) => text || []);

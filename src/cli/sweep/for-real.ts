@@ -48,7 +48,8 @@ function questionFor(plan: Report): string {
   const { summary, changes, cluster } = plan;
   const deletions = summary.outcomes.planned;
   const others = changes.filter(({ outcome }) => outcome === "planned").length;
-  const what = deletions > 0 ? `Delete ${counted(deletions, "object")}` : `Make ${counted(others, "change")}`;
+  const lesser = others > 0 ? `Make ${counted(others, "change")}` : "Label the kept items of waiting owners";
+  const what = deletions > 0 ? `Delete ${counted(deletions, "object")}` : lesser;
   const volumes = lostVolumes(plan);
   const loss = volumes.length === 0 ? "" : `, and destroy ${dataOf(volumes)} for good`;
   return `${what} in ${cluster.context} (${cluster.server})${loss}?`;

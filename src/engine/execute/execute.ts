@@ -8,6 +8,7 @@ import { unapprovedKind } from "../approval.ts";
 import { recountCascades } from "../plan/departures.ts";
 import { Removal } from "../plan/removal.ts";
 import { stagesOf, type Cycle } from "../plan/stages.ts";
+import { waitForFinalizer } from "../plan/unfinalized.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import { demandOf, type Plan } from "../plan/plan.ts";
 import { deleteOrphan, STOPPED, type Writers } from "./delete.ts";
@@ -41,7 +42,7 @@ export async function runDeletions({ planner, entries }: Plan, execution: Execut
     const news = approved && unapprovedKind({ object, cascade, volumes }, approved, inventory.graph);
     if (news !== undefined)
       return { outcome: "skipped", message: `${news} would now go with it, which was not approved` };
-    return overLimit(members);
+    return waitForFinalizer(members, inventory) ?? overLimit(members);
   };
   const prepare: Checks["prepare"] = async (entry, surroundings) =>
     isServerDryRun

@@ -49,7 +49,11 @@ async function prepare(
   { external }: Writers,
 ): Promise<Ending> {
   if (patch.action === "remove-finalizer") {
-    const { items, wait } = await leftoversOf(patch, planner, verifier);
+    const { items: all, wait } = await leftoversOf(patch, planner, verifier);
+    // The plan of a waiting owner judged, and named, only the items in scope.
+    const { scope } = planner.inventory;
+    const kept = all.kept.filter(({ item }) => patch.outcome !== "waiting" || scope.includes(item));
+    const items = { ...all, kept };
     const failure = await keepForGood(items, external, planner.inventory);
     if (failure !== undefined) return { outcome: "failed", message: failure };
     // A release that the plan showed as waiting was never agreed to.

@@ -37,6 +37,13 @@ export function hasWrites({ outcome, keepsMeanwhile }: PlannedPatch): boolean {
   return outcome === "planned" || (outcome === "waiting" && keepsMeanwhile === true);
 }
 
+/** A release that was waiting still is, and only its labels are called off. */
+export function skipPatch(patch: PlannedPatch, message: string): void {
+  patch.keepsMeanwhile = false;
+  if (patch.outcome === "planned") Object.assign(patch, { outcome: "skipped", message });
+  else patch.message = `${patch.message ?? ""}, but not in this run: ${message}`;
+}
+
 /** `listings` has the rules whose adapter listed its items in this run. */
 export function planFinalizers(
   { inventory }: Planner,

@@ -19,7 +19,7 @@ import { holdWhatIsKept, recountCascades } from "./departures.ts";
 import { planFinalizers, type PlannedPatch } from "./patches.ts";
 import { isPlanned, Planner, type PlanEntry } from "./planner.ts";
 import { holdBackSuccessors } from "./ordering.ts";
-import { holdUntilFinalized } from "./unfinalized.ts";
+import { waitForFinalizer } from "./unfinalized.ts";
 
 export interface Plan {
   readonly planner: Planner;
@@ -40,7 +40,8 @@ export async function makePlan(job: Job): Promise<Plan> {
   const answered = await scanItems(inventory, planner.verifier);
   const scanned = inventory.graph.size;
   const { entries, patches } = await decideAll(planner);
-  holdUntilFinalized(entries, inventory);
+  for (const entry of entries.filter(isPlanned))
+    entry.result = waitForFinalizer([entry.object, ...entry.members], inventory) ?? entry.result;
   await settle(entries, planner);
   planner.expect(entries);
   patches.push(...entries.flatMap(gracePatchFor), ...planFinalizers(planner, entries, answered));

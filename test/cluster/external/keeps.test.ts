@@ -202,6 +202,26 @@ describe("an owner that also has its operator's finalizer", () => {
     expect(verdicts(await sweep())).toEqual({ acme: "protected kept none" });
   });
 
+  test("has only the items labelled that the dry run named", async () => {
+    const { namespace, store, leaving, sweep } = await setUp(RETAINS);
+    await leaving("acme", "Retain", BOTH);
+    store.add("dev", namespace, "acme", { labels: { tier: "dev" } });
+    await sweep("-l tier=dev");
+    expect(store.asked("keep")).toEqual(["dev"]);
+  });
+
+  test("is not released by a yes to its labels", async () => {
+    const { namespace, store, config, leaving } = await setUp(RETAINS);
+    const owner = await leaving("acme", "Retain", BOTH);
+    const run = cluster.kgc(`sweep -n ${namespace}`, { config, terminal: true });
+    await run.waitForOutput("[y/N]");
+    await cluster.patch(owner, { metadata: { finalizers: [OURS] } });
+    run.child.stdin.write("y\n");
+
+    expect((await run).stdout).toContain("Label the kept items of waiting owners");
+    expect([store.asked("keep"), await cluster.exists(owner)]).toEqual([["acme"], true]);
+  });
+
   test.each(["the owner", "its Namespace"])("waits for it if %s is marked after the scan", async (bearer) => {
     const { namespace, store, leaving, sweep } = await setUp();
     const owner = await leaving("acme", "Delete", BOTH);

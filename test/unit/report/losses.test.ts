@@ -37,6 +37,10 @@ describe.each(["table", "markdown", "html", "junit"])("%s", (format) => {
     expect(text).not.toMatch(/Data that can't come back|no backup can/);
   });
 
+  it("takes a volume that two cascades hold for no second one", async () => {
+    expect(await swept([CLAIM, finding({ cascade: CLAIM.cascade })])).not.toContain("without its claim");
+  });
+
   it("promises the whole undo where all was saved", async () => {
     const text = await swept(DUE, { warnings: ["Something else."] });
     expect(text).toMatch(/To undo( this sweep|:)/);
@@ -45,14 +49,14 @@ describe.each(["table", "markdown", "html", "junit"])("%s", (format) => {
 
   it.each([
     ["a volume's data", [CLAIM], [], "the data of 1 volume (pv-cart), which can't come back"],
-    ["a snapshot", [ofKind("VolumeSnapshot")], [], "1 volume snapshot, which a restore skips"],
+    ["a snapshot", [ofKind("VolumeSnapshot")], [], "volume snapshots, which a restore skips"],
     [
       "snapshots that went along",
       [finding({ cascade: { count: 2, kinds: { VolumeSnapshot: 2 } } })],
       [],
-      "2 volume snapshots",
+      "volume snapshots",
     ],
-    ["a lone volume's data", [ofKind("PersistentVolume")], [], "of 1 that went without a claim"],
+    ["a lone volume's data", [ofKind("PersistentVolume")], [], "went without its claim"],
     ["an item outside the cluster", [finding({ object: ITEM })], [], "1 item outside the cluster"],
     [
       "a kind that was not seen",

@@ -85,7 +85,8 @@ describe("users whose API is down", () => {
     ["widgets.v1.example.com", UNREADABLE],
     ["Widget", UNREADABLE],
     ["widgets", UNREADABLE],
-    ["Widget.example.org", DELETED],
+    ["Widget.exmaple.com", UNREADABLE],
+    ["Deployment.apps", DELETED],
     ["Secret", DELETED],
   ])("may be the config's %s: %s", async (by, expected) => {
     const cluster = clusterWith(WIDGET);
