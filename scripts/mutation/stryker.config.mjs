@@ -29,7 +29,7 @@ export default {
   plugins: ["@stryker-mutator/mocha-runner", "./scripts/mutation/wording.mjs"],
   ignorers: ["wording"],
   testRunner: "mocha",
-  testRunnerNodeArgs: ["--import=tsx"],
+  testRunnerNodeArgs: ["--import=tsx", "--require=./scripts/mutation/yaml-text.cjs"],
   mochaOptions: {
     spec: [
       "test/unit/{proof,link,read,scan,verify,decide,execute}/*.test.ts",
