@@ -3,6 +3,7 @@ import { kindKey, type Kind } from "../model/kind.ts";
 import { isDnsLabel, isDnsSubdomain } from "../model/names.ts";
 import { didYouMean } from "../model/nearest.ts";
 import type { KubeObject } from "../model/object.ts";
+import { ENDPOINTS, isKind, NAMESPACE, SERVICE } from "../model/well-known.ts";
 import type { Expression, Variables } from "../rules/cel/expression.ts";
 import { readField } from "../rules/field-path.ts";
 import { attempt, RuleError } from "../rules/rule-error.ts";
@@ -65,16 +66,21 @@ function readNames(bound: BoundUse, object: KubeObject): UsedName[] {
     const namespace = namespaceOf(bound, object, use.namespace && read(use.namespace, item));
     return named.map(({ name, value }): UsedName => {
       if (name instanceof RuleError) throw name;
-      // Kubernetes validates the built-in fields. A config's may hold `NAMESPACE/NAME`, or `a,b`.
-      if (typeof name !== "string" || !(bound.isBuiltIn || canName(bound.used, name)))
-        throw new RuleError(`${value.origin} is no name`);
-      return { name, namespace, field: fieldOf(bound, value) };
+      const field = fieldOf(bound, value);
+      if (typeof name === "string" && (bound.isBuiltIn || canName(bound.used, name)))
+        return { name, namespace, field };
+      // It may hold a namespace too.
+      const reach = bound.hasFreeText || bound.isAcross ? undefined : namespace;
+      return { name: undefined, namespace: reach, field, doubt: `${value.origin} is no name` };
     });
   });
 }
 
-function canName({ group }: Kind, text: string): boolean {
-  return group === "rbac.authorization.k8s.io" ? !/[\s,/%]/.test(text) : isDnsSubdomain(text);
+function canName(kind: Kind, text: string): boolean {
+  if (kind.group === "rbac.authorization.k8s.io") return !/[\s,/%]/.test(text);
+  return [SERVICE, ENDPOINTS, NAMESPACE].some((each) => isKind(kind, each))
+    ? isDnsLabel(text)
+    : isDnsSubdomain(text);
 }
 
 function evaluate(value: Pick<Value, "reads" | "evaluate">, variables: Variables): unknown {

@@ -15,6 +15,8 @@ export interface BoundUse {
   /** The user may be outside the used object's namespace. */
   readonly isAcross: boolean;
   readonly isBuiltIn: boolean;
+  /** Kubernetes doesn't validate a config's field, which may hold `NAMESPACE/NAME`, a host, or `a,b`. */
+  readonly hasFreeText: boolean;
 }
 
 /** The built-in uses and the config's, for one cluster. */
@@ -61,7 +63,7 @@ export class Uses {
         append(this.#down, used, { user: origin.by, why: `its API is unavailable: ${outage.why}` });
       for (const user of users) {
         const isAcross = !user.namespaced || !used.namespaced || use.namespace !== undefined;
-        const bound = { user, used, use, template, isAcross, isBuiltIn };
+        const bound = { user, used, use, template, isAcross, isBuiltIn, hasFreeText: this.#own.has(use) };
         this.all.push(bound);
         append(this.#byUser, user, bound);
         append(this.#byUsed, used, bound);

@@ -90,7 +90,7 @@ export interface Proved {
   readonly unseen: readonly Read[];
   /** The rule that the proof rests on, or would if that were on. */
   readonly basis?: string | undefined;
-  /** The object that now has the name of an owner which is absent by its UID. */
+  /** The object that has the owner's name, and another UID. */
   readonly replacement?: Candidate | undefined;
 }
 
@@ -121,6 +121,7 @@ export function prove(query: OwnerQuery, observations: readonly Observation[]): 
     rivals,
     unseen,
     basis,
+    replacement: direct?.read.verb === "get" && owners.length === 0 ? found[0] : undefined,
   });
 
   // 1. An owner that exists and holds the dependent is present, whatever else is in doubt.
@@ -153,10 +154,7 @@ export function prove(query: OwnerQuery, observations: readonly Observation[]): 
   const needs = basis?.mustBeEnforced === true ? basis.rule : undefined;
   const kept = proof === "owner-finalizing" && owners.some((owner) => owner.kept);
   const absence = new Absence(KEY, { proof, evidence, needs, kept }, receiptOf(query, answers));
-  return {
-    ...conclude(absence, basis?.rule),
-    replacement: proof === "owner-replaced" ? found[0] : undefined,
-  };
+  return conclude(absence, basis?.rule);
 }
 
 function ambiguityOf(

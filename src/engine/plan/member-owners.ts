@@ -45,7 +45,8 @@ export async function ownersOfMember(member: ScannedObject, verifier: Verifier):
     // A restored owner has a new UID, and counts as gone only where that proof is enforced.
     const isUidProof = isEnforced(verifier.inventory.job.rules.get(REPLACED_OWNERS), rule);
     for (const { id, verdict, live, rivals = [], replacement = [], didFail } of owners) {
-      const named = verdict.state !== "absent" ? live : isUidProof ? [] : [replacement].flat();
+      const named =
+        verdict.state !== "absent" ? [...live, replacement].flat() : isUidProof ? [] : [replacement].flat();
       const why =
         verdict.state === "present"
           ? undefined

@@ -107,12 +107,16 @@ function ownersInScope(kind: Kind, { scope, graph }: Inventory): ScannedObject[]
   );
 }
 
-export function wantsFinalizer(
+function wantsFinalizer(
   owner: ScannedObject,
   { status, rule, problem }: BoundRule,
-  { job }: Inventory,
+  inventory: Inventory,
 ): boolean {
-  if (!status.finalizes || owner.terminating || problem !== undefined) return false;
+  return status.finalizes && problem === undefined && canTakeFinalizer(owner, rule, inventory);
+}
+
+export function canTakeFinalizer(owner: ScannedObject, rule: Rule, { job }: Inventory): boolean {
+  if (owner.terminating) return false;
   const { name, namespace } = rule.owners[0] ?? {};
   const canOwn =
     (name?.literal ?? owner.name) === owner.name &&

@@ -1,29 +1,35 @@
+import { isBinding } from "../../decide/ownership.ts";
 import { finalizerOf } from "../../model/marks.ts";
 import { describe, type ScannedObject } from "../../model/scanned.ts";
+import { commandKey } from "../../read/source.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import type { Result } from "./entry.ts";
 import { isPassing } from "./kept-items.ts";
-import { ownerKindOf, wantsFinalizer } from "./patches.ts";
+import { canTakeFinalizer, ownerKindOf } from "./patches.ts";
 
 /**
  * Why these objects can't go yet. A `keepIf` that reads the owner is heard only under the finalizer,
- * which goes on after a run's deletions. A rule that `--only` leaves out still protects.
+ * which goes on after a run's deletions. A rule protects although it adds none in this run: a later one may reclaim.
  */
 export function waitForFinalizer(
   objects: readonly ScannedObject[],
   inventory: Inventory,
 ): Result | undefined {
-  for (const bound of inventory.activeRules()) {
-    const { status, rule } = bound;
-    if (!status.finalizes || status.action !== "delete" || !isPassing(bound)) continue;
+  const rules = inventory.keepingRules();
+  // Rules that run one command share its items, and so their keeps.
+  const commands = new Set(
+    rules.filter(isPassing).flatMap(({ rule }) => (rule.adapter ? commandKey(rule.adapter) : [])),
+  );
+  for (const { status, rule } of rules.filter(isBinding)) {
+    if (!status.finalizes || rule.adapter === undefined || !commands.has(commandKey(rule.adapter))) continue;
     const kind = ownerKindOf(rule, inventory);
     const finalizer = finalizerOf(rule.id);
     const owner = objects.find(
       (each) =>
-        each.kind === kind && !each.finalizers.includes(finalizer) && wantsFinalizer(each, bound, inventory),
+        each.kind === kind && !each.finalizers.includes(finalizer) && canTakeFinalizer(each, rule, inventory),
     );
     if (owner === undefined) continue;
-    const message = `${describe(owner)} must first get the finalizer ${finalizer}, since a keepIf may keep its items. A sweep adds it if the adapter answers, and --only, --kinds and --owner-kinds don't leave the items out`;
+    const message = `${describe(owner)} must first get the finalizer ${finalizer}, since a keepIf may keep its items. A sweep adds it if it enforces the rule, the adapter answers, and --only, --kinds and --owner-kinds don't leave the items out`;
     return { outcome: "waiting", message };
   }
   return undefined;

@@ -47,14 +47,18 @@ export async function usageOf(
 function searchesFor(
   objects: readonly ScannedObject[],
   emptied: ReadonlySet<string>,
-  { uses, graph }: Inventory,
+  { uses, graph, coverage }: Inventory,
 ): Search[] {
   const searches = new Map<string, Search>();
   for (const object of objects) {
-    for (const { user: kind, isAcross, template } of kindsOf(object).flatMap((each) => uses.of(each))) {
+    for (const { user: kind, isAcross, hasFreeText, template } of kindsOf(object).flatMap((each) =>
+      uses.of(each),
+    )) {
       // A bound volume serves only its claim, which saves listing every Pod in the cluster.
       const claim = template && kind.namespaced ? graph.reclaimedWith(object) : undefined;
-      const namespace = claim?.namespace ?? (isAcross ? undefined : object.namespace);
+      // Free text may name another namespace, which is worth a listing but not a new right.
+      const isWide = isAcross || (hasFreeText && coverage.resultFor(kind)?.status === "complete");
+      const namespace = claim?.namespace ?? (isWide ? undefined : object.namespace);
       if (namespace !== undefined && emptied.has(namespace)) continue;
       const key = `${kindKey(kind)}/${namespace ?? ""}`;
       const search = searches.get(key) ?? { kind, namespace, objects: new Set() };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DEPLOYMENT, ITEM, NAMESPACE } from "../../simulation/memory/index.ts";
+import { DEPLOYMENT, ITEM, NAMESPACE, WIDGET } from "../../simulation/memory/index.ts";
 import {
   byApp,
   clusterWith,
@@ -8,6 +8,7 @@ import {
   OF_WEB,
   type Options,
   ORPHANED,
+  outageOf,
   run,
 } from "../verify/fixtures.ts";
 
@@ -33,11 +34,38 @@ test.each<[string, Options]>([
   },
 );
 
-test("it doesn't wait for a rule that only reports, which adds no finalizer", async () => {
-  const cluster = clusterWith();
+test.each<[string, string, Options]>([
+  ["waiting", "that a later sweep may enforce", { rules: [exportsByApp({ ...RETAINS, action: "report" })] }],
+  [
+    "waiting",
+    "whose required API is down",
+    { rules: [exportsByApp({ ...RETAINS, requires: ["Widget.example.com"] })], discovery: outageOf(WIDGET) },
+  ],
+  [
+    "waiting",
+    "that shares its items with a keepIf",
+    { rules: [exportsByApp({ finalizer: true }), exportsByApp({ id: "retains", keepIf: RETAINS.keepIf })] },
+  ],
+  [
+    "deleted",
+    "beside another command's keepIf",
+    {
+      rules: [
+        exportsByApp({ finalizer: true }),
+        exportsByApp({
+          id: "retains",
+          keepIf: RETAINS.keepIf,
+          dependents: { external: { command: ["other"] } },
+        }),
+      ],
+    },
+  ],
+  ["deleted", "that is disabled", { rules: [exportsByApp(RETAINS)], disable: ["exports"] }],
+])("it is %s under a finalizing rule %s", async (outcome, _, options) => {
+  const cluster = clusterWith(WIDGET);
   const owner = cluster.add(DEPLOYMENT, "web", { ...ORPHANED, ...RETAINED });
-  const { finding } = await run(cluster, { rules: [exportsByApp({ ...RETAINS, action: "report" })] });
-  expect(finding(owner)?.outcome).toBe("deleted");
+  const { finding } = await run(cluster, options);
+  expect(finding(owner)?.outcome).toBe(outcome);
 });
 
 test("an owner that joins the cascade after the plan holds the deletion", async () => {

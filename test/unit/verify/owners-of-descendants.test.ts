@@ -35,6 +35,8 @@ describe("a descendant's owner under a rule", () => {
     const { fate, finding } = await run(cluster, { rules: byUid });
     expect(fate(root)).toBe(PROTECTED);
     expect(finding(root)?.message).toContain("whose owner may be Deployment.apps default/web");
+    const disabled = await run(cluster, { rules: byUid, disable: ["replaced-owners"] });
+    expect(disabled.fate(root)).toBe(PROTECTED);
     const enforced = await run(cluster, { rules: byUid, enforce: ["replaced-owners:by-app"] });
     expect(enforced.fate(root)).toBe(DELETED);
   });

@@ -8,6 +8,7 @@ import {
   PV,
   PVC,
   SECRET,
+  SERVICE,
   WIDGET,
 } from "../../simulation/memory/index.ts";
 import { clusterWith, KEPT, OF_NO_NODE, type Options, ORPHANED, outageOf, run, without } from "./fixtures.ts";
@@ -141,10 +142,11 @@ describe("under roles in single namespaces", () => {
 });
 
 describe("a config's use that gives text which is no name", () => {
-  async function fateBeside(text: string, kind: Kind, orphan: Fields) {
+  async function fateBeside(text: string, kind: Kind, orphan: Fields, namespace = "default") {
     const cluster = clusterWith(WIDGET);
+    if (kind === SERVICE) cluster.serveWorkloads();
     const thing = cluster.add(kind, "ca", orphan);
-    cluster.add(WIDGET, "w", { annotations: { uses: text } });
+    cluster.add(WIDGET, "w", { namespace, annotations: { uses: text } });
     const uses = [{ by: "Widget", kind: kind.kind, names: { annotation: "uses" } }];
     return (await run(cluster, { uses })).fate(thing);
   }
@@ -158,6 +160,16 @@ describe("a config's use that gives text which is no name", () => {
     ["other.ca", DELETED],
   ])("may mean any Secret in reach: %j", async (text, expected) => {
     expect(await fateBeside(text, SECRET, ORPHANED)).toBe(expected);
+  });
+
+  test.each([
+    ["default/ca", SECRET, IN_USE],
+    ["ca", SECRET, DELETED],
+    ["ca.default", SERVICE, IN_USE],
+    ["ca.default.svc.cluster.local", SERVICE, IN_USE],
+    ["ca", SERVICE, DELETED],
+  ])("may mean another namespace than its user's: %j", async (text, kind, expected) => {
+    expect(await fateBeside(text, kind, ORPHANED, "edge")).toBe(expected);
   });
 
   test.each([
