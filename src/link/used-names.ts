@@ -25,7 +25,7 @@ export interface UsedName {
 export function usedNames(bound: BoundUse, user: KubeObject, slip: string | undefined): UsedName[] {
   const names = slip === undefined ? attempt(() => readNames(bound, user)) : new RuleError(slip);
   if (!(names instanceof RuleError)) return names;
-  const namespace = bound.isAcross ? undefined : user.metadata.namespace;
+  const namespace = bound.isAcross || bound.hasFreeText ? undefined : user.metadata.namespace;
   return [{ name: undefined, namespace, field: fieldOf(bound, bound.use.names[0]), doubt: names.message }];
 }
 
@@ -66,12 +66,9 @@ function readNames(bound: BoundUse, object: KubeObject): UsedName[] {
     const namespace = namespaceOf(bound, object, use.namespace && read(use.namespace, item));
     return named.map(({ name, value }): UsedName => {
       if (name instanceof RuleError) throw name;
-      const field = fieldOf(bound, value);
-      if (typeof name === "string" && (bound.isBuiltIn || canName(bound.used, name)))
-        return { name, namespace, field };
-      // It may hold a namespace too.
-      const reach = bound.hasFreeText || bound.isAcross ? undefined : namespace;
-      return { name: undefined, namespace: reach, field, doubt: `${value.origin} is no name` };
+      if (typeof name !== "string" || !(bound.isBuiltIn || canName(bound.used, name)))
+        throw new RuleError(`${value.origin} is no name`);
+      return { name, namespace, field: fieldOf(bound, value) };
     });
   });
 }

@@ -20,7 +20,7 @@ export function waitForFinalizer(
   const commands = new Set(
     rules.filter(isPassing).flatMap(({ rule }) => (rule.adapter ? commandKey(rule.adapter) : [])),
   );
-  for (const { status, rule } of rules.filter(isBinding)) {
+  for (const { status, rule, active, problem } of rules.filter(isBinding)) {
     if (!status.finalizes || rule.adapter === undefined || !commands.has(commandKey(rule.adapter))) continue;
     const kind = ownerKindOf(rule, inventory);
     const finalizer = finalizerOf(rule.id);
@@ -29,7 +29,12 @@ export function waitForFinalizer(
         each.kind === kind && !each.finalizers.includes(finalizer) && canTakeFinalizer(each, rule, inventory),
     );
     if (owner === undefined) continue;
-    const message = `${describe(owner)} must first get the finalizer ${finalizer}, since a keepIf may keep its items. A sweep adds it if it enforces the rule, the adapter answers, and --only, --kinds and --owner-kinds don't leave the items out`;
+    const cause = active ? problem : "a kind that it requires is not served";
+    const remedy =
+      cause === undefined
+        ? "A sweep adds it if it enforces the rule, the adapter answers, and --only, --kinds and --owner-kinds don't leave the items out"
+        : `Mend the rule, or pass --disable ${rule.id}. No sweep can add it, since ${cause}`;
+    const message = `${describe(owner)} must first get the finalizer ${finalizer}, since a keepIf may keep its items. ${remedy}`;
     return { outcome: "waiting", message };
   }
   return undefined;

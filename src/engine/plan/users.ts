@@ -57,7 +57,9 @@ function searchesFor(
       // A bound volume serves only its claim, which saves listing every Pod in the cluster.
       const claim = template && kind.namespaced ? graph.reclaimedWith(object) : undefined;
       // Free text may name another namespace, which is worth a listing but not a new right.
-      const isWide = isAcross || (hasFreeText && coverage.resultFor(kind)?.status === "complete");
+      const scan = coverage.resultFor(kind);
+      const mayList = scan !== undefined && (scan.status === "complete" || !isWithheld(scan));
+      const isWide = isAcross || (hasFreeText && mayList);
       const namespace = claim?.namespace ?? (isWide ? undefined : object.namespace);
       if (namespace !== undefined && emptied.has(namespace)) continue;
       const key = `${kindKey(kind)}/${namespace ?? ""}`;

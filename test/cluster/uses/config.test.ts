@@ -105,8 +105,8 @@ describe("due orphans that only use one another", () => {
 
   test("all stay if one gets a user after the scan", async () => {
     const { namespace, pod, proxy } = await ring();
-    proxy.on(
-      `GET /namespaces/${namespace}/configmaps`,
+    const arrival = proxy.on(
+      new RegExp(`^GET .*/namespaces/${namespace}/deployments/`),
       fault.after(() => pod("late", usingB)),
       { times: 1 },
     );
@@ -115,6 +115,7 @@ describe("due orphans that only use one another", () => {
       b: SKIPPED,
       c: SKIPPED,
     });
+    expect(arrival.hits).toBe(1);
   });
 
   test("all stay if the first DELETE is denied", async () => {

@@ -68,6 +68,18 @@ test.each<[string, string, Options]>([
   expect(finding(owner)?.outcome).toBe(outcome);
 });
 
+test("a rule that can add no finalizer is named as the cause of the wait", async () => {
+  const cluster = clusterWith();
+  const owner = cluster.add(DEPLOYMENT, "web", { ...ORPHANED, ...RETAINED });
+  const { finding } = await run(cluster, {
+    rules: [exportsByApp({ ...RETAINS, requires: ["Gadget.nope.io"] })],
+  });
+  expect(finding(owner)).toMatchObject({
+    outcome: "waiting",
+    outcomeMessage: expect.stringMatching(/--disable exports.*requires is not served/),
+  });
+});
+
 test("an owner that joins the cascade after the plan holds the deletion", async () => {
   const cluster = clusterWith();
   const shop = cluster.add(NAMESPACE, "shop", OF_NO_NODE);

@@ -172,6 +172,24 @@ describe("a config's use that gives text which is no name", () => {
     expect(await fateBeside(text, kind, ORPHANED, "edge")).toBe(expected);
   });
 
+  async function fateAcross(more: object[], options: Options) {
+    const cluster = clusterWith(WIDGET);
+    const secret = cluster.add(SECRET, "ca", ORPHANED);
+    cluster.add(WIDGET, "w", { namespace: "edge", annotations: { uses: "default/ca" } });
+    const uses = [{ by: "Widget", kind: "Secret", names: [{ annotation: "uses" }, ...more] }];
+    return (await run(cluster, { uses, ...options })).fate(secret);
+  }
+
+  test("still does beside a value that fails", async () => {
+    expect(await fateAcross([{ cel: "object.spec.other" }], {})).toBe(IN_USE);
+  });
+
+  test("holds while the users' cluster-wide listing fails", async () => {
+    const intercept: Options["intercept"] = ({ verb, kind, namespace }) =>
+      verb === "list" && kind === WIDGET && !namespace ? "throttled" : undefined;
+    expect(await fateAcross([], { intercept })).toBe("protected: cascade-unreadable");
+  });
+
   test.each([
     ["ca,other", IN_USE],
     ["system:CA", DELETED],
