@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Connection, type Json, type Reply, send } from "./connection.ts";
 import { type KubeObject, uniqueName } from "./objects.ts";
 
@@ -7,6 +8,8 @@ interface Resource {
   readonly namespaced: boolean;
 }
 
+const MAX_TRIES = 10;
+
 export type AdminApi = ReturnType<typeof adminApi>;
 
 export const versionPath = (apiVersion: string): string =>
@@ -15,8 +18,16 @@ export const versionPath = (apiVersion: string): string =>
 /** Raw calls that share no code with kgc, so that they can check it. All but `request` throw on a refusal. */
 export function adminApi(connection: Connection) {
   const resources = new Map<string, Resource>();
-  const request = (method: string, path: string, body?: unknown, headers?: Record<string, string>) =>
-    send(connection, method, path, body, headers);
+
+  /** With client-go's patience: the server turns requests away while it replaces a CRD's storage or fills a cache. */
+  async function request(method: string, path: string, body?: unknown, headers?: Record<string, string>) {
+    for (let tries = 1; ; tries++) {
+      const reply = await send(connection, method, path, body, headers);
+      const isTurnedAway = reply.retryAfter !== undefined && [429, 503].includes(reply.status);
+      if (!isTurnedAway || tries === MAX_TRIES) return reply;
+      await sleep(Number(reply.retryAfter) * 1000);
+    }
+  }
 
   function bodyOf({ status, body }: Reply, what: string): Json {
     if (status >= 300) throw new Error(`${what}: ${status} ${body?.message ?? body}`);

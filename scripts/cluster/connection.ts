@@ -19,6 +19,8 @@ export interface Reply {
   readonly status: number;
   /** Parsed where it is JSON, else text. */
   readonly body: Json;
+  /** The `Retry-After` header, in seconds. */
+  readonly retryAfter?: string;
 }
 
 /** Fields that replace or add to those of the kubeconfig's one cluster, user and context. */
@@ -52,8 +54,9 @@ export function send(
     const options = { method, path, headers, ca, agent, signal: AbortSignal.timeout(120_000) };
     request(server, options, (response) => {
       const isJson = response.headers["content-type"]?.includes("json");
+      const head = { status: response.statusCode ?? 0, retryAfter: response.headers["retry-after"] };
       text(response)
-        .then((raw) => ({ status: response.statusCode ?? 0, body: isJson && raw ? JSON.parse(raw) : raw }))
+        .then((raw) => ({ ...head, body: isJson && raw ? JSON.parse(raw) : raw }))
         .then(resolve, reject);
     })
       .on("error", reject)

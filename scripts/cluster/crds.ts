@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type AdminApi, versionPath } from "./api.ts";
 import type { Json } from "./connection.ts";
 import { type KubeObject, named } from "./objects.ts";
@@ -99,6 +100,12 @@ export function crdApi(api: AdminApi) {
       const create: Crd["create"] = (metadata, fields) =>
         api.create({ apiVersion, kind, metadata, ...fields });
       return { apiVersion, kind, group, plural: definition.spec.names.plural, definition, create };
+    },
+
+    /** Replaces a new CRD's storage within the two seconds for which the server holds a create of its kind. */
+    async changeCrdSoon({ definition }: Crd): Promise<void> {
+      await sleep(200);
+      await api.patch(definition, { spec: { names: { categories: ["changed"] } } });
     },
 
     /** Deletes a CRD and waits until discovery has lost it. */

@@ -70,6 +70,12 @@ export function createResult(outcome: Outcome, address: Address): CreateResult {
   return { status: "invalid", message: describe(outcome), fields: invalidFields(outcome) };
 }
 
+/** A refusal before the handler: throttling, or the API server's own 503 for a shutdown or a CRD's change. */
+export function wasTurnedAway(outcome: Outcome): boolean {
+  if (outcome.code !== 503) return outcome.code === 429;
+  return outcome.retryAfterMs !== undefined && statusOf(outcome) !== undefined;
+}
+
 export function isDenied(outcome: Outcome): boolean {
   const status = statusOf(outcome);
   return status !== undefined && (outcome.code === 403 || ADMISSION_DENIAL.test(status.message));

@@ -12,7 +12,7 @@ import { JSON_TYPE, METADATA_ONLY, type Request, type Sender } from "./http/mess
 import { isTransient, sendWithRetries } from "./http/retry.ts";
 import { collectionPath, objectPath } from "./paths.ts";
 import { failedToConvert, isWorthRepeating, Versions } from "./versions.ts";
-import { createResult, deleteResult, isDenied, patchResult } from "./write-results.ts";
+import { createResult, deleteResult, isDenied, patchResult, wasTurnedAway } from "./write-results.ts";
 
 export type WriteMode = "real" | "server-dry-run";
 
@@ -82,12 +82,8 @@ export class Writer implements ClusterWriter {
     }
     const path = collectionPath(address.kind, api.version, address.namespace);
     if (typeof path !== "string") return { status: "failed", message: path.illegal };
-    // Only a 429 is sure to have had no effect. After any other, a repeat could report its own work as `exists`.
-    const outcome = await sendWithRetries(
-      this.sender,
-      this.request("POST", path, object),
-      ({ code }) => code === 429,
-    );
+    // After any other failure, a repeat could report its own work as `exists`.
+    const outcome = await sendWithRetries(this.sender, this.request("POST", path, object), wasTurnedAway);
     return createResult(outcome, address);
   }
 

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { send } from "../../../scripts/cluster/connection.ts";
 import { fault, tempDir, tempFile, useCluster, waitFor } from "../../support/index.ts";
 import { barrier, EVERY_STEP, type Stage, stageOn, type Step } from "./stage.ts";
 
@@ -247,7 +248,7 @@ describe("with a sweep waiting at each step", () => {
 
   test("a restart of the API server costs nothing live, and the next sweep finishes the work", async () => {
     const { sweeps } = await waitingSweeps("restart.example.com", EVERY_STEP, "--enforce removed-kinds");
-    const answers = () => cluster.request("GET", "/readyz").then(Boolean, () => false);
+    const answers = () => send(cluster, "GET", "/readyz").then(Boolean, () => false);
 
     await cluster.restartApiServer(() => {
       // What was held finds the server down. What follows meets it as it starts, before it knows its CRDs.

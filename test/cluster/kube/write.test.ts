@@ -259,6 +259,14 @@ describe("creating", () => {
     expect(await cluster.get(object)).toMatchObject({ metadata, data: { a: "1" } });
   });
 
+  test("outlasts an operator's change of a CRD that was just restored", async () => {
+    const writer = await writerOf();
+    const crd = await cluster.crd("changing.example.com/v1", "Widget");
+    const widget = named(crd.apiVersion, crd.kind, "w", "default");
+    const [result] = await Promise.all([writer.create(at(widget), widget), cluster.changeCrdSoon(crd)]);
+    expect(result).toMatchObject({ status: "created" });
+  });
+
   test("names the fields that the server refused", async () => {
     const spec = { ports: [{ port: 80 }], clusterIP: "127.77.0.200" };
     await cluster.create({ ...named("v1", "Service", "first", "default"), spec });

@@ -31,6 +31,12 @@ test("a CRD is served when made and out of discovery when removed, beside a sibl
   expect(JSON.stringify(await cluster.call("GET", "/apis"))).not.toContain("example.com");
 });
 
+test("a create outlasts a change of its new CRD", async () => {
+  const crd = await cluster.crd("changing.example.com/v1", "Widget");
+  const [widget] = await Promise.all([crd.create({ name: "w" }), cluster.changeCrdSoon(crd)]);
+  expect(await cluster.exists(widget)).toBe(true);
+});
+
 test.runIf(existsSync("../shared/crds"))("a real CRD takes the minimal one's place", async () => {
   const { definition } = await cluster.crd("eno.azure.io/v1", "Composition");
   expect(definition.spec.versions[0].schema.openAPIV3Schema.properties).toHaveProperty("spec");

@@ -138,11 +138,16 @@ describe("a write", () => {
     expect(requests).toEqual([]);
   });
 
+  const SOON = { "retry-after": "0" };
   test.each([
-    [429, "created"],
-    [500, "failed"],
-  ])("that creates, after one %i, is %s", async (code, status) => {
-    const { writer } = await faulty(fault.answer(code), { times: 1 });
+    ["429", "created", fault.answer(429)],
+    ["503 with Retry-After", "created", fault.answer(503, undefined, SOON)],
+    ["500", "failed", fault.answer(500)],
+    ["bare 503", "failed", fault.answer(503)],
+    ["503 of a gateway", "failed", fault.answer(503, "<html>Busy</html>", SOON)],
+    ["504 with Retry-After", "failed", fault.answer(504, undefined, SOON)],
+  ])("that creates, after one %s, is %s", async (_name, status, answer) => {
+    const { writer } = await faulty(answer, { times: 1 });
     const object = { apiVersion: "v1", kind: CONFIG_MAP.kind, metadata: { name: "owner" } };
     expect(await writer("real").create(OWNER, object)).toMatchObject({ status });
   });
