@@ -33,7 +33,7 @@ export function waitForFinalizer(
     const remedy =
       cause === undefined
         ? "A sweep adds it if it enforces the rule, the adapter answers, and --only, --kinds and --owner-kinds don't leave the items out"
-        : `Mend the rule, or pass --disable ${rule.id}. No sweep can add it, since ${cause}`;
+        : `--disable ${rule.id} ends the wait, but may cost those items. A sweep adds it once this has changed: ${cause}`;
     const message = `${describe(owner)} must first get the finalizer ${finalizer}, since a keepIf may keep its items. ${remedy}`;
     return { outcome: "waiting", message };
   }

@@ -12,7 +12,8 @@ export type ListUsers = (kind: Kind, namespace: string | undefined) => Promise<U
 interface Search {
   readonly kind: Kind;
   readonly namespace: string | undefined;
-  readonly objects: Set<ScannedObject>;
+  /** With whether the users near it are enough, where the rest is withheld. */
+  readonly objects: Map<ScannedObject, boolean>;
 }
 
 export interface Usage {
@@ -57,15 +58,16 @@ function searchesFor(
       // A bound volume serves only its claim, which saves listing every Pod in the cluster.
       const claim = template && kind.namespaced ? graph.reclaimedWith(object) : undefined;
       // Free text may name another namespace, which is worth a listing but not a new right.
-      const scan = coverage.resultFor(kind);
-      const mayList = scan !== undefined && (scan.status === "complete" || !isWithheld(scan));
-      const isWide = isAcross || (hasFreeText && mayList);
+      const failure = coverage.failureOf(kind);
+      const isWide = isAcross || (hasFreeText && (failure === undefined || !isWithheld(failure)));
       const namespace = claim?.namespace ?? (isWide ? undefined : object.namespace);
       if (namespace !== undefined && emptied.has(namespace)) continue;
       const key = `${kindKey(kind)}/${namespace ?? ""}`;
-      const search = searches.get(key) ?? { kind, namespace, objects: new Set() };
+      const search = searches.get(key) ?? { kind, namespace, objects: new Map() };
       searches.set(key, search);
-      search.objects.add(object);
+      // Only the claim's own namespace matters to a volume.
+      const isNearEnough = !isAcross || graph.reclaimedWith(object) !== undefined;
+      search.objects.set(object, isNearEnough && (search.objects.get(object) ?? true));
     }
   }
   return [...searches.values()];
@@ -80,7 +82,7 @@ async function runSearch(search: Search, list: ListUsers, inventory: Inventory):
   const elsewhere = await Promise.all(swept.map((each) => list(kind, each)));
   const users: Keeper[] = [];
   const unseen: Unseen[] = [];
-  for (const object of search.objects) {
+  for (const [object, isNearEnough] of search.objects) {
     const claim = inventory.graph.reclaimedWith(object);
     const home = object.namespace ?? claim?.namespace;
     const near = isNarrowed && home !== undefined ? await list(kind, home) : listing;
@@ -88,8 +90,7 @@ async function runSearch(search: Search, list: ListUsers, inventory: Inventory):
     for (const { user, field, doubt } of all.flatMap((each) => each.of(object)))
       users.push({ by: user, of: object, field, doubt });
 
-    // Only the claim's own namespace matters to a volume, where the rest is withheld.
-    const isEnough = claim !== undefined && listing.result.status === "failed" && isWithheld(listing.result);
+    const isEnough = isNearEnough && listing.result.status === "failed" && isWithheld(listing.result);
     const failures = (isEnough ? [near] : all).flatMap(({ result }) =>
       result.status === "failed" ? [result] : [],
     );

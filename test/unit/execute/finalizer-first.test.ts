@@ -80,6 +80,18 @@ test("a rule that can add no finalizer is named as the cause of the wait", async
   });
 });
 
+test("a wait for a required API says what --disable costs, and ends with the outage", async () => {
+  const cluster = clusterWith(WIDGET);
+  const owner = cluster.add(DEPLOYMENT, "web", { ...ORPHANED, ...RETAINED });
+  const rules = [exportsByApp({ ...RETAINS, requires: ["Widget.example.com"] })];
+  const { finding } = await run(cluster, { rules, discovery: outageOf(WIDGET) });
+  expect(finding(owner)).toMatchObject({
+    outcome: "waiting",
+    outcomeMessage: expect.stringMatching(/may cost those items. A sweep adds it once .*unavailable/),
+  });
+  expect((await run(cluster, { rules })).report.changes).toMatchObject([{ action: "add-finalizer" }]);
+});
+
 test("an owner that joins the cascade after the plan holds the deletion", async () => {
   const cluster = clusterWith();
   const shop = cluster.add(NAMESPACE, "shop", OF_NO_NODE);

@@ -184,6 +184,38 @@ describe("a config's use that gives text which is no name", () => {
     expect(await fateAcross([{ cel: "object.spec.other" }], {})).toBe(IN_USE);
   });
 
+  describe("by a read-only kind, which the scan passes over,", () => {
+    const READ_ONLY: Kind = { ...WIDGET, verbs: ["get", "list"] };
+    const readOnly: Options = {
+      discovery: ({ kinds }) => ({ kinds: kinds.map((kind) => (kind === WIDGET ? READ_ONLY : kind)) }),
+      reader: (real) => ({
+        list: (query, onPage) =>
+          real.list(query.kind === READ_ONLY ? { ...query, kind: WIDGET } : query, onPage),
+      }),
+    };
+
+    test("holds an orphan in another namespace", async () => {
+      expect(await fateAcross([], readOnly)).toBe(IN_USE);
+    });
+
+    test.each([
+      ["default", IN_USE],
+      ["edge", DELETED],
+    ])("needs no cluster-wide right, even for a claim: from %s, %s", async (namespace, expected) => {
+      const cluster = clusterWith(WIDGET);
+      const claim = cluster.add(PVC, "data", ORPHANED);
+      cluster.add(WIDGET, "w", { namespace, annotations: { uses: "default/data" } });
+      const { fate } = await run(cluster, {
+        ...readOnly,
+        uses: [{ by: "Widget", kind: "PersistentVolumeClaim", names: { annotation: "uses" } }],
+        ...CLAIMS_ALLOWED,
+        intercept: ({ verb, kind, namespace }) =>
+          verb === "list" && kind === WIDGET && !namespace ? "forbidden" : undefined,
+      });
+      expect(fate(claim)).toBe(expected);
+    });
+  });
+
   test("holds while the users' cluster-wide listing fails", async () => {
     const intercept: Options["intercept"] = ({ verb, kind, namespace }) =>
       verb === "list" && kind === WIDGET && !namespace ? "throttled" : undefined;
