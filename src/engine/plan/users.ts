@@ -65,8 +65,9 @@ function searchesFor(
       const key = `${kindKey(kind)}/${namespace ?? ""}`;
       const search = searches.get(key) ?? { kind, namespace, objects: new Map() };
       searches.set(key, search);
-      // Only the claim's own namespace matters to a volume.
-      const isNearEnough = !isAcross || graph.reclaimedWith(object) !== undefined;
+      // A right that the scan never tried is not owed, and only the claim's own namespace matters to a volume.
+      const isUntried = !isAcross && coverage.resultFor(kind) === undefined;
+      const isNearEnough = isUntried || graph.reclaimedWith(object) !== undefined;
       search.objects.set(object, isNearEnough && (search.objects.get(object) ?? true));
     }
   }

@@ -216,6 +216,20 @@ describe("a config's use that gives text which is no name", () => {
     });
   });
 
+  test("holds a claim where the role loses the cluster-wide listing after the scan", async () => {
+    const cluster = clusterWith(WIDGET);
+    const claim = cluster.add(PVC, "data", ORPHANED);
+    cluster.add(WIDGET, "w", { namespace: "edge", annotations: { uses: "default/data" } });
+    let listings = 0;
+    const { fate } = await run(cluster, {
+      ...CLAIMS_ALLOWED,
+      uses: [{ by: "Widget", kind: "PersistentVolumeClaim", names: { annotation: "uses" } }],
+      intercept: ({ verb, kind, namespace }) =>
+        verb === "list" && kind === WIDGET && !namespace && listings++ > 0 ? "forbidden" : undefined,
+    });
+    expect(fate(claim)).toBe("protected: cascade-unreadable");
+  });
+
   test("holds while the users' cluster-wide listing fails", async () => {
     const intercept: Options["intercept"] = ({ verb, kind, namespace }) =>
       verb === "list" && kind === WIDGET && !namespace ? "throttled" : undefined;
