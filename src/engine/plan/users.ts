@@ -63,7 +63,7 @@ function searchesFor(
       const namespace = claim?.namespace ?? (isWide ? undefined : object.namespace);
       if (namespace !== undefined && emptied.has(namespace)) continue;
       const key = `${kindKey(kind)}/${namespace ?? ""}`;
-      const search = searches.get(key) ?? { kind, namespace, objects: new Map() };
+      const search = searches.get(key) ?? { kind, namespace, objects: new Map<ScannedObject, boolean>() };
       searches.set(key, search);
       // A right that the scan never tried is not owed, and only the claim's own namespace matters to a volume.
       const isUntried = !isAcross && coverage.resultFor(kind) === undefined;
