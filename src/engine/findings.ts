@@ -42,6 +42,8 @@ export function reportOf(plan: Plan, { dryRun, durationSeconds, stopped, backup 
     stopped,
     backup,
     findings: findingsOf(plan.entries),
+    stuck: [],
+    rules: [],
     changes: plan.patches.toSorted((a, b) => compareObjects(a.object, b.object)).map(changeOf),
     gaps,
     warnings,
@@ -90,7 +92,7 @@ export function findingOf(entry: PlanEntry): Finding {
       ? undefined
       : new Date(object.createdAt).toISOString().replace(".000Z", "Z"),
     rule: entry.status.id,
-    ruleDescription: (entry.decision === "report" && entry.status.description) || undefined,
+    ruleDescription: entry.status.description || undefined,
     advisory: suspect.advisory || undefined,
     owners: ownersOf(suspect.groups),
     decision: entry.decision,
@@ -161,5 +163,5 @@ function summaryOf({ scanned, entries }: Plan): Summary {
   }
   const due = entries.filter(({ decision }) => decision === "delete");
   const volumes = new Set(due.flatMap(destroyedVolumes)).size;
-  return { scanned, ...decisions, cascade: cascadeSize(due), volumes, outcomes };
+  return { scanned, ...decisions, cascade: cascadeSize(due), volumes, storageBytes: 0, outcomes };
 }

@@ -60,7 +60,7 @@ export interface Finding {
   readonly object: ObjectId;
   readonly createdAt?: string | undefined;
   readonly rule: string;
-  /** What that rule finds, in its author's words. Set where it only reports. */
+  /** What that rule finds, in its author's words. */
   readonly ruleDescription?: string | undefined;
   /** Set when only advisory rules doubt the object. */
   readonly advisory?: true | undefined;
@@ -69,14 +69,38 @@ export interface Finding {
   readonly reason: Reason;
   /** The reason in this object's own terms. */
   readonly message: string;
-  /** What would change the decision, such as `--allow-kinds Namespace`. */
+  /** What would change the decision, such as `--allow-kinds Namespace`. For an advisory finding, the next step. */
   readonly remedy?: string | undefined;
   readonly cascade?: CascadeReport | undefined;
   readonly usedBy?: readonly UserReport[] | undefined;
+  /** The capacity of the claims and volumes in it and its cascade. */
+  readonly storageBytes?: number | undefined;
+  /** For a PersistentVolume: its disk's id in the storage system. */
+  readonly volumeHandle?: string | undefined;
   readonly finalizers?: readonly string[] | undefined;
   readonly outcome: Outcome;
   /** Why it was skipped, waits, was blocked or failed, or which finalizers hold it. */
   readonly outcomeMessage?: string | undefined;
+}
+
+/** An object that has been terminating for longer than `--min-age`. */
+export interface StuckReport {
+  readonly object: ObjectId;
+  readonly since: string;
+  readonly finalizers: readonly string[];
+  /** What it waits for, followed down to the cause. */
+  readonly message: string;
+}
+
+/** Whether a rule was looked at, and what it made of its dependents. */
+export interface RuleReport {
+  readonly id: string;
+  readonly on: boolean;
+  /** Why it was not on. */
+  readonly why?: string | undefined;
+  readonly owned: number;
+  readonly orphaned: number;
+  readonly unknown: number;
 }
 
 /** Something that kgc could not see. */
@@ -119,6 +143,8 @@ export interface Summary extends Readonly<Record<Decision, number>> {
   readonly cascade: number;
   /** How many of those are volumes whose data is destroyed. */
   readonly volumes: number;
+  /** What the orphans hold, whatever their decision, with each disk counted once. */
+  readonly storageBytes: number;
   readonly outcomes: Readonly<Record<Outcome, number>>;
 }
 
@@ -142,6 +168,8 @@ export interface Report {
   readonly backup?: string | undefined;
   readonly restoreCommand?: string | undefined;
   readonly findings: readonly Finding[];
+  readonly stuck: readonly StuckReport[];
+  readonly rules: readonly RuleReport[];
   readonly changes: readonly Change[];
   readonly gaps: readonly Gap[];
   /** What a reader should know that is neither a finding nor a gap. */

@@ -7,6 +7,7 @@ import type {
   ObjectId,
   OwnerReport,
   OwnerState,
+  StuckReport,
   UserReport,
 } from "./report.ts";
 
@@ -39,6 +40,8 @@ export interface Explanation extends View {
   readonly cascade: CascadeReport & { readonly objects: readonly ObjectId[] };
   /** For a healthy object too. */
   readonly usedBy: readonly UserReport[];
+  /** Set where it is stuck in deletion. */
+  readonly stuck?: StuckReport | undefined;
   /** Everything that would have to change for the verdict to change. */
   readonly wouldChange: readonly string[];
 }
