@@ -81,7 +81,8 @@ export async function narrowToShown(current: Plan, shown: Plan): Promise<Plan> {
   const changes = shown.patches.filter(({ outcome }) => outcome !== "skipped").map(changeOf);
   skipUnapproved(current.patches, changes, NOT_SHOWN);
   keepWaiting(current.patches, shown.patches);
-  return { ...current, entries, limitsExceeded: limitsOn(current, entries) };
+  const sizes = new Map([...shown.sizes, ...current.sizes]);
+  return { ...current, entries, sizes, limitsExceeded: limitsOn(current, entries) };
 }
 
 /** A yes to a waiting owner's labels is none to its release. */

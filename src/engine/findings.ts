@@ -22,6 +22,7 @@ import type { PlannedPatch } from "./plan/patches.ts";
 import { isGoing, type PlanEntry } from "./plan/entry.ts";
 import { cascadeSize, compareObjects, type Plan } from "./plan/plan.ts";
 import type { Inventory } from "./scan/inventory.ts";
+import { orphanedBytes, storageOf, type Sizes } from "./storage.ts";
 
 export type RunFacts = Pick<Report, "dryRun" | "durationSeconds" | "stopped" | "backup">;
 
@@ -41,8 +42,8 @@ export function reportOf(plan: Plan, { dryRun, durationSeconds, stopped, backup 
     limitsExceeded: plan.limitsExceeded,
     stopped,
     backup,
-    findings: findingsOf(plan.entries),
-    stuck: [],
+    findings: findingsOf(plan),
+    stuck: plan.stuck,
     rules: [],
     changes: plan.patches.toSorted((a, b) => compareObjects(a.object, b.object)).map(changeOf),
     gaps,
@@ -68,7 +69,7 @@ export function clusterOf({ job, catalog, graph }: Inventory): ClusterId {
 }
 
 /** An object that is spared or held may still go with another, such as with its Namespace. */
-function findingsOf(entries: readonly PlanEntry[]): Finding[] {
+function findingsOf({ entries, sizes }: Plan): Finding[] {
   const takers = new Map(
     entries
       .filter(isGoing)
@@ -77,13 +78,13 @@ function findingsOf(entries: readonly PlanEntry[]): Finding[] {
   return entries.map((entry) => {
     const { outcome, message } = entry.result;
     const taker = isGoing(entry) || outcome === "gone" ? undefined : takers.get(entry.object.uid);
-    if (taker === undefined) return findingOf(entry);
+    if (taker === undefined) return findingOf(entry, sizes);
     const notes = [message, `it still goes with ${describe(taker)}`];
-    return { ...findingOf(entry), outcomeMessage: notes.filter(Boolean).join("; ") };
+    return { ...findingOf(entry, sizes), outcomeMessage: notes.filter(Boolean).join("; ") };
   });
 }
 
-export function findingOf(entry: PlanEntry): Finding {
+export function findingOf(entry: PlanEntry, sizes: Sizes): Finding {
   const { object, suspect, cascade, result } = entry;
   const usedBy = usersOf(object, entry.keepers);
   return {
@@ -101,6 +102,7 @@ export function findingOf(entry: PlanEntry): Finding {
     remedy: entry.remedy,
     cascade: cascade.length === 0 ? undefined : cascadeOf(entry),
     usedBy: usedBy.length === 0 ? undefined : usedBy,
+    ...storageOf(entry, sizes),
     finalizers: object.finalizers.length === 0 ? undefined : object.finalizers,
     outcome: result.outcome,
     outcomeMessage: result.message,
@@ -154,7 +156,7 @@ export function changeOf({ action, object, rule, outcome, message }: PlannedPatc
   return { action, object: idOf(object), rule, outcome, message };
 }
 
-function summaryOf({ scanned, entries }: Plan): Summary {
+function summaryOf({ scanned, entries, sizes }: Plan): Summary {
   const decisions = { delete: 0, report: 0, protected: 0, unknown: 0 };
   const outcomes = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as Record<Outcome, number>;
   for (const { decision, result } of entries) {
@@ -163,5 +165,6 @@ function summaryOf({ scanned, entries }: Plan): Summary {
   }
   const due = entries.filter(({ decision }) => decision === "delete");
   const volumes = new Set(due.flatMap(destroyedVolumes)).size;
-  return { scanned, ...decisions, cascade: cascadeSize(due), volumes, storageBytes: 0, outcomes };
+  const storageBytes = orphanedBytes(entries, sizes);
+  return { scanned, ...decisions, cascade: cascadeSize(due), volumes, storageBytes, outcomes };
 }

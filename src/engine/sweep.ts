@@ -77,7 +77,7 @@ export async function sweep(job: Job, options: SweepOptions): Promise<Report> {
     writers,
     isServerDryRun: false,
     backup,
-    onResult: (each) => onResult?.(findingOf(each)),
+    onResult: (each) => onResult?.(findingOf(each, plan.sizes)),
   });
   plan = { ...plan, patches: [...plan.patches, ...(await staleMarks(plan))] };
   await runPatches(plan, plan.patches, writers);

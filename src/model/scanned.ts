@@ -25,6 +25,8 @@ export interface ScannedObject {
   readonly ruleInputs: readonly RuleInput[];
   readonly finalizers: readonly string[];
   readonly terminating: boolean;
+  /** The time in its `deletionTimestamp`. For a Pod that is the end of its grace period. */
+  readonly deletedAt?: number;
   readonly kept: boolean;
   /** Set when the object's label passes `--selector`, or there is none. */
   readonly selected: boolean;

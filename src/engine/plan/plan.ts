@@ -5,7 +5,7 @@ import { bindingGroups, isBinding, mayBeOwned, suspectOf, type Ownership } from 
 import { kindKey } from "../../model/kind.ts";
 import type { Named, ScannedObject } from "../../model/scanned.ts";
 import type { OwnerId } from "../../model/owner.ts";
-import type { ExceededLimit } from "../../model/report.ts";
+import type { ExceededLimit, StuckReport } from "../../model/report.ts";
 import type { RuleSet } from "../../rules/rule-set.ts";
 import { compareText, counted } from "../../model/text.ts";
 import { NAMESPACE, PROTECTED_KINDS } from "../../model/well-known.ts";
@@ -13,6 +13,8 @@ import type { Job } from "../job.ts";
 import { scanItems } from "../scan/items.ts";
 import { scan } from "../scan/scan.ts";
 import type { Inventory } from "../scan/inventory.ts";
+import { measureStorage, type Sizes } from "../storage.ts";
+import { findStuck } from "../stuck/stuck.ts";
 import { objectsToVerify } from "../verify/needs-verification.ts";
 import { warnOfBlindSpots } from "./blind-spots.ts";
 import { holdWhatIsKept, recountCascades } from "./departures.ts";
@@ -30,6 +32,8 @@ export interface Plan {
   readonly entries: readonly PlanEntry[];
   readonly patches: readonly PlannedPatch[];
   readonly limitsExceeded: readonly ExceededLimit[];
+  readonly stuck: readonly StuckReport[];
+  readonly sizes: Sizes;
 }
 
 /** Scans, verifies and decides. It has no means to write. */
@@ -49,16 +53,18 @@ export async function makePlan(job: Job): Promise<Plan> {
   warnOfSlips(inventory);
   if (inventory.source.isLive && job.uses?.length)
     for (const warning of inventory.uses.warnings) inventory.warn(warning);
+  const sizes = await measureStorage(entries, inventory);
+  const stuck = await findStuck({ inventory, startedAt, entries, patches });
   if (job.signal.aborted) {
     // A read that the signal cut off would pass for an unreadable owner.
     inventory.addGap({ what: "the rest of the cluster", why: "a signal stopped the scan" });
-    return { planner, scanned, startedAt, entries: [], patches: [], limitsExceeded: [] };
+    return { planner, scanned, startedAt, entries: [], patches: [], limitsExceeded: [], stuck: [], sizes };
   }
   const planned = entries.filter(isPlanned);
   warnOfBlindSpots(planned, inventory);
   warnOfGraceBacklog(entries, inventory);
   const limitsExceeded = exceededLimits(demandOf(planned), job.policy);
-  return { planner, scanned, startedAt, entries, patches, limitsExceeded };
+  return { planner, scanned, startedAt, entries, patches, limitsExceeded, stuck, sizes };
 }
 
 /** A deletion that must wait leaves its users in place, and one that they hold makes its successors wait. */

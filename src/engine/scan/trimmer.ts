@@ -22,7 +22,7 @@ export class Trimmer {
   make(kind: Kind, object: KubeObject, uid: string, rules: readonly Rule[]): ScannedObject {
     const { metadata } = object;
     const since = orphanedSince(metadata);
-    const scanned = {
+    let scanned: ScannedObject = {
       kind,
       namespace: kind.namespaced ? this.#namespace(metadata.namespace ?? "") : undefined,
       name: metadata.name,
@@ -37,6 +37,8 @@ export class Trimmer {
       selected: this.#selector === undefined || selects(this.#selector, metadata.labels),
       orphanedSince: since,
     };
+    if (metadata.deletionTimestamp != null)
+      scanned = { ...scanned, deletedAt: Date.parse(metadata.deletionTimestamp) };
     const attachedTo = attachmentOf(kind, object);
     if (since === undefined) return attachedTo === undefined ? scanned : { ...scanned, attachedTo };
     return { ...scanned, attachedTo, orphanedFrom: valueAt(metadata.annotations, ORPHANED_FROM) };

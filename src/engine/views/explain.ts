@@ -17,7 +17,7 @@ export function explain(job: Job, focus: Focus): Promise<Explanation> {
 }
 
 async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
-  const { planner, entries, limitsExceeded } = await makePlan(job);
+  const { planner, entries, limitsExceeded, sizes } = await makePlan(job);
   const object = findFocus(focus, planner.inventory);
   const entry = entries.find((each) => objectKey(each.object) === objectKey(object));
   const ownership = await planner.verifier.verify(object, true);
@@ -41,7 +41,7 @@ async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
     schemaVersion: 1,
     ...provenanceOf(planner.inventory),
     object: idOf(object),
-    finding: entry && findingOf(entry),
+    finding: entry && findingOf(entry, sizes),
     verdict: verdictOf(situation),
     owners: ownersOf([...groups, ...advisories]),
     guards,
