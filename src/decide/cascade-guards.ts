@@ -102,7 +102,7 @@ function protectionOf(
     return { clause: `whose Namespace is marked ${KEEP}` };
   if (keepIf?.state === "holds") return { clause: `which the keepIf of the rule ${keepIf.rule} keeps` };
   if (sharer !== undefined) return { clause: `which has the same UID as ${describe(sharer)}` };
-  const namespace = protectedNamespaceOf(object, deletion.policy);
+  const namespace = protectedNamespaceOf(object, deletion.policy, deletion.status);
   if (namespace !== undefined) return { clause: `in the protected namespace ${namespace}` };
   // Leave to delete a claim covers its volume.
   const kind = isReclaimed === true ? undefined : protectedKindOf(object, deletion)?.kind;

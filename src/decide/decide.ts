@@ -70,10 +70,10 @@ export function decideOnOrphan(suspect: Suspect, facts: Facts, rules: RuleSet): 
     const deletion: Deletion = { ...facts, object, status, groups };
     const hold = firstHold(advisory ? OBJECT_GUARDS : DELETION_GUARDS, deletion);
     // Lifting a guard would not make an advisory finding a deletion.
-    const remedy = advisory ? undefined : hold?.remedy;
+    const remedy = advisory ? status.rule?.source.nextStep : hold?.remedy;
     if (hold !== undefined) return { ...hold, remedy, decision: "protected", status };
     const message = absenceOf(finder);
-    if (advisory) return { decision: "report", reason: "advisory", message, status };
+    if (advisory) return { decision: "report", reason: "advisory", message, remedy, status };
     const unarmed = unenforcedRules(finder, groups, rules);
     if (unarmed[0] !== undefined) {
       return {

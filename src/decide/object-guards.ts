@@ -55,8 +55,8 @@ export const protectedKind: Guard = (deletion) => {
   };
 };
 
-export const protectedNamespace: Guard = ({ object, policy }) => {
-  const name = protectedNamespaceOf(object, policy);
+export const protectedNamespace: Guard = ({ object, policy, status }) => {
+  const name = protectedNamespaceOf(object, policy, status);
   if (name === undefined) return undefined;
   const remedy = object.namespace === undefined ? undefined : `-n ${name}`;
   return { reason: "protected-namespace", message: `${name} is a protected namespace`, remedy };
@@ -64,7 +64,11 @@ export const protectedNamespace: Guard = ({ object, policy }) => {
 
 /** Objects with one UID may be parts of one thing, and preconditions, plans and backups all go by UID. */
 export const sharedUid: Guard = ({ surroundings: { sharer } }) =>
-  sharer && { reason: "shared-uid", message: `it has the same UID as ${describe(sharer)}` };
+  sharer && {
+    reason: "shared-uid",
+    message: `it has the same UID as ${describe(sharer)}`,
+    remedy: "delete it with kubectl, if it can go without the other",
+  };
 
 /** Controllers often create a dependent a moment before its owner. */
 export const tooYoung: Guard = (deletion) => {

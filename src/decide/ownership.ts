@@ -2,6 +2,7 @@ import type { ScannedObject } from "../model/scanned.ts";
 import type { Owner } from "../model/owner.ts";
 import type { OwnerState } from "../model/report.ts";
 import { OWNER_REFS } from "../rules/built-in.ts";
+import { standsAlone } from "../rules/rule.ts";
 import type { RuleSet, RuleStatus } from "../rules/rule-set.ts";
 
 /** `failed`: the expression, or a lookup of the rule's, gave no answer. */
@@ -43,7 +44,13 @@ export function suspectOf(ownership: Ownership, rules: RuleSet): Suspect | undef
   const { object } = ownership;
   const binding = suspect(object, bindingGroups(ownership, rules), false);
   if (binding !== undefined || ownership.rules.every(isBinding)) return binding;
-  return suspect(object, groupsOf(ownership.references, ownership.rules, rules), true);
+  const ofOwners = ownership.rules.filter(({ status }) => !standsAlone(status.rule));
+  const orphan = suspect(object, groupsOf(ownership.references, ofOwners, rules), true);
+  const alone = ownership.rules
+    .filter(({ status }) => standsAlone(status.rule))
+    .map((rule) => suspect(object, groupsOf([], [rule], rules), true));
+  const suspects = [orphan, ...alone].filter((each) => each !== undefined);
+  return suspects.find(({ state }) => state === "orphaned") ?? suspects[0];
 }
 
 export function bindingGroups({ references, rules }: Ownership, ruleSet: RuleSet): OwnerGroup[] {
@@ -73,10 +80,12 @@ function suspect(
   groups: readonly OwnerGroup[],
   advisory: boolean,
 ): Suspect | undefined {
-  if (groups.some(({ isReferences, state }) => isReferences && state === "present")) return undefined;
+  const isReferenced = groups.some(({ isReferences, state }) => isReferences && state === "present");
   const [first, ...others] = groups.filter(
     (group) =>
-      group.state !== "present" &&
+      (isReferenced
+        ? group.state === "absent" && standsAlone(group.status.rule)
+        : group.state !== "present") &&
       group.owners.length > 0 &&
       group.status.selected &&
       isBinding(group) !== advisory,

@@ -21,10 +21,16 @@ export function protectedKindOf(
   return kindsOf(object).find((kind) => isProtectedKind(kind) && !isAllowed(kind, deletion));
 }
 
-export function protectedNamespaceOf(object: ScannedObject, { scope }: Policy): string | undefined {
+/** A rule's `allowNamespaces` doesn't lift `--exclude-namespace`. */
+export function protectedNamespaceOf(
+  object: ScannedObject,
+  { scope }: Policy,
+  status?: Deletion["status"],
+): string | undefined {
+  const allowed = [...scope.namespaces, ...(status?.rule?.allowedNamespaces ?? [])];
   return homeNamespaces(object).find(
     (name) =>
       scope.excludedNamespaces.includes(name) ||
-      (PROTECTED_NAMESPACES.includes(name) && !scope.namespaces.includes(name)),
+      (PROTECTED_NAMESPACES.includes(name) && !allowed.includes(name)),
   );
 }

@@ -3,6 +3,7 @@ import { isDnsLabel, isPathSegment } from "../model/names.ts";
 import { EXTERNAL_KIND } from "../model/scanned.ts";
 import { ANY, exactly, fillsLabel, type Name } from "../proof/names.ts";
 import type { Candidate, Claim } from "../proof/query.ts";
+import type { Variables } from "../rules/cel/expression.ts";
 import { resourceOf } from "../rules/input.ts";
 import { attempt, RuleError } from "../rules/rule-error.ts";
 import type { ClaimSpec } from "../rules/rule.ts";
@@ -11,15 +12,17 @@ import { nameTestOf } from "./locate.ts";
 
 const NO_NAME = "its claim is neither a name nor a list of names";
 
-export type ClaimReader = (claimant: Pick<Candidate, "kind" | "namespace" | "body">) => Claim[];
+/** `kind` is in lower case, with no group. Without it, the claim is on objects of any kind. */
+export type KindClaim = Claim & { readonly kind?: string | undefined };
+
+export type ClaimReader = (claimant: Pick<Candidate, "kind" | "namespace" | "body">) => KindClaim[];
 
 const readers = new WeakMap<ClaimSpec, Map<Kind | undefined, ClaimReader>>();
 
 /** One function for each spec and kind of dependent, so that a listing's claims are indexed once. */
 export function claimReader(spec: ClaimSpec, claimed?: Kind): ClaimReader {
   const ofSpec = readers.get(spec) ?? new Map<Kind | undefined, ClaimReader>();
-  const isName = claimed === EXTERNAL_KIND ? isPathSegment : nameTestOf(claimed);
-  const reader: ClaimReader = ofSpec.get(claimed) ?? ((claimant) => claimsOf(claimant, spec, isName));
+  const reader: ClaimReader = ofSpec.get(claimed) ?? ((claimant) => claimsOf(claimant, spec, claimed));
   readers.set(spec, ofSpec.set(claimed, reader));
   return reader;
 }
@@ -27,15 +30,39 @@ export function claimReader(spec: ClaimSpec, claimed?: Kind): ClaimReader {
 function claimsOf(
   { kind, namespace, body }: Parameters<ClaimReader>[0],
   spec: ClaimSpec,
-  isName: (name: string) => boolean,
-): Claim[] {
+  claimed: Kind | undefined,
+): KindClaim[] {
   const variables = { object: body, owner: body, resource: resourceOf(kind) };
   const own = exactly(namespace);
-  const onEveryName = (doubt: string): Claim => ({ namespace: spec.namespace ? ANY : own, name: ANY, doubt });
+  const { each, dependentKind } = spec;
+  const items = each === undefined ? [undefined] : attempt(() => each.evaluate(variables) ?? []);
+  if (!Array.isArray(items))
+    return [claimOnEveryName(spec, own, items instanceof RuleError ? items.message : "each gives no list")];
+  return items.flatMap((item: unknown) => {
+    const spelling = dependentKind && attempt(() => dependentKind.evaluate({ ...variables, item }));
+    // A kind that can't be read may be any. Its group is left aside, since one kind may be served in two.
+    const kind = typeof spelling === "string" ? spelling.toLowerCase().split(".")[0] : undefined;
+    if (kind && claimed !== undefined && !mayBeSpelt(claimed, kind)) return [];
+    const claims = claimsIn({ ...variables, item }, spec, own, claimed);
+    return kind ? claims.map((claim) => ({ ...claim, kind })) : claims;
+  });
+}
+
+function mayBeSpelt({ kind, plural, aliases }: Kind, spelling: string): boolean {
+  return [kind.toLowerCase(), plural, ...aliases].includes(spelling);
+}
+
+function claimOnEveryName(spec: ClaimSpec, own: Name, doubt: string): Claim {
+  return { namespace: spec.namespace ? ANY : own, name: ANY, doubt };
+}
+
+function claimsIn(variables: Variables, spec: ClaimSpec, own: Name, claimed: Kind | undefined): Claim[] {
+  const isName = claimed === EXTERNAL_KIND ? isPathSegment : nameTestOf(claimed);
+  const onEveryName = (doubt: string): Claim => claimOnEveryName(spec, own, doubt);
   const names = attempt(() => namesIn(spec.names.evaluate(variables)));
   if (names instanceof RuleError) return [onEveryName(names.message)];
 
-  const { labels, keys } = labelsRead([spec.names], variables);
+  const { labels, keys } = labelsRead([spec.names, spec.each], variables);
   const nameOf = (text: string): Name =>
     labels.length + keys.length > 0 || fillsLabel(text)
       ? {
@@ -48,7 +75,7 @@ function claimsOf(
   const given = spec.namespace && attempt(() => spec.namespace?.evaluate(variables));
   const isLegal = typeof given === "string" && isDnsLabel(given);
   const claims: Claim[] = names.map((text) => ({
-    namespace: isLegal ? namespaceFrom(given, [spec.namespace], variables) : own,
+    namespace: isLegal ? namespaceFrom(given, [spec.namespace, spec.each], variables) : own,
     name: nameOf(text),
   }));
   if (spec.namespace !== undefined && !isLegal) {

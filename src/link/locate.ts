@@ -2,6 +2,7 @@ import type { Catalog, Resolution } from "../model/catalog.ts";
 import type { Kind } from "../model/kind.ts";
 import { isDnsLabel, isDnsSubdomain, isKindSpelling, isLabelValue, isPathSegment } from "../model/names.ts";
 import { isRecord, type Labels } from "../model/object.ts";
+import { selectorOf, type Selector } from "../model/selector.ts";
 import type { Variables } from "../rules/cel/expression.ts";
 import { attempt, RuleError } from "../rules/rule-error.ts";
 import type { Locator } from "../rules/rule.ts";
@@ -17,6 +18,8 @@ export interface Target {
   readonly namespace: string | undefined;
   readonly name: string | undefined;
   readonly labels: Labels | undefined;
+  /** In place of `labels`, where the dependent gave a whole selector. */
+  readonly selector?: Selector | undefined;
 }
 
 export interface UnservedTarget {
@@ -55,6 +58,8 @@ export function locate(
   if (locator.name !== undefined && rawName == null) return undefined;
   const labels = locator.labels && labelsOf(locator.labels, variables);
   if (locator.labels !== undefined && labels === undefined) return undefined;
+  const selector = locator.labelSelector && selectorFrom(locator.labelSelector, variables);
+  if (selector === null) return undefined;
 
   const spelling = checked(locator.kind, locator.kind.evaluate(variables), "kind", isKindSpelling);
   const resolution = catalog.resolveSurely(spelling);
@@ -80,13 +85,22 @@ export function locate(
   const problem = versionProblem(resolution, locator.reads, catalog);
   if (problem !== undefined) throw new RuleError(problem);
   const namespace = resolution.kind.namespaced ? namespaceOf(locator, from) : undefined;
-  return { status: "located", kind: resolution.kind, namespace, name, labels };
+  return { status: "located", kind: resolution.kind, namespace, name, labels, selector };
 }
 
-export function selectorText(labels: Labels): string {
+export function selectorText({ labels, selector }: Target): string | undefined {
+  if (labels === undefined) return selector?.text;
   return Object.entries(labels)
     .map(([key, value]) => `${key}=${value}`)
     .join(",");
+}
+
+/** An empty selector means everything to a PodDisruptionBudget and nothing to a Service, so it proves nothing. */
+function selectorFrom(value: Value, variables: Variables): Selector | null {
+  const raw = value.evaluate(variables);
+  const selector = raw == null ? null : selectorOf(raw);
+  if (selector !== undefined) return selector;
+  throw new RuleError(`${value.origin} is empty, or neither a map of labels nor a label selector`);
 }
 
 function namespaceOf({ namespace, anyNamespace }: Locator, from: LinkContext): string | undefined {

@@ -1,10 +1,13 @@
 import { finalizerOf } from "../model/marks.ts";
+import { isRecord, type Labels } from "../model/object.ts";
 import { identityOf, type ScannedObject } from "../model/scanned.ts";
+import { parseSelector, selects } from "../model/selector.ts";
 import { ANY, exactly } from "../proof/names.ts";
 import type { Candidate, OwnerQuery, Stance } from "../proof/query.ts";
 import { notInDump } from "../rules/bind.ts";
 import { REMOVED_KINDS, REPLACED_OWNERS } from "../rules/built-in.ts";
 import type { Variables } from "../rules/cel/expression.ts";
+import { readField, type FieldPath } from "../rules/field-path.ts";
 import { attempt, RuleError } from "../rules/rule-error.ts";
 import type { Locator, LookupSpec, OwnerSpec } from "../rules/rule.ts";
 import { claimReader } from "./claims.ts";
@@ -46,6 +49,7 @@ export function ruleQuery(link: Link, dependent: ScannedObject, linker: Linker):
         kind: { is: "served", kind: target.kind },
         fields: spec.reads,
         stanceOf: link.type === "named" ? stanceOf : undefined,
+        ...(spec.labelsAt && selectionAt(spec.labelsAt, selector)),
       };
     }
     case "claim":
@@ -78,6 +82,20 @@ export function ruleQuery(link: Link, dependent: ScannedObject, linker: Linker):
   }
 }
 
+/** The server selects by the labels in metadata alone, so any others are matched here. */
+function selectionAt(path: FieldPath, text = ""): Pick<OwnerQuery, "selector" | "isSelected"> {
+  const selector = parseSelector(text);
+  return {
+    selector: undefined,
+    isSelected: ({ body }) => body === undefined || selects(selector, labelsAt(path, body)),
+  };
+}
+
+export function labelsAt(path: FieldPath, object: unknown): Labels {
+  const labels = attempt(() => readField(path, object));
+  return isRecord(labels) && !(labels instanceof RuleError) ? (labels as Labels) : {};
+}
+
 /** For a rule whose `requires` is not met. Its owners' kind may have gone with that, and none of its weaker proofs counts. */
 export function vetoQuery(link: Link, dependent: ScannedObject, linker: Linker): OwnerQuery {
   const query = ruleQuery(link, dependent, linker);
@@ -95,9 +113,7 @@ export function lookupQuery(
   variables: Variables,
   dependent: ScannedObject,
 ): OwnerQuery {
-  const terms = [spec.selector?.text, target.labels && selectorText(target.labels)].flatMap(
-    (term) => term ?? [],
-  );
+  const terms = [spec.selector?.text, selectorText(target)].flatMap((term) => term ?? []);
   return {
     ...placeOf(target, spec, variables),
     dependent: identityOf(dependent),

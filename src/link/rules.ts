@@ -83,13 +83,13 @@ export function linksOf(rule: Rule, name: string, from: LinkContext): Link[] {
   const applies = attempt(() => rule.where?.evaluate(from.variables) ?? true);
   if (applies instanceof RuleError) {
     const [spec, second] = rule.owners;
-    const isSole = spec !== undefined && second === undefined && rule.claim === undefined && !spec.each;
+    const isSole = spec !== undefined && second === undefined && rule.claims.length === 0 && !spec.each;
     const owner = isSole ? { spec, variables: from.variables } : undefined;
     return [{ ...brokenLink(rule, applies.message), owner }];
   }
   if (applies === false) return [];
   const links = rule.owners.flatMap((spec) => ownerLinks(rule, spec, from));
-  return rule.claim === undefined ? links : [...links, claimLink(rule, rule.claim, name, from)];
+  return [...links, ...rule.claims.map((spec) => claimLink(rule, spec, name, from))];
 }
 
 /** Whether `id` is sure to be what any other link calls the same owner. */
@@ -98,7 +98,7 @@ export function isPlaced(link: Link): boolean {
 }
 
 export function brokenLink(rule: Rule, why: string, spec = rule.owners[0]): BrokenLink {
-  const spelling = spec === undefined ? rule.claim?.kind : spec.kind.literal;
+  const spelling = spec === undefined ? rule.claims[0]?.kind : spec.kind.literal;
   return { type: "broken", id: { ...splitSpelling(spelling ?? "owner"), name: "", rule: rule.id }, why };
 }
 
@@ -136,7 +136,7 @@ function ownerLink(rule: Rule, spec: OwnerSpec, from: LinkContext): Link[] {
       return [unservedLink(id, target, { spec, variables: from.variables }, from.catalog)];
     }
     const { group, kind } = target.kind;
-    const selector = target.labels && selectorText(target.labels);
+    const selector = selectorText(target);
     const id = { kind, group, namespace, name, selector, uid, rule: rule.id };
     const isSought = selector !== undefined || (spec.anyNamespace && target.kind.namespaced);
     return [{ type: isSought ? "sought" : "named", id, spec, target, variables: from.variables }];

@@ -17,17 +17,17 @@ export function sampleQueries(
   home: string,
   linker: Linker,
 ): { query: OwnerQuery; locator?: Locator }[] {
-  const { owners, lookups, claim } = bound.rule;
+  const { owners, lookups, claims } = bound.rule;
   const blank = { dependent: { uid: SOME, namespace: home, name: SOME }, bases: {} };
   const located = [...owners, ...lookups].flatMap((locator: Locator & Partial<OwnerSpec>) => {
-    const { name, each, labels, uid, kind } = locator;
+    const { name, each, labels, labelSelector, uid, kind } = locator;
     const query = {
       ...blank,
       name: mayReadLabels([name, name && each]) ? SOME_LABEL : exactly(name && SOME),
       namespace: locator.anyNamespace
         ? ANY
         : exactly(locator.namespace ? (locator.namespace.literal ?? SOME) : home),
-      selector: labels && SOME,
+      selector: (labels ?? labelSelector) && SOME,
       uid: uid && SOME,
     };
     const served = (
@@ -44,11 +44,13 @@ export function sampleQueries(
     };
     return [...served, ...(removed ? [removed] : [])].map((each) => ({ query: each, locator }));
   });
-  const claimants = servedAs(claim?.kind ?? SOME, linker.catalog).map((kind) => {
-    // A claimant that names a namespace for its claims may itself be in any.
-    const namespace = kind.namespaced && claim?.namespace === undefined ? exactly(home) : ANY;
-    return { query: { ...blank, kind: { is: "served", kind }, namespace, name: ANY } as const };
-  });
+  const claimants = claims.flatMap((claim) =>
+    servedAs(claim.kind, linker.catalog).map((kind) => {
+      // A claimant that names a namespace for its claims may itself be in any.
+      const namespace = kind.namespaced && claim.namespace === undefined ? exactly(home) : ANY;
+      return { query: { ...blank, kind: { is: "served", kind }, namespace, name: ANY } as const };
+    }),
+  );
   return [...located, ...claimants];
 }
 

@@ -135,14 +135,15 @@ export class Slips {
 /** A slip in a name or a label shows only among the other objects of the kind, so they must have been listed. */
 export function readsToSpellCheck(
   rule: Rule,
-  locator: Partial<Pick<LookupSpec, "name" | "namespace" | "labels" | "selector">>,
+  locator: Partial<Pick<LookupSpec, "name" | "namespace" | "labels" | "labelSelector" | "selector">>,
   { kind, namespace }: OwnerQuery,
   catalog: Catalog,
 ): ListRead[] {
   if (rule.origin !== "config") return [];
   const listing = { verb: "list", freshness: "scan", tolerates: "withheld" } as const;
   const spellsOwner =
-    literalsOf(locator.name, locator).length > 0 || (locator.labels ?? locator.selector) !== undefined;
+    literalsOf(locator.name, locator).length > 0 ||
+    (locator.labels ?? locator.labelSelector ?? locator.selector) !== undefined;
   // A label may also be the start of the name of a Namespace that is kept.
   const spellsNamespace = literalsOf(locator.namespace, locator).length > 0 || namespace.is === "mangled";
   const namespaces = spellsNamespace ? catalog.get(NAMESPACE) : undefined;

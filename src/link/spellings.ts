@@ -6,11 +6,11 @@ import { EXTERNAL_KIND } from "../model/scanned.ts";
 import type { Selector } from "../model/selector.ts";
 import { NAMESPACE } from "../model/well-known.ts";
 import type { BoundRule } from "../rules/bind.ts";
-import type { Locator, LookupSpec, OwnerSpec, Rule } from "../rules/rule.ts";
+import type { ClaimSpec, Locator, LookupSpec, OwnerSpec, Rule } from "../rules/rule.ts";
 import { Shape } from "../rules/shape.ts";
 import type { Value } from "../rules/value.ts";
 import { splitSpelling } from "./rules.ts";
-import { servedAs, SOME } from "./samples.ts";
+import { servedAs } from "./samples.ts";
 
 const EVERY_ELEMENT = "*";
 /** A listing leaves these two out. */
@@ -35,31 +35,33 @@ export interface Spelling {
   wordsIn(object: KubeObject): readonly string[];
 }
 
-type Spelt = Partial<Locator & Pick<OwnerSpec, "each">>;
-
 export function spellingsOf(bound: BoundRule, catalog: Catalog): Spelling[] {
   const { rule } = bound;
   const locators: (OwnerSpec | LookupSpec)[] = [...rule.owners, ...rule.lookups];
   const dependents = withKeys(rule.reads, keysOf(rule.selector), rule.hasAnnotation);
   for (const owner of rule.owners) traceItem(owner, dependents);
   const kinds = rule.adapter === undefined ? bound.kinds : [EXTERNAL_KIND];
-  const { claim } = rule;
-  const claimants = servedAs(claim?.kind ?? SOME, catalog);
+  const claimants = rule.claims.flatMap(({ kind }) => servedAs(kind, catalog));
   const traced = [
     ...keysIn(dependents, kinds, locators.flatMap(valuesOf)).map((each) => ({
       ...each,
       isOfDependents: true,
     })),
     ...locators.flatMap((locator) => spellingsIn(locator, catalog)),
-    ...(claim ? keysIn(claim.reads, claimants, [claim.names, claim.namespace]) : []),
-    ...namespacesIn(literalsOf(claim?.namespace), catalog),
+    ...rule.claims.flatMap((claim) => [
+      ...keysIn(claim.reads, servedAs(claim.kind, catalog), valuesOfClaim(claim)),
+      ...namespacesIn(literalsOf(claim.namespace, claim), catalog),
+    ]),
   ];
   const read = new Set([...kinds, ...claimants, ...locators.flatMap((each) => kindsOf(each, catalog))]);
   return [...traced, ...untracedKeys(rule, traced, [...read])];
 }
 
 /** The texts that a value may give straight from the rule: a literal, or one in its CEL or in that of `each`. */
-export function literalsOf(value: Value | undefined, { each }: Spelt = {}): readonly string[] {
+export function literalsOf(
+  value: Value | undefined,
+  { each }: Partial<Pick<OwnerSpec, "each" | "namespace">> = {},
+): readonly string[] {
   if (value?.literal !== undefined) return [value.literal];
   const items = value?.reads.reads("item") === true ? literalsOf(each) : [];
   return [...(value?.words?.results ?? []), ...items];
@@ -151,9 +153,9 @@ function traceItem(owner: OwnerSpec, dependent: Shape): void {
 
 /** A key of a value that CEL has built has no path. It is sought in all that the rule reads. */
 function untracedKeys(rule: Rule, traced: readonly Spelling[], kinds: readonly Kind[]): Spelling[] {
-  const { where, keepIf, owners, lookups, claim } = rule;
+  const { where, keepIf, owners, lookups, claims } = rule;
   const expressions = [
-    ...[where, keepIf, claim?.names, claim?.namespace],
+    ...[where, keepIf, ...claims.flatMap(valuesOfClaim)],
     ...owners.map(({ releasedIf }) => releasedIf),
     ...lookups.map((lookup) => lookup.where),
     ...[...owners, ...lookups].flatMap(valuesOf),
@@ -164,8 +166,8 @@ function untracedKeys(rule: Rule, traced: readonly Spelling[], kinds: readonly K
     ...expressions.flatMap((each) => [...(each?.reads.fields.get("resource")?.fields.keys() ?? [])]),
     ...NOT_LISTED,
   ]);
-  const reads = new Shape().include(rule.reads).include(claim?.reads);
-  for (const locator of [...owners, ...lookups]) reads.include(locator.reads);
+  const reads = new Shape().include(rule.reads);
+  for (const spec of [...owners, ...lookups, ...claims]) reads.include(spec.reads);
   const words = new Set(expressions.flatMap((each) => each?.words?.keys ?? []));
   const wordsIn = (object: KubeObject): string[] => keysBelow(reads.project(object));
   return [...words]
@@ -239,6 +241,10 @@ function keysOf(selector: Selector | undefined): string[] {
 }
 
 function valuesOf(locator: Locator & Partial<Pick<OwnerSpec, "uid" | "each">>): (Value | undefined)[] {
-  const { kind, name, namespace, uid, each, labels } = locator;
-  return [kind, name, namespace, uid, each, ...(labels?.values() ?? [])];
+  const { kind, name, namespace, uid, each, labels, labelSelector } = locator;
+  return [kind, name, namespace, uid, each, labelSelector, ...(labels?.values() ?? [])];
+}
+
+function valuesOfClaim({ names, namespace, dependentKind, each }: ClaimSpec): (Value | undefined)[] {
+  return [names, namespace, dependentKind, each];
 }

@@ -10,6 +10,8 @@ export interface RuleInput {
   readonly ruleId: string;
   readonly kind: Kind;
   readonly body: unknown;
+  /** It stands for all objects of its kind in its namespace. */
+  readonly isShared?: true;
 }
 
 /** All that is remembered of an object. A sweep may hold a million of them. */

@@ -1,6 +1,6 @@
 import { UsageError } from "./errors.ts";
 import { isLabelKey, isLabelValue } from "./names.ts";
-import { valueAt, type Labels } from "./object.ts";
+import { isRecord, valueAt, type Labels } from "./object.ts";
 
 interface Requirement {
   readonly key: string;
@@ -32,6 +32,37 @@ export function parseSelector(text: string): Selector {
     return requirement;
   });
   return { text, requirements };
+}
+
+/** From a Service's map of labels, or from a LabelSelector. Undefined for anything else, and for an empty one. */
+export function selectorOf(value: unknown): Selector | undefined {
+  if (!isRecord(value)) return undefined;
+  const isMap = Object.values(value).every((each) => typeof each === "string");
+  const { matchLabels, matchExpressions, ...others } = isMap ? { matchLabels: value } : value;
+  const [labels, expressions] = [matchLabels ?? {}, matchExpressions ?? []];
+  if (!isRecord(labels) || !Array.isArray(expressions) || Object.keys(others).length > 0) return undefined;
+  const isValue = (each: unknown): each is string => typeof each === "string" && isLabelValue(each);
+  const terms = [
+    ...Object.entries(labels).map(([key, each]) =>
+      isLabelKey(key) && isValue(each) ? `${key}=${each}` : undefined,
+    ),
+    ...expressions.map((expression: unknown) => {
+      const { key, operator, values } = isRecord(expression) ? expression : {};
+      const members: unknown = values ?? [];
+      if (typeof key !== "string" || !isLabelKey(key) || typeof operator !== "string") return undefined;
+      // The text of a selector has no sure way to put the empty value in a set.
+      if (!Array.isArray(members) || !members.every(isValue) || members.includes("")) return undefined;
+      if (members.length === 0)
+        return operator === "Exists" ? key : operator === "DoesNotExist" ? `!${key}` : undefined;
+      return ["In", "NotIn"].includes(operator)
+        ? `${key} ${operator.toLowerCase()} (${members.join(",")})`
+        : undefined;
+    }),
+  ];
+  const text = terms.join(",");
+  return text === "" || text.length > MAX_LENGTH || terms.includes(undefined)
+    ? undefined
+    : parseSelector(text);
 }
 
 /** `selector`, and what `other` excludes (`!=`, `notin`, `!KEY`) by keys that `selector` doesn't name. */

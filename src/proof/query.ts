@@ -16,6 +16,8 @@ export interface OwnerQuery extends Named {
   readonly isOfItem?: boolean;
   /** A label selector, which the server applies. */
   readonly selector?: string | undefined;
+  /** In place of `selector`, for labels that the server can't select by. */
+  readonly isSelected?: ((object: Candidate) => boolean) | undefined;
   /** Set where the owner is whatever claims the dependent. It gives one object's claims. */
   readonly claimsOf?: ((claimant: Candidate) => readonly Claim[]) | undefined;
   /** What the rule reads of an owner that it finds. */
@@ -98,7 +100,7 @@ export function matches(query: OwnerQuery, object: Candidate): "yes" | Maybe | "
   const isOfKind = kind.is === "served" && isKind(kind.kind, object.kind);
   if (uid !== undefined && uid === object.uid) return isOfKind && fit === "yes" ? "yes" : "uid-elsewhere";
   if (kind.is !== "served") return fit === "no" ? "no" : "moved";
-  if (!isOfKind) return "no";
+  if (!isOfKind || query.isSelected?.(object) === false) return "no";
   if (fit === "maybe") return "lookalike";
   if (uid === undefined) return fit;
   // With no namespace to go by, the UID is all that tells the owner from the rest of its kind.

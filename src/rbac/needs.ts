@@ -1,3 +1,4 @@
+import { graceOf } from "../decide/grace-guard.ts";
 import { possibleKinds, SOME } from "../link/samples.ts";
 import { Uses } from "../link/uses.ts";
 import type { Catalog } from "../model/catalog.ts";
@@ -101,7 +102,7 @@ function grantWrites(status: RuleStatus, setting: Setting): void {
   );
   grants.add(["delete"], reachable, places);
   if (dryRun !== "none") return;
-  if (policy.graceMs > 0) grants.add(["patch"], reachable, places);
+  if (graceOf(status.rule, policy) > 0) grants.add(["patch"], reachable, places);
   if (bound === undefined || !status.finalizes) return;
   const owners = bound.rule.owners.flatMap((owner) => possibleKinds(owner, bound, catalog) ?? []);
   const inReach = owners.filter((kind) => sweepable.includes(kind));

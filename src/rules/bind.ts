@@ -130,9 +130,9 @@ export function notInDump(spelling: string): string {
   return `the dump holds no ${spelling}`;
 }
 
-function kindsRead({ owners, lookups, claim }: Rule): string[] {
+function kindsRead({ owners, lookups, claims }: Rule): string[] {
   const locators = [...owners.filter((owner) => !owner.acceptsRemovedKind), ...lookups];
-  return [...locators.map(({ kind }) => kind.literal), claim?.kind].filter(
+  return [...locators.map(({ kind }) => kind.literal), ...claims.map(({ kind }) => kind)].filter(
     (spelling) => spelling !== undefined,
   );
 }

@@ -4,8 +4,9 @@ import type { Expression } from "./cel/expression.ts";
 import type { ObjectType } from "./cel/traps.ts";
 import { CompileScope, parseLabelKey } from "./compile-scope.ts";
 import type { Place } from "./config/place.ts";
-import type { LookupSource, OwnerSource, RuleSource, ValueSource } from "./config/schema.ts";
+import type { ClaimSource, LookupSource, OwnerSource, ValueSource } from "./config/schema.ts";
 import { parseKindSpelling } from "./config/settings.ts";
+import { markRead, parseFieldPath } from "./field-path.ts";
 import type { ClaimSpec, Locator, LookupSpec, OwnerSpec } from "./rule.ts";
 import { Shape } from "./shape.ts";
 
@@ -17,14 +18,16 @@ function compileLocator(source: OwnerSource | LookupSource, place: Place, scope:
   }
   if (anyNamespace && namespace !== undefined)
     place.at("anyNamespace").refuse("it can't stand beside namespace.");
-  const labels = source.labels && Object.entries(source.labels);
-  if (labels?.length === 0) place.at("labels").refuse("it needs at least one label.");
-  if (labels !== undefined) refuseValueAsLabels(labels, place.at("labels"));
+  const entries = source.labels && Object.entries(source.labels);
+  if (entries?.length === 0) place.at("labels").refuse("it needs at least one label.");
+  const selector = entries && selectorIn(entries, place.at("labels"));
+  const labels = selector === undefined ? entries : undefined;
   return {
     kind: scope.value(place.at("kind"), kind),
     name: scope.optionalValue(place.at("name"), source.name),
     namespace: scope.optionalValue(place.at("namespace"), namespace),
     anyNamespace,
+    labelSelector: scope.optionalValue(place.at("labels"), selector),
     labels:
       labels &&
       new Map(
@@ -36,12 +39,13 @@ function compileLocator(source: OwnerSource | LookupSource, place: Place, scope:
   };
 }
 
-/** `labels: { field: spec.selector }` would seek the label `field=spec.selector`, and find nothing. */
-function refuseValueAsLabels(labels: readonly [string, ValueSource][], place: Place): void {
+/** `{ field: spec.selector }` is a whole selector. `{ label: app }` would seek `label=app`, and find nothing. */
+function selectorIn(labels: readonly [string, ValueSource][], place: Place): ValueSource | undefined {
   const [key = "", value] = labels[0] ?? [];
-  if (labels.length > 1 || typeof value !== "string") return;
-  if (!["field", "cel", "label", "annotation"].includes(key)) return;
-  place.refuse(
+  if (labels.length > 1 || typeof value !== "string") return undefined;
+  if (key === "field" || key === "cel") return { [key]: value };
+  if (key !== "label" && key !== "annotation") return undefined;
+  return place.refuse(
     `it maps each label's key to a value, so this would seek a label called "${key}". ` +
       `To read a label's value from the dependent, write { KEY: { ${key}: ${JSON.stringify(value)} } }. ` +
       `For a label that is really called "${key}", write { ${key}: { cel: "'VALUE'" } }.`,
@@ -69,6 +73,8 @@ export function compileOwner(
   if (source.ifKindRemoved !== undefined && typeof source.kind === "string" && !source.kind.includes(".")) {
     place.at("ifKindRemoved").refuse("it needs the owner's kind written as Kind.group.");
   }
+  if (source.labelsAt !== undefined && source.labels === undefined)
+    place.at("labelsAt").refuse("it needs labels.");
   const seen = ["object", "resource", "lookups"] as const;
   const item = source.each === undefined ? [] : (["item"] as const);
   const listing = new CompileScope(seen, rule.lookups, rule.objectType);
@@ -76,6 +82,7 @@ export function compileOwner(
   const releasing = new CompileScope([...seen, ...item, "owner"], rule.lookups, rule.objectType);
   const spec = {
     ...compileLocator(source, place, naming),
+    labelsAt: place.optional("labelsAt", source.labelsAt, parseFieldPath),
     uid: naming.optionalValue(place.at("uid"), source.uid),
     each: listing.optionalValue(place.at("each"), source.each),
     releasedIf: releasing.condition(place.at("releasedIf"), source.releasedIf),
@@ -83,23 +90,29 @@ export function compileOwner(
   };
   rule.linking.include(listing.reads).include(naming.reads).include(releasing.reads);
   const readByKeepIf = rule.keepIf?.reads.fields.get("owner");
-  if (spec.releasedIf === undefined && readByKeepIf === undefined) return { ...spec, reads: undefined };
-  return { ...spec, reads: new Shape().include(releasing.reads.fields.get("owner")).include(readByKeepIf) };
+  if ((spec.releasedIf ?? spec.labelsAt ?? readByKeepIf) === undefined) return { ...spec, reads: undefined };
+  const reads = new Shape().include(releasing.reads.fields.get("owner")).include(readByKeepIf);
+  if (spec.labelsAt !== undefined) markRead(spec.labelsAt, reads);
+  return { ...spec, reads };
 }
 
-export function compileClaim(source: NonNullable<RuleSource["claimedBy"]>, place: Place): ClaimSpec {
-  const scope = new CompileScope(["owner", "object", "resource"]);
+export function compileClaim(source: ClaimSource, place: Place): ClaimSpec {
+  const seen = ["owner", "object", "resource"] as const;
+  const listing = new CompileScope(seen);
+  const scope = new CompileScope(source.each === undefined ? seen : [...seen, "item"]);
+  const each = listing.optionalValue(place.at("each"), source.each);
+  const dependentKind = scope.optionalValue(place.at("dependentKind"), source.dependentKind);
   const names = scope.value(place.at("names"), source.names);
   const namespace = scope.optionalValue(place.at("namespace"), source.namespace);
-  for (const value of [names, namespace]) {
+  for (const value of [names, namespace, dependentKind, each]) {
     if (value?.reads.fields.has("object") && value.reads.fields.has("owner")) {
       place.refuse("its values are read on the owner alone: `object` is not the dependent here.");
     }
   }
-  const reads = new Shape()
-    .include(scope.reads.fields.get("object"))
-    .include(scope.reads.fields.get("owner"));
-  return { kind: place.at("kind").check(() => parseKindSpelling(source.kind)), names, namespace, reads };
+  const { fields } = scope.reads.include(listing.reads);
+  const reads = new Shape().include(fields.get("object")).include(fields.get("owner"));
+  const kind = place.at("kind").check(() => parseKindSpelling(source.kind));
+  return { kind, names, namespace, dependentKind, each, reads };
 }
 
 /** `scope` has no lookups in it: they are not chained. */
@@ -113,7 +126,9 @@ export function compileLookup(
   const selector = place.optional("selector", source.selector, parseSelector);
   const where = rule.scope.condition(place.at("where"), source.where);
   const isListing =
-    locator.anyNamespace || [selector, locator.labels].some(Boolean) || locator.name === undefined;
+    locator.anyNamespace ||
+    [selector, locator.labels, locator.labelSelector].some(Boolean) ||
+    locator.name === undefined;
   const everyLookup = rule.all.fields.get("lookups");
   const result = everyLookup?.fields.get(key);
   const reads = new Shape().include(isListing ? result?.elements : result);

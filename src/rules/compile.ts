@@ -1,6 +1,7 @@
 import { parseDuration } from "../model/duration.ts";
 import type { AdapterCommand } from "../model/external.ts";
 import { parseSelector } from "../model/selector.ts";
+import { PROTECTED_NAMESPACES } from "../model/well-known.ts";
 import { compileClaim, compileLookup, compileOwner } from "./compile-links.ts";
 import { CompileScope, parseLabelKey } from "./compile-scope.ts";
 import type { Place } from "./config/place.ts";
@@ -15,12 +16,13 @@ const DEFAULT_ADAPTER_TIMEOUT_MS = 30_000;
 
 export function compileRule(source: RuleSource, place: Place, origin: Rule["origin"]): Rule {
   checkCombinations(source, place);
+  checkKeysOfAdvice(source, place);
   const { dependents } = source;
   const atDependents = place.at("dependents");
   const lookups = Object.keys(source.lookups ?? {});
   const objectType = dependents.external === undefined ? "kubernetes" : "external";
   const selecting = new CompileScope(["object", "resource", "lookups"], lookups, objectType);
-  const keeping = new CompileScope(["object", "resource", "lookups", "owner"], lookups, objectType);
+  const keeping = new CompileScope(["object", "resource", "lookups", "owner", "now"], lookups, objectType);
   const looking = new CompileScope(["object", "resource"], [], objectType);
 
   const where = selecting.condition(atDependents.at("where"), dependents.where);
@@ -41,14 +43,18 @@ export function compileRule(source: RuleSource, place: Place, origin: Rule["orig
     source,
     place,
     action: source.action ?? "report",
+    finds: source.finds ?? "orphans",
     requires: place.at("requires").check(() => listOf(source.requires).map(parseKindSpelling)),
     kinds: atDependents.at("kinds").check(() => compileKinds(listOf(dependents.kinds))),
     adapter: compileAdapter(dependents.external, atDependents.at("external")),
     selector: atDependents.optional("selector", dependents.selector, parseSelector),
     hasAnnotation: atDependents.optional("hasAnnotation", dependents.hasAnnotation, parseLabelKey),
+    hasOwnerReferences: dependents.hasOwnerReferences,
     where,
     owners,
-    claim: source.claimedBy && compileClaim(source.claimedBy, place.at("claimedBy")),
+    claims: listOf(source.claimedBy).map((claim, index) =>
+      compileClaim(claim, place.at("claimedBy", ...(Array.isArray(source.claimedBy) ? [index] : []))),
+    ),
     lookups: Object.entries(source.lookups ?? {}).map((entry) =>
       compileLookup(entry, place.at("lookups", entry[0]), { scope: looking, linking, all }),
     ),
@@ -56,6 +62,8 @@ export function compileRule(source: RuleSource, place: Place, origin: Rule["orig
     after: listOf(source.after),
     finalizer: source.finalizer ?? false,
     minAgeMs: place.optional("minAge", source.minAge, (text) => parseDuration(String(text))),
+    graceMs: place.optional("grace", source.grace, (text) => parseDuration(String(text))) ?? 0,
+    allowedNamespaces: listOf(source.allowNamespaces),
     allowedKinds: place.at("allowKinds").check(() => listOf(source.allowKinds).map(parseAllowedKind)),
     allowNoOwners: source.allowNoOwners ?? false,
     allowInUse: source.allowInUse ?? false,
@@ -70,10 +78,11 @@ const ITEM_FIELDS = ["id", "createdAt", "labels", "apiVersion", "kind", "metadat
 const ITEM_METADATA = ["name", "uid", "resourceVersion", "creationTimestamp", "labels"];
 
 /** It would always read as unset: a `keepIf` would keep nothing, and a finalizer would find no items to wait for. */
-function refuseWhatItemsLack({ reads, hasAnnotation }: Rule, place: Place): void {
+function refuseWhatItemsLack({ reads, hasAnnotation, hasOwnerReferences }: Rule, place: Place): void {
   const metadata = [
     ...(reads.fields.get("metadata")?.fields.keys() ?? []),
     ...(hasAnnotation ? ["annotations"] : []),
+    ...(hasOwnerReferences === undefined ? [] : ["ownerReferences"]),
   ];
   const lacking =
     [...reads.fields.keys()].find((field) => !ITEM_FIELDS.includes(field)) ??
@@ -87,27 +96,48 @@ function refuseWhatItemsLack({ reads, hasAnnotation }: Rule, place: Place): void
 export const FINALIZER_NEEDS =
   "a finalizer needs external dependents, and one owner with a literal kind and a name.";
 
-export function canFinalize({ adapter, owners, claim }: Rule): boolean {
+export function canFinalize({ adapter, owners, claims }: Rule): boolean {
   const [owner, second] = owners;
-  if (adapter === undefined || claim !== undefined || owner === undefined || second !== undefined)
-    return false;
+  if (adapter === undefined || claims.length > 0 || owner === undefined || second !== undefined) return false;
   return owner.kind.literal !== undefined && owner.name !== undefined && !owner.anyNamespace && !owner.each;
 }
 
-function checkCombinations({ id, dependents, owner, claimedBy, after }: RuleSource, place: Place): void {
+function checkCombinations(source: RuleSource, place: Place): void {
+  const { id, dependents, owner, claimedBy, after } = source;
   if (!RULE_ID.test(id))
     place.at("id").refuse("an id is up to 63 letters, digits, dots, dashes and underscores.");
   if ((dependents.kinds === undefined) === (dependents.external === undefined)) {
     place.at("dependents").refuse("it needs either kinds or external.");
   }
   if (owner === undefined && claimedBy === undefined) place.refuse("a rule needs owner or claimedBy.");
-  if (claimedBy !== undefined && dependents.selector === undefined) {
+  const narrowing = dependents.selector ?? dependents.hasAnnotation ?? dependents.where;
+  if (claimedBy !== undefined && narrowing === undefined) {
     place
       .at("claimedBy")
-      .refuse("it needs a dependents.selector, or every unclaimed object would be an orphan.");
+      .refuse(
+        "it needs a dependents.selector, hasAnnotation or where, or every unclaimed object would be an orphan.",
+      );
+  }
+  for (const name of listOf(source.allowNamespaces).filter((each) => !PROTECTED_NAMESPACES.includes(each))) {
+    place
+      .at("allowNamespaces")
+      .refuse(`${JSON.stringify(name)} is not protected. Only ${PROTECTED_NAMESPACES.join(", ")} are.`);
   }
   if (after !== undefined && owner === undefined)
     place.at("after").refuse("it needs an owner to compare by.");
+}
+
+/** These narrow the search for an owner in ways that no direct read confirms, so nothing is deleted on them. */
+function checkKeysOfAdvice({ action, finds, owner, claimedBy }: RuleSource, place: Place): void {
+  const owners = listOf(owner);
+  if (finds === "released" && (claimedBy !== undefined || owners.some((each) => !each.releasedIf)))
+    place.at("finds").refuse("released needs a releasedIf for each owner, and no claimedBy.");
+  if (action === "advisory") return;
+  if (finds === "released") place.at("finds").refuse("released is only for an advisory rule.");
+  if (owners.some(({ labelsAt }) => labelsAt !== undefined))
+    place.at("owner").refuse("labelsAt is only for an advisory rule.");
+  if (listOf(claimedBy).some(({ dependentKind }) => dependentKind !== undefined))
+    place.at("claimedBy").refuse("dependentKind is only for an advisory rule.");
 }
 
 function compileKinds(spellings: readonly string[]): Rule["kinds"] {

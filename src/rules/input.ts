@@ -5,19 +5,30 @@ import { selects } from "../model/selector.ts";
 import type { Rule } from "./rule.ts";
 import type { Shape } from "./shape.ts";
 
-/** Undefined for an object that is plainly no dependent of the rule. This runs for every object scanned. */
-export function ruleInputOf(rule: Rule, kind: Kind, object: KubeObject): RuleInput | undefined {
-  const { metadata } = object;
-  if (rule.selector !== undefined && !selects(rule.selector, metadata.labels)) return undefined;
-  if (rule.hasAnnotation !== undefined && valueAt(metadata.annotations, rule.hasAnnotation) === undefined) {
-    return undefined;
-  }
-  const mayHaveOwner =
-    rule.claim !== undefined ||
+/** False for an object that is plainly no dependent of the rule. This runs for every object scanned. */
+export function mayDepend(rule: Rule, { metadata }: KubeObject): boolean {
+  if (rule.hasOwnerReferences === !metadata.ownerReferences?.length) return false;
+  if (rule.selector !== undefined && !selects(rule.selector, metadata.labels)) return false;
+  if (rule.hasAnnotation !== undefined && valueAt(metadata.annotations, rule.hasAnnotation) === undefined)
+    return false;
+  return (
+    rule.claims.length > 0 ||
     rule.owners.some(
       ({ name }) => name?.entry === undefined || valueAt(metadata[name.entry.map], name.entry.key) != null,
-    );
-  return mayHaveOwner ? { ruleId: rule.id, kind, body: bodyOf(rule.reads, kind, object) } : undefined;
+    )
+  );
+}
+
+export function ruleInputOf(rule: Rule, kind: Kind, object: KubeObject): RuleInput {
+  return { ruleId: rule.id, kind, body: bodyOf(rule.reads, kind, object) };
+}
+
+/** Whether all dependents of one kind in one namespace have the same links. */
+export function readsOnlyNamespace({ reads, claims, adapter }: Rule): boolean {
+  const isOnly = (shape: Shape | undefined, field: string): boolean =>
+    shape?.whole === false && !shape.elements && shape.fields.size === 1 && shape.fields.has(field);
+  const isPlain = claims.length === 0 && adapter === undefined;
+  return isPlain && isOnly(reads, "metadata") && isOnly(reads.fields.get("metadata"), "namespace");
 }
 
 /** The parts of an object that a rule reads. A listing leaves out, or misstates, its type. */

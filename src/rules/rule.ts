@@ -3,6 +3,7 @@ import type { Selector } from "../model/selector.ts";
 import type { Expression } from "./cel/expression.ts";
 import type { Place } from "./config/place.ts";
 import type { RuleSource } from "./config/schema.ts";
+import type { FieldPath } from "./field-path.ts";
 import type { Shape } from "./shape.ts";
 import type { Value } from "./value.ts";
 
@@ -13,11 +14,15 @@ export interface Locator {
   readonly kind: Value;
   readonly name: Value | undefined;
   readonly labels: ReadonlyMap<string, Value> | undefined;
+  /** In place of `labels`: a whole selector that the dependent gives. */
+  readonly labelSelector: Value | undefined;
   readonly namespace: Value | undefined;
   readonly anyNamespace: boolean;
 }
 
 export interface OwnerSpec extends Locator {
+  /** Where the owner has the labels that are sought, if not in its metadata. */
+  readonly labelsAt: FieldPath | undefined;
   readonly uid: Value | undefined;
   readonly each: Value | undefined;
   readonly releasedIf: Expression | undefined;
@@ -30,6 +35,8 @@ export interface ClaimSpec {
   readonly kind: string;
   readonly names: Value;
   readonly namespace: Value | undefined;
+  readonly dependentKind: Value | undefined;
+  readonly each: Value | undefined;
   /** What they read of the claimant. */
   readonly reads: Shape;
 }
@@ -52,23 +59,33 @@ export interface Rule {
   readonly source: RuleSource;
   readonly place: Place;
   readonly action: Action;
+  /** `missing-targets`: what the links name is no owner. `released`: an owner that is gone is no link. */
+  readonly finds: "orphans" | "missing-targets" | "released";
   readonly requires: readonly string[];
   /** Empty for an external rule. */
   readonly kinds: readonly string[] | "*";
   readonly adapter: AdapterCommand | undefined;
   readonly selector: Selector | undefined;
   readonly hasAnnotation: string | undefined;
+  readonly hasOwnerReferences: boolean | undefined;
   readonly where: Expression | undefined;
   readonly owners: readonly OwnerSpec[];
-  readonly claim: ClaimSpec | undefined;
+  readonly claims: readonly ClaimSpec[];
   readonly lookups: readonly LookupSpec[];
   readonly keepIf: Expression | undefined;
   readonly after: readonly string[];
   readonly finalizer: boolean;
   readonly minAgeMs: number | undefined;
+  readonly graceMs: number;
   readonly allowedKinds: readonly string[];
+  readonly allowedNamespaces: readonly string[];
   readonly allowNoOwners: boolean;
   readonly allowInUse: boolean;
   /** What the rule reads of a dependent. */
   readonly reads: Shape;
+}
+
+/** Whether its findings show whoever else owns the object, and its present owners are nobody else's concern. */
+export function standsAlone(rule: Rule | undefined): boolean {
+  return rule !== undefined && rule.finds !== "orphans";
 }

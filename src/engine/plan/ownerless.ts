@@ -55,17 +55,17 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
   const releasing = new Set<string>();
   const unreadable = new Set<string>();
   for (let start = 0; start < unsure.length; start += concurrency) {
-    const batch = unsure
-      .slice(start, start + concurrency)
-      .map(async ([object, input]) =>
-        (await verifier.ownersOf(object, input)).map((owner) => ({ ...owner, object })),
-      );
-    for (const { id, verdict, live, rivals = [], object } of (await Promise.all(batch)).flat()) {
+    const batch = unsure.slice(start, start + concurrency).map(async ([object, input]) => {
+      const owners = await verifier.ownersOf(object, input);
+      const keys = owners.map(({ id }) => (isNameless(id) ? objectKey(object) : ownerKey(id)));
+      const joint = bound?.rule.source.oneOwner === true ? keys.join() : undefined;
+      return owners.map((owner, index) => ({ ...owner, object, key: joint ?? keys[index] ?? "" }));
+    });
+    for (const { key, verdict, live, rivals = [], object } of (await Promise.all(batch)).flat()) {
       // An owner that has released a dependent shows nothing: a misspelt `releasedIf` releases them all.
       const holds =
         verdict.state === "present" || (verdict.state === "absent" && verdict.proof === "owner-finalizing");
       if (holds && live.some((owner) => isSettled(owner, object))) return NONE;
-      const key = isNameless(id) ? objectKey(object) : ownerKey(id);
       if (verdict.state === "absent" && live.length === 0) absent.add(key);
       if (verdict.state === "absent" && !holds) for (const owner of live) releasing.add(describe(owner));
       if (verdict.state !== "unknown") continue;

@@ -180,11 +180,11 @@ function isRemnant(object: ScannedObject, kinds: ReadonlySet<string>, inventory:
 }
 
 /** A Pod's labels come from its template. Its name and its fields say nothing of its Job's. */
-function isNamedByMetadata({ owners, claim }: Rule): boolean {
+function isNamedByMetadata({ owners, claims }: Rule): boolean {
   return (
-    claim === undefined &&
-    owners.every(({ kind, name, namespace, labels, each }) =>
-      [kind, name, namespace, each, ...(labels?.values() ?? [])].every(
+    claims.length === 0 &&
+    owners.every(({ kind, name, namespace, labels, labelSelector, each }) =>
+      [kind, name, namespace, each, labelSelector, ...(labels?.values() ?? [])].every(
         (value) => value === undefined || value.literal !== undefined || value.entry !== undefined,
       ),
     )

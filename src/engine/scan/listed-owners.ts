@@ -1,22 +1,27 @@
 import { claimReader } from "../../link/claims.ts";
-import { stanceTowards } from "../../link/queries.ts";
+import { labelsAt, stanceTowards } from "../../link/queries.ts";
+import type { Target } from "../../link/locate.ts";
 import type { ClaimLink, Link, OwnerLink } from "../../link/rules.ts";
 import type { Catalog } from "../../model/catalog.ts";
 import type { Graph } from "../../model/graph.ts";
 import type { Kind } from "../../model/kind.ts";
 import { objectKey, type ScannedObject } from "../../model/scanned.ts";
 import { valueAt, type KubeObject } from "../../model/object.ts";
+import { parseSelector } from "../../model/selector.ts";
 import { textOf } from "../../proof/names.ts";
 import type { Candidate } from "../../proof/query.ts";
 import type { ClaimSpec, OwnerSpec, Rule } from "../../rules/rule.ts";
 import { Shape } from "../../rules/shape.ts";
 import { bodyOf } from "../../rules/input.ts";
+import { LabelSets } from "./label-sets.ts";
 
 /** What the rules want remembered of one kind of owner. */
 interface Interest {
   reads: Shape | undefined;
   readonly labelled: OwnerSpec[];
   readonly claims: ClaimSpec[];
+  /** Set where a dependent's own selector may name it. */
+  labelSets?: LabelSets<ScannedObject>;
 }
 
 /** In a key, the namespace of a claim that holds in every one. */
@@ -28,23 +33,25 @@ export class ListedOwners {
   readonly #interests = new Map<Kind, Interest>();
   readonly #bodies = new Map<string, unknown>();
   readonly #byLabels = new Map<OwnerSpec, Map<string, ScannedObject>>();
+  readonly #byTemplate = new Map<OwnerSpec, LabelSets<Candidate>>();
   readonly #claims = new Map<ClaimSpec, Map<string, ScannedObject>>();
 
   constructor(rules: readonly Rule[], catalog: Catalog, graph: Graph) {
     this.#graph = graph;
-    for (const { owners, claim } of rules) {
+    for (const { owners, claims } of rules) {
       for (const spec of owners) {
         const interest = this.#interestIn(spec.kind.literal, catalog)?.interest;
-        if (interest === undefined) continue;
+        if (interest === undefined || spec.labelsAt !== undefined) continue;
+        if (spec.labelSelector !== undefined) interest.labelSets ??= new LabelSets();
         if (spec.reads !== undefined) (interest.reads ??= new Shape()).include(spec.reads);
         if (spec.labels === undefined) continue;
         interest.labelled.push(spec);
         this.#byLabels.set(spec, new Map());
       }
-      const claimants = this.#interestIn(claim?.kind, catalog);
-      if (claim === undefined || claimants === undefined) continue;
-      claimants.interest.claims.push(claim);
-      this.#claims.set(claim, new Map());
+      for (const claim of claims) {
+        this.#interestIn(claim.kind, catalog)?.interest.claims.push(claim);
+        this.#claims.set(claim, new Map());
+      }
     }
   }
 
@@ -60,19 +67,39 @@ export class ListedOwners {
     if (interest === undefined) return;
     if (interest.reads !== undefined)
       this.#bodies.set(objectKey(object), bodyOf(interest.reads, kind, manifest));
+    interest.labelSets?.add(object, manifest.metadata.labels);
     for (const spec of interest.claims) {
       const claims = claimReader(spec)({
         kind,
         namespace: object.namespace,
         body: bodyOf(spec.reads, kind, manifest),
       });
-      for (const { namespace, name } of claims.filter(({ doubt }) => doubt === undefined))
-        keepOldest(this.#claims.get(spec), textOf(namespace) ?? EVERYWHERE, textOf(name) ?? "", object);
+      for (const claim of claims.filter(({ doubt }) => doubt === undefined)) {
+        const key = claimKey(textOf(claim.name) ?? "", claim.kind);
+        keepOldest(this.#claims.get(spec), textOf(claim.namespace) ?? EVERYWHERE, key, object);
+      }
     }
     for (const spec of interest.labelled) {
       const values = labelValues(spec, manifest.metadata.labels);
       if (values !== undefined) keepOldest(this.#byLabels.get(spec), object.namespace ?? "", values, object);
     }
+  }
+
+  /** For an owner with `labelsAt`, which the scan doesn't read whole. */
+  noteTemplate(spec: OwnerSpec, owner: Candidate): void {
+    const sets = this.#byTemplate.get(spec) ?? new LabelSets();
+    this.#byTemplate.set(spec, sets);
+    sets.add({ ...owner, body: undefined }, spec.labelsAt && labelsAt(spec.labelsAt, owner.body));
+  }
+
+  /** A rule that finds only released dependents has nothing to ask of an owner that the scan didn't list. */
+  worthAsking({ finds }: Rule, links: Link[]): Link[] {
+    if (finds !== "released") return links;
+    return links.filter(
+      (link) =>
+        link.type === "named" &&
+        this.#graph.find(link.target.kind, link.id.namespace, link.id.name) !== undefined,
+    );
   }
 
   /** The listed owner, if the listing leaves no doubt that it still holds the dependent. */
@@ -86,21 +113,31 @@ export class ListedOwners {
   }
 
   /** Undefined also where the rule reads more of the owner than the scan kept. */
-  #ownerOf({ spec, target }: OwnerLink): Candidate | undefined {
-    const { kind, namespace, name = "", labels } = target;
-    const object =
-      labels === undefined
-        ? this.#graph.find(kind, namespace, name)
-        : this.#byLabels.get(spec)?.get(`${namespace ?? ""}/${labelValues(spec, labels) ?? ""}`);
+  #ownerOf({ id, spec, target }: OwnerLink): Candidate | undefined {
+    if (spec.labelsAt !== undefined)
+      return this.#byTemplate
+        .get(spec)
+        ?.find(target.namespace, target.selector ?? parseSelector(id.selector ?? ""));
+    const object = this.#find(spec, target);
     if (object === undefined || spec.reads === undefined) return object;
     const body = spec.kind.literal === undefined ? undefined : this.#bodies.get(objectKey(object));
     return body === undefined ? undefined : { ...object, body };
   }
 
-  #claimantOf({ spec, dependent: { namespace, name } }: ClaimLink): Candidate | undefined {
+  #find(
+    spec: OwnerSpec,
+    { kind, namespace, name = "", labels, selector }: Target,
+  ): ScannedObject | undefined {
+    if (selector !== undefined) return this.#interests.get(kind)?.labelSets?.find(namespace, selector);
+    if (labels === undefined) return this.#graph.find(kind, namespace, name);
+    return this.#byLabels.get(spec)?.get(`${namespace ?? ""}/${labelValues(spec, labels) ?? ""}`);
+  }
+
+  #claimantOf({ spec, dependent: { kind, namespace, name } }: ClaimLink): Candidate | undefined {
     const claims = this.#claims.get(spec);
-    if (namespace === undefined) return claims?.get(`/${name}`);
-    return claims?.get(`${namespace}/${name}`) ?? claims?.get(`${EVERYWHERE}/${name}`);
+    const key = claimKey(name, spec.dependentKind && kind.kind.toLowerCase());
+    if (namespace === undefined) return claims?.get(`/${key}`);
+    return claims?.get(`${namespace}/${key}`) ?? claims?.get(`${EVERYWHERE}/${key}`);
   }
 
   #interestIn(
@@ -114,6 +151,10 @@ export class ListedOwners {
     this.#interests.set(kind, interest);
     return { kind, interest };
   }
+}
+
+function claimKey(name: string, kind: string | undefined): string {
+  return kind === undefined ? name : `${name}/${kind}`;
 }
 
 /** The oldest is the likeliest to be a settled owner. */

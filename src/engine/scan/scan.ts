@@ -9,6 +9,7 @@ import { scanReads } from "../../read/plan.ts";
 import type { Job } from "../job.ts";
 import { noteGaps, remedyOf } from "./gaps.ts";
 import { Inventory } from "./inventory.ts";
+import { listTemplates } from "./templates.ts";
 
 /** Discovers every kind and lists it. Throws a RunError if nothing at all can be read. */
 export async function scan(job: Job): Promise<Inventory> {
@@ -29,6 +30,7 @@ export async function scan(job: Job): Promise<Inventory> {
     const hint = failure.forbidden ? `${narrow} ${remedyOf(inventory)}.` : "";
     throw new RunError(`cannot list any kind: ${failure.why}.${hint}`);
   }
+  await listTemplates(inventory);
   noteGaps(inventory, kinds);
   warnOfMissingNamespaces(inventory);
   warnOfUnlistedKinds(inventory);

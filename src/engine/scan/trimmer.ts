@@ -5,7 +5,7 @@ import type { ScannedObject, RuleInput } from "../../model/scanned.ts";
 import { valueAt, type KubeObject, type ObjectMeta, type OwnerReference } from "../../model/object.ts";
 import { selects, type Selector } from "../../model/selector.ts";
 import type { Rule } from "../../rules/rule.ts";
-import { ruleInputOf } from "../../rules/input.ts";
+import { mayDepend, readsOnlyNamespace, ruleInputOf } from "../../rules/input.ts";
 
 const NONE: readonly never[] = [];
 
@@ -14,6 +14,8 @@ export class Trimmer {
   readonly #selector: Selector | undefined;
   readonly #namespaces = new Map<string, string>();
   readonly #soleReferences = new Map<string, readonly [OwnerReference]>();
+  /** Null for a rule whose dependents share no input. */
+  readonly #sharedInputs = new Map<Rule, Map<Kind, Map<string | undefined, readonly RuleInput[]>> | null>();
 
   constructor(selector: Selector | undefined) {
     this.#selector = selector;
@@ -30,7 +32,7 @@ export class Trimmer {
       resourceVersion: metadata.resourceVersion ?? "",
       createdAt: Date.parse(metadata.creationTimestamp ?? ""),
       references: this.#references(metadata.ownerReferences ?? NONE),
-      ruleInputs: ruleInputsOf(rules, kind, object),
+      ruleInputs: this.#ruleInputs(rules, kind, object),
       finalizers: metadata.finalizers ?? NONE,
       terminating: metadata.deletionTimestamp != null,
       kept: isKept(metadata),
@@ -42,6 +44,31 @@ export class Trimmer {
     const attachedTo = attachmentOf(kind, object);
     if (since === undefined) return attachedTo === undefined ? scanned : { ...scanned, attachedTo };
     return { ...scanned, attachedTo, orphanedFrom: valueAt(metadata.annotations, ORPHANED_FROM) };
+  }
+
+  #ruleInputs(rules: readonly Rule[], kind: Kind, object: KubeObject): readonly RuleInput[] {
+    let ruleInputs: readonly RuleInput[] = NONE;
+    for (const rule of rules) {
+      if (!mayDepend(rule, object)) continue;
+      const own = this.#sharedInput(rule, kind, object) ?? [ruleInputOf(rule, kind, object)];
+      ruleInputs = ruleInputs === NONE ? own : ruleInputs.concat(own);
+    }
+    return ruleInputs;
+  }
+
+  /** A rule about every object's Namespace would otherwise cost memory for each of them. */
+  #sharedInput(rule: Rule, kind: Kind, object: KubeObject): readonly RuleInput[] | undefined {
+    let byKind = this.#sharedInputs.get(rule);
+    if (byKind === undefined)
+      this.#sharedInputs.set(rule, (byKind = readsOnlyNamespace(rule) ? new Map() : null));
+    if (byKind === null) return undefined;
+    let byNamespace = byKind.get(kind);
+    if (byNamespace === undefined) byKind.set(kind, (byNamespace = new Map<string, readonly RuleInput[]>()));
+    const { namespace } = object.metadata;
+    let shared = byNamespace.get(namespace);
+    if (shared === undefined)
+      byNamespace.set(namespace, (shared = [{ ...ruleInputOf(rule, kind, object), isShared: true }]));
+    return shared;
   }
 
   #namespace(name: string): string {
@@ -60,15 +87,6 @@ export class Trimmer {
     this.#soleReferences.set(first.uid, sole);
     return sole;
   }
-}
-
-function ruleInputsOf(rules: readonly Rule[], kind: Kind, object: KubeObject): readonly RuleInput[] {
-  let ruleInputs: readonly RuleInput[] = NONE;
-  for (const rule of rules) {
-    const input = ruleInputOf(rule, kind, object);
-    if (input !== undefined) ruleInputs = ruleInputs.concat(input);
-  }
-  return ruleInputs;
 }
 
 function essentials({ apiVersion, kind, name, uid }: OwnerReference): OwnerReference {

@@ -4,7 +4,7 @@ import { listedOwnerOf, referenceQuery, resolveReference } from "../../link/refe
 import { brokenLink, contextOf, linksOf, type Link } from "../../link/rules.ts";
 import { readsToSpellCheck } from "../../link/slips.ts";
 import type { OwnerReference } from "../../model/object.ts";
-import { describeOwner, unknown, type Owner } from "../../model/owner.ts";
+import { unknown, type Owner } from "../../model/owner.ts";
 import type { RuleInput, ScannedObject } from "../../model/scanned.ts";
 import type { Read } from "../../proof/observation.ts";
 import { prove, readsToProve, type Proved } from "../../proof/prove.ts";
@@ -12,10 +12,11 @@ import { kindsMeant, type Candidate, type LinkDoubt, type OwnerQuery } from "../
 import { Round } from "../../read/round.ts";
 import { isSweepable, kindGap, type BoundRule } from "../../rules/bind.ts";
 import { OWNER_REFS } from "../../rules/built-in.ts";
-import { attempt, RuleError } from "../../rules/rule-error.ts";
-import type { LookupSpec } from "../../rules/rule.ts";
+import { RuleError } from "../../rules/rule-error.ts";
+import { standsAlone, type LookupSpec } from "../../rules/rule.ts";
 import { noteUnseen } from "../scan/gaps.ts";
 import type { Inventory } from "../scan/inventory.ts";
+import { askKeepIf } from "./keep-if.ts";
 import { lookUp } from "./lookups.ts";
 
 /** An owner, with the live objects that its link names. */
@@ -33,9 +34,11 @@ export interface FoundOwner extends Owner {
 export class Verifier {
   readonly inventory: Inventory;
   readonly round: Round;
+  readonly #isPlan: boolean;
 
   constructor(inventory: Inventory, isPlan = false) {
     this.inventory = inventory;
+    this.#isPlan = isPlan;
     this.round = new Round(inventory.cache, isPlan);
   }
 
@@ -43,11 +46,14 @@ export class Verifier {
   async verify(object: ScannedObject, always = false): Promise<Ownership> {
     const [ruled, references] = await Promise.all([
       Promise.all(
-        object.ruleInputs.map(async (input) => ({ input, owners: await this.ownersOf(object, input) })),
+        this.#inputsOf(object).map(async (input) => ({ input, owners: await this.ownersOf(object, input) })),
       ),
       Promise.all(object.references.map((reference) => this.#verifyReference(object, reference))),
     ]);
-    const dependencies = ruled.filter(({ owners }) => owners.length > 0);
+    const dependencies = ruled.filter(
+      // A Role that a binding names is not its owner, and is worth a word only when it is missing.
+      ({ input, owners }) => owners.length > 0 && !(this.#isAside(input) && stateOf(owners) === "present"),
+    );
     const mayBeOrphan = [references, ...dependencies.map(({ owners }) => owners)].some(
       (owners) => stateOf(owners) === "absent",
     );
@@ -70,12 +76,12 @@ export class Verifier {
   /** Makes every other read now, so that the owners' direct reads can be the last. */
   async lookAhead(object: ScannedObject): Promise<void> {
     // The reads of a single reference are in that order already.
-    if (object.references.length === 1 && object.ruleInputs.length === 0) return;
+    if (object.references.length === 1 && this.#inputsOf(object).length === 0) return;
     const queries = object.references.map((reference) =>
       referenceQuery(object, reference, this.inventory.linker),
     );
     await Promise.all(
-      object.ruleInputs.map(async (input) => {
+      this.#inputsOf(object).map(async (input) => {
         const { rule, active } = this.ruleOf(input);
         await this.#lookUp(object, input, rule.lookups);
         for (const link of await this.linksOf(object, input))
@@ -96,13 +102,23 @@ export class Verifier {
       rule.lookups.filter(({ early }) => early),
     );
     if (lookups instanceof RuleError) return [brokenLink(rule, lookups.message)];
-    return linksOf(rule, object.name, contextOf(object, input, this.inventory.catalog, lookups));
+    const links = linksOf(rule, object.name, contextOf(object, input, this.inventory.catalog, lookups));
+    return this.inventory.listedOwners.worthAsking(rule, links);
   }
 
   /** Empty where the object is no dependent of that rule. `mustRead`: what the scan saw of an owner is too old. */
   async ownersOf(object: ScannedObject, input: RuleInput, mustRead = false): Promise<FoundOwner[]> {
     const links = await this.linksOf(object, input);
-    return Promise.all(links.map((link) => this.#verifyLink(object, link, this.ruleOf(input), mustRead)));
+    const bound = this.ruleOf(input);
+    const { listedOwners } = this.inventory;
+    // One listed target settles it, and the others would each cost a request.
+    const settling = this.#isAside(input) && links.find((link) => listedOwners.holderOf(link, object));
+    const owners = await Promise.all(
+      (settling ? [settling] : links).map((link) => this.#verifyLink(object, link, bound, mustRead)),
+    );
+    return bound.rule.finds === "released"
+      ? owners.filter(({ verdict, live }) => verdict.state !== "absent" || live.length > 0)
+      : owners;
   }
 
   async keepIfOf(
@@ -116,33 +132,8 @@ export class Verifier {
     if (doubt !== undefined) return keepIf && { state: "failed", why: doubt };
     const lookups = await this.#lookUp(object, input, rule.lookups);
     if (lookups instanceof RuleError) return { state: "failed", why: lookups.message };
-    if (keepIf === undefined) return undefined;
     const { variables } = contextOf(object, input, this.inventory.catalog, lookups);
-    const bodies = owners.flatMap(({ live }) =>
-      live.flatMap(({ body }) => (body === undefined ? [] : [body])),
-    );
-    const results = (bodies.length > 0 ? bodies : [null]).map((owner) =>
-      attempt(() => keepIf.evaluate({ ...variables, owner })),
-    );
-    if (results.includes(true)) return { state: "holds" };
-    const failure = results.find((result) => result instanceof RuleError);
-    if (failure !== undefined) return { state: "failed", why: `keepIf: ${failure.message}` };
-    const slip = await this.inventory.slips.in(
-      rule,
-      owners.flatMap(({ live }) => live.map(({ kind }) => kind)),
-    );
-    if (slip !== undefined) return { state: "failed", why: slip };
-    // A null `owner` says that there is none, which is not known of one that was not read.
-    const unseen = owners.find(
-      ({ verdict, live, ambiguity }) =>
-        verdict.state !== "absent" && (ambiguity ?? live[0]?.body === undefined),
-    );
-    if (unseen === undefined || !keepIf.reads.reads("owner")) return undefined;
-    const cause = unseen.ambiguity === undefined ? "" : `: ${unseen.ambiguity}`;
-    return {
-      state: "failed",
-      why: `keepIf reads the owner, and can't see ${describeOwner(unseen.id)}${cause}`,
-    };
+    return askKeepIf(rule, variables, owners, this.inventory);
   }
 
   /** A rule that names no owner for the object may only be misspelt. */
@@ -170,6 +161,17 @@ export class Verifier {
     const bound = this.inventory.rules.get(ruleId);
     if (bound === undefined) throw new Error(`no rule has the id ${ruleId}`);
     return bound;
+  }
+
+  /** A deletion reads nothing for a rule that is aside. */
+  #inputsOf({ ruleInputs }: ScannedObject): readonly RuleInput[] {
+    return this.#isPlan ? ruleInputs : ruleInputs.filter((input) => !this.#isAside(input));
+  }
+
+  /** An advisory rule that stands alone has no bearing on any other. */
+  #isAside(input: RuleInput): boolean {
+    const bound = this.ruleOf(input);
+    return standsAlone(bound.rule) && !isBinding(bound);
   }
 
   async #verifyReference(dependent: ScannedObject, reference: OwnerReference): Promise<Owner> {

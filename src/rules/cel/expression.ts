@@ -8,7 +8,7 @@ import { childrenOf, readsOf } from "./reads.ts";
 import { refuseTraps, type ObjectType } from "./traps.ts";
 import { wordsOf, type Words } from "./words.ts";
 
-export const VARIABLES = ["object", "resource", "lookups", "owner", "item"] as const;
+export const VARIABLES = ["object", "resource", "lookups", "owner", "item", "now"] as const;
 export type Variable = (typeof VARIABLES)[number];
 export type Variables = Readonly<Partial<Record<Variable, unknown>>>;
 
@@ -22,6 +22,8 @@ export interface Expression {
 }
 
 const MAX_LENGTH = 16_384;
+/** As many as the longest name has. */
+const MAX_PARTS = 253;
 const LINEAR_MATCHES = "matchesRE2";
 let environment: Environment | undefined;
 
@@ -33,7 +35,13 @@ function createEnvironment(): Environment {
     if (last?.pattern !== pattern) last = { pattern, compiled: new RE2JS(pattern) };
     return last.compiled.test(text);
   };
+  const suffixes = (text: string, separator: string): string[] => {
+    const parts = text.split(separator);
+    if (parts.length > MAX_PARTS) throw new EvaluationError("too many parts");
+    return parts.slice(1).map((_, index) => parts.slice(index + 1).join(separator));
+  };
   return created
+    .registerFunction("string.suffixes(string): list<string>", suffixes)
     .registerFunction(`string.${LINEAR_MATCHES}(string): bool`, matches)
     .registerFunction(`${LINEAR_MATCHES}(string, string): bool`, matches);
 }
@@ -114,7 +122,7 @@ function excerpt(source: string): string {
 function toCel(value: unknown): unknown {
   if (typeof value === "number") return Number.isSafeInteger(value) ? BigInt(value) : value;
   if (Array.isArray(value)) return value.map(toCel);
-  if (!isRecord(value)) return value;
+  if (!isRecord(value) || value instanceof Date) return value;
   const map = new Map<string, unknown>();
   for (const key of Object.keys(value)) if (value[key] !== undefined) map.set(key, toCel(value[key]));
   return map;

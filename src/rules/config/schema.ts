@@ -28,12 +28,16 @@ const value = z
   .meta({ id: "value", description: "A literal, or {label}, {annotation}, {field} or {cel}." });
 
 const labels = z.record(text, value).meta({ minProperties: 1 });
+const SELECTOR = "A lone {field} or {cel} gives a whole selector.";
 
 const owner = z
   .strictObject({
     kind: value.describe("The owner's kind, as kubectl spells it."),
     name: value.optional().describe("Where this is missing or null, the object is no dependent."),
-    labels: labels.optional().describe("In place of a name: the owner is any object that has these labels."),
+    labels: labels
+      .optional()
+      .describe(`In place of a name: the owner is any object that has these labels. ${SELECTOR}`),
+    labelsAt: text.optional().describe("Where the owner has those labels, if not in its metadata."),
     namespace: value.optional().describe("Default: the dependent's own."),
     anyNamespace: z.boolean().optional().describe("Seek the owner in every namespace."),
     uid: value.optional().describe("An owner with another UID counts as replaced."),
@@ -51,9 +55,19 @@ const lookup = z.strictObject({
   namespace: value.optional().describe("Default: the dependent's own."),
   anyNamespace: z.boolean().optional().describe("List across all namespaces, also when a name is given."),
   selector: text.optional().describe("A label selector for the listing."),
-  labels: labels.optional().describe("Labels that the listed objects must have."),
+  labels: labels.optional().describe(`Labels that the listed objects must have. ${SELECTOR}`),
   where: text.optional().describe("CEL. False means that it is not read for this dependent, and is null."),
 });
+
+const claim = z
+  .strictObject({
+    kind: text,
+    names: value.describe("Read on the owner: the name, or the list of names, that it claims."),
+    namespace: value.optional().describe("Read on the owner: where those names are. Default: its own."),
+    dependentKind: value.optional().describe("Read on the owner: the Kind.group of what it claims."),
+    each: value.optional().describe("A list with one claim for each element, which CEL sees as `item`."),
+  })
+  .meta({ id: "claim" });
 
 const dependents = z.strictObject({
   kinds: someNames.optional().describe('Kinds as kubectl spells them, or "*".'),
@@ -66,12 +80,18 @@ const dependents = z.strictObject({
     .describe("In place of kinds: items outside the cluster."),
   selector: text.optional().describe("A label selector."),
   hasAnnotation: text.optional().describe("Only objects with this annotation."),
+  hasOwnerReferences: z.boolean().optional().describe("Only objects with, or without, ownerReferences."),
   where: text.optional().describe("CEL. False means that the object is no dependent of this rule."),
 });
 
 export const ruleSchema = z.strictObject({
   id: text,
-  description: text.optional(),
+  description: text.optional().describe("What is wrong with its findings. Reports head them with it."),
+  nextStep: text.optional().describe("For an advisory rule: what to do about a finding."),
+  finds: z
+    .enum(["orphans", "missing-targets", "released"])
+    .optional()
+    .describe("Default: orphans. The others show whoever else owns the object."),
   action: z.enum(["delete", "report", "advisory"]).optional().describe("Default: report."),
   requires: names.optional().describe("The rule is off unless these kinds are served."),
   dependents,
@@ -79,18 +99,17 @@ export const ruleSchema = z.strictObject({
     .union([owner, z.array(owner).min(1)], { error: "expected an owner or a list of owners" })
     .optional(),
   claimedBy: z
-    .strictObject({
-      kind: text,
-      names: value.describe("Read on the owner: the name, or the list of names, that it claims."),
-      namespace: value.optional().describe("Read on the owner: where those names are. Default: its own."),
-    })
+    .union([claim, z.array(claim).min(1)], { error: "expected a claimant or a list of claimants" })
     .optional()
     .describe("For owners that name their dependents."),
   lookups: z.record(text, lookup).optional().describe("Named reads that CEL sees as lookups.NAME."),
   keepIf: text.optional().describe("CEL. True protects the object."),
   after: names.optional().describe("The same owner's dependents under these rules must be gone first."),
   finalizer: z.boolean().optional().describe("Hold owners with kgc/RULE until their items are reclaimed."),
+  oneOwner: z.boolean().optional().describe("A dependent's owners are guesses at one, and count as one."),
   minAge: duration.optional(),
+  grace: duration.optional().describe("As --grace, for this rule alone. The longer of the two counts."),
+  allowNamespaces: names.optional().describe("The protected namespaces that this rule may delete in."),
   allowKinds: names.optional(),
   allowNoOwners: z.boolean().optional(),
   allowInUse: z.boolean().optional(),
@@ -136,7 +155,7 @@ export const configSchema = z
     allowKinds: names.describe("Protected kinds that may be deleted."),
     allowNoOwners: z.boolean().describe("Let a rule delete although it finds no owner present."),
     allowInUse: z.boolean().describe("Delete an orphan although something uses it."),
-    failOn: names.describe("Exit with 3 on any of: orphans, unknown, incomplete."),
+    failOn: names.describe("Exit with 3 on any of: orphans, unknown, incomplete, advisory, stuck."),
     backupDir: text.describe("Save each object here before deleting it."),
     backupRetention: duration.describe("Remove backups older than this."),
     concurrency: z.int().min(1).max(256).describe("Requests at a time. Default: 8."),
@@ -149,6 +168,7 @@ export const configSchema = z
 
 export type ValueSource = z.infer<typeof value>;
 export type OwnerSource = z.infer<typeof owner>;
+export type ClaimSource = z.infer<typeof claim>;
 export type LookupSource = z.infer<typeof lookup>;
 export type RuleSource = z.infer<typeof ruleSchema>;
 export type UseSource = z.infer<typeof useSchema>;

@@ -7,6 +7,9 @@ import externalSecrets from "./external-secrets.yaml";
 import flux from "./flux.yaml";
 import helm from "./helm.yaml";
 import hnc from "./hnc.yaml";
+import kubernetesLeftovers from "./kubernetes-leftovers.yaml";
+import kubernetesStorage from "./kubernetes-storage.yaml";
+import kubernetesTargets from "./kubernetes-targets.yaml";
 import olm from "./olm.yaml";
 import rbac from "./rbac.yaml";
 import reflector from "./reflector.yaml";
@@ -21,6 +24,9 @@ const PRESETS: Readonly<Record<string, string>> = {
   flux,
   helm,
   hnc,
+  "kubernetes-storage": kubernetesStorage,
+  "kubernetes-targets": kubernetesTargets,
+  "kubernetes-leftovers": kubernetesLeftovers,
   olm,
   rbac,
   reflector,
