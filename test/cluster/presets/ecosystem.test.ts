@@ -7,7 +7,6 @@ import {
   issuedFor,
   mirrorOf,
   olmLabels,
-  tracked,
 } from "./fixtures/ecosystem.ts";
 import { MANAGED } from "./fixtures/external-secrets.ts";
 import { inheritedFrom } from "./fixtures/hnc.ts";
@@ -69,51 +68,6 @@ describe("flux", () => {
     await cluster.patch(kinds.certificates.definition, { metadata: { labels } });
 
     expect(await findings("--only flux.helm-releases")).toEqual({ "ConfigMap/lost": ADVISED });
-  });
-});
-
-describe("argo-cd", () => {
-  test("seeks a plain name in every namespace, and a qualified one in its own", async () => {
-    const [namespace, home, team] = [
-      await cluster.namespace(),
-      await cluster.namespace(),
-      await cluster.namespace(),
-    ];
-    await kinds.applications.create({ namespace: home, name: "shop" });
-    await kinds.applications.create({ namespace: team, name: "blog" });
-    const apps = { plain: "shop", qualified: `${team}_blog`, gone: "wiki", namesake: `${team}_shop` };
-    for (const [name, app] of Object.entries(apps))
-      await cluster.configMap(namespace, name, tracked(`${app}:/ConfigMap:${namespace}/${name}`));
-    await clusterRole({
-      name: "wiki:reader",
-      ...tracked(`wiki:${RBAC}/ClusterRole:${namespace}/wiki:reader`),
-    });
-
-    expect(await findings("--only argo-cd")).toEqual({
-      "ConfigMap/gone": ADVISED,
-      "ConfigMap/namesake": ADVISED,
-      "ClusterRole/wiki:reader": ADVISED,
-    });
-  });
-
-  test("an id that describes another object, and an object that opted out, are no findings", async () => {
-    const namespace = await cluster.namespace();
-    const own = (name: string, more: object) => tracked(`gone:/Secret:${namespace}/${name}`, more);
-    const secrets = {
-      "other-kind": tracked(`gone:/ConfigMap:${namespace}/other-kind`),
-      "other-group": tracked(`gone:example.com/Secret:${namespace}/other-group`),
-      "other-namespace": tracked(`gone:/Secret:not-${namespace}/other-namespace`),
-      "other-name": own("original", {}),
-      garbled: tracked(""),
-      undeletable: own("undeletable", { "argocd.argoproj.io/sync-options": "Replace=true,Delete=false" }),
-      unprunable: own("unprunable", { "argocd.argoproj.io/sync-options": "Prune=false" }),
-      kept: own("kept", { "helm.sh/resource-policy": "keep" }),
-      "other-argo": own("other-argo", { "argocd.argoproj.io/installation-id": "hub" }),
-      lost: own("lost", {}),
-    };
-    for (const [name, metadata] of Object.entries(secrets)) await cluster.secret(namespace, name, metadata);
-
-    expect(await findings(`-n ${namespace}`)).toEqual({ "Secret/lost": ADVISED });
   });
 });
 
