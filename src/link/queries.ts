@@ -127,7 +127,7 @@ export function lookupQuery(
 /** Whether the owner, if it exists, still holds the dependent. */
 export function stanceTowards(
   dependent: ScannedObject,
-  { id, spec: { releasedIf }, variables }: OwnerLink,
+  { id, spec: { releasedIf, releaseRemark }, variables }: OwnerLink,
   owner: Pick<Candidate, "terminating" | "finalizers" | "body">,
 ): Stance {
   // A teardown may clear what `releasedIf` looks at, and still need the dependents.
@@ -138,7 +138,7 @@ export function stanceTowards(
   }
   const isReleased = releasedIf && attempt(() => releasedIf.evaluate({ ...variables, owner: owner.body }));
   if (isReleased instanceof RuleError) return { is: "unclear", why: isReleased.message };
-  return isReleased === true ? { is: "owner-released", evidence: ", and releasedIf is true" } : HOLDING;
+  return isReleased === true ? { is: "owner-released", evidence: releaseRemark } : HOLDING;
 }
 
 const HOLDING: Stance = { is: "holding" };

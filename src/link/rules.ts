@@ -72,7 +72,7 @@ export function contextOf(
 ): LinkContext {
   return {
     kind: input.kind,
-    variables: { object: input.body, resource: resourceOf(input.kind), lookups },
+    variables: { object: input.body, resource: resourceOf(input.kind), lookups, item: input.successor },
     namespace: identityOf(object).namespace,
     catalog,
   };

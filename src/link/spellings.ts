@@ -13,6 +13,7 @@ import { splitSpelling } from "./rules.ts";
 import { servedAs } from "./samples.ts";
 
 const EVERY_ELEMENT = "*";
+const SELECTOR_FIELDS = ["matchLabels", "matchExpressions", "key", "operator", "values"];
 /** A listing leaves these two out. */
 const NOT_LISTED = ["kind", "apiVersion"];
 
@@ -96,6 +97,9 @@ function spellingsIn(locator: OwnerSpec | LookupSpec, catalog: Catalog): Spellin
   const labels = [
     ...[...(locator.labels ?? [])].map(([key, value]) => ({ key, values: literalsOf(value, locator) })),
     ...(selector?.requirements ?? []),
+    ...(locator.labelSelector?.words?.builtKeys ?? [])
+      .filter((key) => !SELECTOR_FIELDS.includes(key))
+      .map((key) => ({ key, values: literalsOf(locator.labelSelector, locator) })),
   ];
   const kinds = kindsOf(locator, catalog);
   const ofKind = [

@@ -12,6 +12,8 @@ export interface RuleInput {
   readonly body: unknown;
   /** It stands for all objects of its kind in its namespace. */
   readonly isShared?: true;
+  /** Under `generations`, for an object that nothing uses: the name of one that is used in its place. */
+  successor?: string;
 }
 
 /** All that is remembered of an object. A sweep may hold a million of them. */

@@ -86,6 +86,7 @@ export function compileOwner(
     uid: naming.optionalValue(place.at("uid"), source.uid),
     each: listing.optionalValue(place.at("each"), source.each),
     releasedIf: releasing.condition(place.at("releasedIf"), source.releasedIf),
+    releaseRemark: ", and releasedIf is true",
     acceptsRemovedKind: source.ifKindRemoved === "absent",
   };
   rule.linking.include(listing.reads).include(naming.reads).include(releasing.reads);

@@ -7,6 +7,7 @@ import { CompileScope, parseLabelKey } from "./compile-scope.ts";
 import type { Place } from "./config/place.ts";
 import { listOf, type RuleSource } from "./config/schema.ts";
 import { parseAllowedKind, parseKindSpelling } from "./config/settings.ts";
+import { successorSpec } from "./generations.ts";
 import type { Rule } from "./rule.ts";
 import { Shape } from "./shape.ts";
 
@@ -36,6 +37,7 @@ export function compileRule(source: RuleSource, place: Place, origin: Rule["orig
       keepIf,
     }),
   );
+  if (source.generations !== undefined) owners.push(successorSpec(place.at("generations")));
   const all = new Shape().include(linking).include(keeping.reads);
   const rule = {
     id: source.id,
@@ -43,7 +45,7 @@ export function compileRule(source: RuleSource, place: Place, origin: Rule["orig
     source,
     place,
     action: source.action ?? "report",
-    finds: source.finds ?? "orphans",
+    finds: source.generations === undefined ? (source.finds ?? "orphans") : "released",
     requires: place.at("requires").check(() => listOf(source.requires).map(parseKindSpelling)),
     kinds: atDependents.at("kinds").check(() => compileKinds(listOf(dependents.kinds))),
     adapter: compileAdapter(dependents.external, atDependents.at("external")),
@@ -55,6 +57,7 @@ export function compileRule(source: RuleSource, place: Place, origin: Rule["orig
     claims: listOf(source.claimedBy).map((claim, index) =>
       compileClaim(claim, place.at("claimedBy", ...(Array.isArray(source.claimedBy) ? [index] : []))),
     ),
+    generations: source.generations,
     lookups: Object.entries(source.lookups ?? {}).map((entry) =>
       compileLookup(entry, place.at("lookups", entry[0]), { scope: looking, linking, all }),
     ),
@@ -109,7 +112,11 @@ function checkCombinations(source: RuleSource, place: Place): void {
   if ((dependents.kinds === undefined) === (dependents.external === undefined)) {
     place.at("dependents").refuse("it needs either kinds or external.");
   }
-  if (owner === undefined && claimedBy === undefined) place.refuse("a rule needs owner or claimedBy.");
+  if (source.generations === undefined) {
+    if (owner === undefined && claimedBy === undefined) place.refuse("a rule needs owner or claimedBy.");
+  } else if ((owner ?? claimedBy ?? source.finds ?? dependents.external) !== undefined) {
+    place.at("generations").refuse("it can't stand beside owner, claimedBy, finds or external dependents.");
+  }
   const narrowing = dependents.selector ?? dependents.hasAnnotation ?? dependents.where;
   if (claimedBy !== undefined && narrowing === undefined) {
     place
@@ -128,11 +135,13 @@ function checkCombinations(source: RuleSource, place: Place): void {
 }
 
 /** These narrow the search for an owner in ways that no direct read confirms, so nothing is deleted on them. */
-function checkKeysOfAdvice({ action, finds, owner, claimedBy }: RuleSource, place: Place): void {
+function checkKeysOfAdvice({ action, finds, owner, claimedBy, generations }: RuleSource, place: Place): void {
   const owners = listOf(owner);
   if (finds === "released" && (claimedBy !== undefined || owners.some((each) => !each.releasedIf)))
     place.at("finds").refuse("released needs a releasedIf for each owner, and no claimedBy.");
   if (action === "advisory") return;
+  if (generations !== undefined)
+    place.at("generations").refuse("it is only for an advisory rule, since no list of uses is complete.");
   if (finds === "released") place.at("finds").refuse("released is only for an advisory rule.");
   if (owners.some(({ labelsAt }) => labelsAt !== undefined))
     place.at("owner").refuse("labelsAt is only for an advisory rule.");

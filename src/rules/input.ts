@@ -2,12 +2,14 @@ import { apiVersionOf, type Kind } from "../model/kind.ts";
 import type { RuleInput } from "../model/scanned.ts";
 import { valueAt, type KubeObject } from "../model/object.ts";
 import { selects } from "../model/selector.ts";
+import { stemOf } from "./generations.ts";
 import type { Rule } from "./rule.ts";
 import type { Shape } from "./shape.ts";
 
 /** False for an object that is plainly no dependent of the rule. This runs for every object scanned. */
 export function mayDepend(rule: Rule, { metadata }: KubeObject): boolean {
   if (rule.hasOwnerReferences === !metadata.ownerReferences?.length) return false;
+  if (rule.generations !== undefined && stemOf(metadata.name, rule.generations) === undefined) return false;
   if (rule.selector !== undefined && !selects(rule.selector, metadata.labels)) return false;
   if (rule.hasAnnotation !== undefined && valueAt(metadata.annotations, rule.hasAnnotation) === undefined)
     return false;
@@ -24,10 +26,10 @@ export function ruleInputOf(rule: Rule, kind: Kind, object: KubeObject): RuleInp
 }
 
 /** Whether all dependents of one kind in one namespace have the same links. */
-export function readsOnlyNamespace({ reads, claims, adapter }: Rule): boolean {
+export function readsOnlyNamespace({ reads, claims, adapter, generations }: Rule): boolean {
   const isOnly = (shape: Shape | undefined, field: string): boolean =>
     shape?.whole === false && !shape.elements && shape.fields.size === 1 && shape.fields.has(field);
-  const isPlain = claims.length === 0 && adapter === undefined;
+  const isPlain = claims.length === 0 && (adapter ?? generations) === undefined;
   return isPlain && isOnly(reads, "metadata") && isOnly(reads.fields.get("metadata"), "namespace");
 }
 

@@ -26,6 +26,8 @@ export interface OwnerSpec extends Locator {
   readonly uid: Value | undefined;
   readonly each: Value | undefined;
   readonly releasedIf: Expression | undefined;
+  /** Ends the evidence of a release. */
+  readonly releaseRemark: string;
   readonly acceptsRemovedKind: boolean;
   /** What `releasedIf` and the rule's `keepIf` read of the owner, if anything. */
   readonly reads: Shape | undefined;
@@ -71,6 +73,8 @@ export interface Rule {
   readonly where: Expression | undefined;
   readonly owners: readonly OwnerSpec[];
   readonly claims: readonly ClaimSpec[];
+  /** Set where its one owner is the generation that is used in the dependent's place. */
+  readonly generations: RuleSource["generations"];
   readonly lookups: readonly LookupSpec[];
   readonly keepIf: Expression | undefined;
   readonly after: readonly string[];

@@ -21,6 +21,7 @@ import { holdWhatIsKept, recountCascades } from "./departures.ts";
 import { planFinalizers, type PlannedPatch } from "./patches.ts";
 import { isPlanned, Planner, type PlanEntry } from "./planner.ts";
 import { holdBackSuccessors } from "./ordering.ts";
+import { findSuccessors } from "./successors.ts";
 import { waitForFinalizer } from "./unfinalized.ts";
 
 export interface Plan {
@@ -40,6 +41,7 @@ export interface Plan {
 export async function makePlan(job: Job): Promise<Plan> {
   const inventory = await scan(job);
   const startedAt = job.source.clock.now();
+  await findSuccessors(inventory);
   const planner = new Planner(inventory);
   const answered = await scanItems(inventory, planner.verifier);
   const scanned = inventory.graph.size;

@@ -6,7 +6,7 @@ import type { OwnerSpec } from "../../rules/rule.ts";
 import type { Inventory } from "./inventory.ts";
 
 /** For more namespaces than this, one listing of the cluster is cheaper. */
-const FEW_NAMESPACES = 3;
+export const FEW_NAMESPACES = 3;
 
 interface Wanted {
   readonly kind: Kind;

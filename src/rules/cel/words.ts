@@ -7,13 +7,20 @@ export interface Words {
   readonly keys: readonly string[];
   /** Literals that it may give whole, such as a default. */
   readonly results: readonly string[];
+  /** The keys of the maps that it builds. */
+  readonly builtKeys: readonly string[];
 }
 
 /** Methods whose result may be, or hold, one of their arguments. */
 const PASSING = new Set(["orValue", "or", "of", "bind", "map"]);
 
 export function wordsOf(ast: ASTNode): Words {
-  return { keys: keysIn(ast), results: resultsOf(ast) };
+  return { keys: keysIn(ast), results: resultsOf(ast), builtKeys: builtKeysIn(ast) };
+}
+
+function builtKeysIn(node: ASTNode): string[] {
+  const own = node.op === "map" ? node.args.flatMap(([key]) => resultsOf(key)) : [];
+  return [...own, ...childrenOf(node).flatMap(builtKeysIn)];
 }
 
 function keysIn(node: ASTNode): string[] {

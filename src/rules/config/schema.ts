@@ -102,6 +102,12 @@ export const ruleSchema = z.strictObject({
     .union([claim, z.array(claim).min(1)], { error: "expected a claimant or a list of claimants" })
     .optional()
     .describe("For owners that name their dependents."),
+  generations: z
+    .strictObject({ length: z.int().min(1).max(63), alphabet: text })
+    .optional()
+    .describe(
+      "In place of an owner: names end in a dash and such a hash. It finds the unused beside a used one.",
+    ),
   lookups: z.record(text, lookup).optional().describe("Named reads that CEL sees as lookups.NAME."),
   keepIf: text.optional().describe("CEL. True protects the object."),
   after: names.optional().describe("The same owner's dependents under these rules must be gone first."),

@@ -10,6 +10,7 @@ import hnc from "./hnc.yaml";
 import kubernetesLeftovers from "./kubernetes-leftovers.yaml";
 import kubernetesStorage from "./kubernetes-storage.yaml";
 import kubernetesTargets from "./kubernetes-targets.yaml";
+import kustomize from "./kustomize.yaml";
 import olm from "./olm.yaml";
 import rbac from "./rbac.yaml";
 import reflector from "./reflector.yaml";
@@ -27,6 +28,7 @@ const PRESETS: Readonly<Record<string, string>> = {
   "kubernetes-storage": kubernetesStorage,
   "kubernetes-targets": kubernetesTargets,
   "kubernetes-leftovers": kubernetesLeftovers,
+  kustomize,
   olm,
   rbac,
   reflector,

@@ -67,7 +67,14 @@ export const OWNER_REFS = builtIn("owner-refs");
 export const rule = (id: string, keys: Partial<Rule> = {}, more: Partial<RuleStatus> = {}): RuleStatus =>
   builtIn(id, {
     action: "delete",
-    rule: { allowedKinds: [], allowNoOwners: false, ...keys } as Rule,
+    rule: {
+      source: {},
+      finds: "orphans",
+      graceMs: 0,
+      allowedKinds: [],
+      allowNoOwners: false,
+      ...keys,
+    } as Rule,
     ...more,
   });
 

@@ -3,7 +3,7 @@ import { OWNER, ruleOf } from "./fixtures.ts";
 
 const ownedBy = (labels: object) => ruleOf({ owner: { kind: "Pod", labels } });
 
-describe.each(["field", "cel", "label", "annotation"])("labels with the key %s", (key) => {
+describe.each(["label", "annotation"])("labels with the lone key %s", (key) => {
   const labels = { [key]: "spec.selector" };
 
   test("are refused where they look like one value, with both ways to mend them", () => {
@@ -19,8 +19,21 @@ describe.each(["field", "cel", "label", "annotation"])("labels with the key %s",
     expect(() => ruleOf({ owner: [OWNER, pods] })).toThrow("owner[1].labels: it maps");
     expect(() => ruleOf({ lookups: { pods } })).toThrow("lookups.pods.labels: it maps");
   });
+});
 
-  test("give that label when written as the refusal says", () => {
+test.each([{ field: "spec.selector" }, { cel: "object.spec.selector" }])(
+  "%j gives a whole selector",
+  (labels) => {
+    const [owner] = ownedBy(labels).owners;
+    expect(owner?.labels).toBeUndefined();
+    expect(owner?.labelSelector?.evaluate({ object: { spec: { selector: { app: "web" } } } })).toEqual({
+      app: "web",
+    });
+  },
+);
+
+describe.each(["field", "cel", "label", "annotation"])("labels with the key %s", (key) => {
+  test("give that label when its value is CEL", () => {
     const [owner] = ownedBy({ [key]: { cel: "'physics'" } }).owners;
     expect(owner?.labels?.get(key)?.evaluate({})).toBe("physics");
   });

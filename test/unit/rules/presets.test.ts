@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parseConfig } from "../../../src/rules/config/load.ts";
+import { readsOnlyNamespace } from "../../../src/rules/input.ts";
 import { presetRules } from "../../../src/rules/presets/index.ts";
 
 const FOLDER = new URL("../../../src/rules/presets/", import.meta.url);
@@ -11,7 +12,7 @@ test("every preset's file is shipped, and its rules are named after it", () => {
   const files = readdirSync(FOLDER).filter((file) => file.endsWith(".yaml"));
   const found = files.flatMap((file) => {
     const own = parseConfig(readFileSync(new URL(file, FOLDER), "utf8"), file).rules;
-    for (const { id } of own) expect(`${id.split(".")[0]}.yaml`).toBe(file);
+    for (const { id } of own) expect(file).toMatch(new RegExp(`^${id.split(".")[0]}(-\\w+)?\\.yaml$`));
     return own;
   });
 
@@ -26,13 +27,21 @@ test("no preset deletes by itself, or lifts a guard on an object of the cluster"
   }
 });
 
+test("every advisory rule gives a next step", () => {
+  const advisory = rules.filter(({ action }) => action === "advisory");
+  expect(ids(advisory.filter(({ source }) => source.nextStep === undefined))).toEqual([]);
+});
+
 test("a rule that covers Secrets has a cheap filter, and reads only metadata", () => {
   const covering = rules.filter(({ kinds }) => kinds === "*" || kinds.includes("Secret"));
   expect(ids(covering)).toEqual(expect.arrayContaining(["external-secrets.owned", "helm.releases"]));
 
-  for (const { id, selector, hasAnnotation, reads, owners, lookups } of covering) {
+  for (const rule of covering) {
+    const { id, selector, hasAnnotation, generations, reads, owners, lookups } = rule;
     const needsLabel = selector?.requirements.some(({ operator }) => ["exists", "in"].includes(operator));
-    expect(needsLabel || hasAnnotation !== undefined, id).toBe(true);
+    expect(needsLabel || (hasAnnotation ?? generations) !== undefined || readsOnlyNamespace(rule), id).toBe(
+      true,
+    );
     expect(reads.needsFullObject, id).toBe(false);
     for (const read of [...owners, ...lookups]) {
       const mayBeSecret = (read.kind.literal ?? "Secret") === "Secret";
@@ -43,8 +52,8 @@ test("a rule that covers Secrets has a cheap filter, and reads only metadata", (
 
 test("no preset remembers last-applied-configuration, which is large and can hold a Secret's data", () => {
   const path = ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"];
-  const remembering = rules.filter(({ reads, owners, lookups, claim }) =>
-    [{ reads }, claim, ...owners, ...lookups].some((part) => part?.reads?.reads(...path)),
+  const remembering = rules.filter(({ reads, owners, lookups, claims }) =>
+    [{ reads }, ...claims, ...owners, ...lookups].some((part) => part?.reads?.reads(...path)),
   );
 
   expect(ids(remembering)).toEqual([]);
