@@ -1,9 +1,15 @@
 import type { Reason } from "../model/reasons.ts";
-import type { Change, Finding, Report } from "../model/report.ts";
+import type { Change, Finding, Report, StuckReport } from "../model/report.ts";
+import { evidenceText } from "./evidence.ts";
 import { gapCause, groupGaps } from "./gaps.ts";
+import { leaksOf, leakTitle, type Leak } from "./leaks.ts";
 import { LOSS_TITLE, lossNote, lostVolumes, lostVolumeText, undoOf } from "./losses.ts";
 import { type Markup, markup } from "./markup.ts";
-import { notesOf, remedyLabel, type Section, sectionsOf } from "./sections.ts";
+import { RULES_OFF, rulesOffText } from "./rules-off.ts";
+import { notesOf, type Section, sectionsOf } from "./sections.ts";
+import { remedyLabel, stateText, statusOf } from "./status.ts";
+import { sizeText } from "./storage.ts";
+import { stuckCause } from "./stuck.ts";
 import { userLines } from "./users.ts";
 import { verdictOf } from "./verdict.ts";
 import {
@@ -13,7 +19,6 @@ import {
   fullName,
   limitText,
   ownerSentence,
-  reasonText,
   reportTitle,
   someOf,
 } from "./wording.ts";
@@ -38,8 +43,11 @@ export function renderJunit(report: Report): string {
   const cases = [
     runCase(report, sections),
     ...sections.flatMap((section) =>
-      section.findings.map((finding) => findingCase(finding, section, report)),
+      leaksOf(section, report).flatMap((leak) =>
+        leak.findings.map((finding) => findingCase(finding, leak, report)),
+      ),
     ),
+    ...report.stuck.map(stuckCase),
     ...report.changes.map(changeCase),
     ...problemCases(report),
   ];
@@ -58,6 +66,7 @@ ${distinctlyNamed(cases).map(caseElement)}  </testsuite>
 function runCase(report: Report, sections: readonly Section[]): TestCase {
   const { headline, counts, caveats } = verdictOf(report, sections);
   const scope = report.scope.length > 0 ? `Scope: ${report.scope.join(" ")}` : undefined;
+  const off = rulesOffText(report);
   const losses = lostVolumes(report).map((volume) => `${LOSS_TITLE}: ${lostVolumeText(volume)}`);
   return {
     classname: "kgc",
@@ -67,6 +76,7 @@ function runCase(report: Report, sections: readonly Section[]): TestCase {
     details: [
       reportTitle(report),
       scope,
+      off && `${RULES_OFF}: ${off}`,
       counts,
       ...caveats,
       ...report.warnings,
@@ -85,28 +95,42 @@ function undoLines(report: Report): string[] {
   ];
 }
 
-function resultOf({ reason }: Finding, { status }: Section): Result {
+function resultOf(finding: Finding): Result {
+  const status = statusOf(finding);
   if (status === "deleted" || status === "gone") return "passed";
   if (status === "unknown" || status === "failed" || status === "blocked") return "error";
-  return status === "advisory" || WANTED.includes(reason) ? "skipped" : "failure";
+  return status === "advisory" || WANTED.includes(finding.reason) ? "skipped" : "failure";
 }
 
-function findingCase(finding: Finding, section: Section, { source }: Report): TestCase {
+function findingCase(finding: Finding, leak: Leak, { source }: Report): TestCase {
   const cascade = cascadeText(finding.cascade);
   const loss = lossNote(finding.cascade);
   return {
     classname: finding.rule,
     name: fullName(finding.object),
-    result: resultOf(finding, section),
-    message: `${section.title}: ${reasonText(finding.reason, source)}`,
+    result: resultOf(finding),
+    message: `${leakTitle(leak)}. ${stateText(finding)}`,
     details: [
+      evidenceText(finding, source),
       ...notesOf(finding),
+      finding.storageBytes === undefined ? undefined : `Storage: ${sizeText(finding.storageBytes)}`,
+      finding.volumeHandle && `volumeHandle: ${finding.volumeHandle}`,
       ...finding.owners.map((owner) => `${ownerSentence(owner, source)}: ${owner.evidence}`),
       ...userLines(finding, MOST_USERS).map((user) => `Used by ${user}`),
       cascade && `Takes along: ${cascade}`,
       loss && capitalized(loss),
-      finding.remedy && `${remedyLabel(section.status)}: ${finding.remedy}`,
+      finding.remedy && `${remedyLabel(finding)}: ${finding.remedy}`,
     ],
+  };
+}
+
+/** Skipped, like an advisory finding: no sweep can mend it. */
+function stuckCase(stuck: StuckReport): TestCase {
+  return {
+    classname: "kgc.stuck",
+    name: fullName(stuck.object),
+    result: "skipped",
+    message: `Stuck in deletion since ${stuck.since}: ${stuckCause(stuck)}`,
   };
 }
 

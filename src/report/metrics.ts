@@ -44,6 +44,8 @@ export function renderMetrics(report: Report | undefined, { exitCode, finishedAt
       "Objects that go along with those due for deletion in the last sweep.",
       summary?.cascade,
     ),
+    gauge("orphaned_storage_bytes", "The storage that the last sweep's orphans held.", summary?.storageBytes),
+    gauge("stuck_objects", "Objects that the last sweep found stuck in deletion.", report?.stuck.length),
     gauge("gaps", "Things that the last sweep could not see.", report?.gaps.length),
     family(
       "findings",

@@ -1,7 +1,7 @@
 import type { ClusterId, Finding } from "../model/report.ts";
 import { renderJson } from "./json.ts";
 import type { Style } from "./style.ts";
-import type { Tone } from "./sections.ts";
+import type { Tone } from "./status.ts";
 import { Screen } from "./table/screen.ts";
 import { capitalized, figure, fullName, sourceName } from "./wording.ts";
 

@@ -1,67 +1,36 @@
 import { REASONS } from "../model/reasons.ts";
-import type { Decision, Finding, Outcome, Report } from "../model/report.ts";
+import type { Finding, Report } from "../model/report.ts";
 import { counted } from "../model/text.ts";
-import { groupBy } from "./grouping.ts";
-import { causeText, figure, terse } from "./wording.ts";
-
-export type Tone = "danger" | "warning" | "notice" | "doubt" | "good" | "plain";
-
-/** What became of a finding: its outcome if it has one, and else its decision. */
-export type Status = Exclude<Outcome, "none"> | Exclude<Decision, "delete"> | "advisory";
-
-interface Heading {
-  readonly title: string;
-  /** Follows a count. */
-  readonly label: string;
-  readonly tone: Tone;
-  /** Whether these objects are gone, or may be about to go. No name among them may be left out. */
-  readonly goes: boolean;
-}
-
-const HEADINGS: Readonly<Record<Status, Heading>> = {
-  planned: { title: "To delete", label: "to delete", tone: "danger", goes: true },
-  deleted: { title: "Deleted", label: "deleted", tone: "danger", goes: true },
-  terminating: { title: "Deleted, but still terminating", label: "terminating", tone: "danger", goes: true },
-  failed: { title: "Failed to delete", label: "failed", tone: "danger", goes: true },
-  blocked: { title: "Blocked from deleting", label: "blocked", tone: "danger", goes: true },
-  waiting: { title: "Waiting to delete", label: "waiting", tone: "warning", goes: true },
-  gone: { title: "Already gone", label: "already gone", tone: "plain", goes: true },
-  skipped: { title: "Skipped, not deleted", label: "skipped", tone: "warning", goes: false },
-  report: { title: "Would delete if enforced", label: "not enforced", tone: "warning", goes: false },
-  advisory: { title: "Advisory, never deleted", label: "advisory", tone: "plain", goes: false },
-  protected: { title: "Held by a guard", label: "held", tone: "notice", goes: false },
-  unknown: { title: "Unknown, so kept", label: "unknown", tone: "doubt", goes: false },
-};
+import { causesOf } from "./evidence.ts";
+import { byStatus, type Heading, type Status, STATUSES } from "./status.ts";
+import { andStorage } from "./storage.ts";
+import { figure, terse } from "./wording.ts";
 
 /** More findings than this are too many to take in one by one. */
 export const FEW = 12;
 
-export interface Section extends Heading {
-  readonly status: Status;
+/** These share a section, so that one rule's findings read as one leak whatever keeps each of them. */
+const TO_REVIEW: readonly Status[] = ["report", "advisory", "protected"];
+
+export interface Section extends Omit<Heading, "label"> {
+  readonly status: Status | "review";
   readonly findings: readonly Finding[];
   /** How many objects go along with these. Zero where these stay. */
   readonly cascade: number;
 }
 
-export interface Group {
-  readonly title: string;
-  readonly findings: readonly Finding[];
-}
-
-function statusOf({ outcome, decision, advisory, reason }: Finding): Status {
-  if (outcome !== "none") return outcome;
-  if (decision === "delete") return "planned";
-  return decision !== "unknown" && (advisory === true || reason === "advisory") ? "advisory" : decision;
-}
-
-/** The findings by what became of them, the gravest first. */
+/** What goes, then what stays for review, then what is unknown. */
 export function sectionsOf(report: Report): Section[] {
-  const byStatus = groupBy(report.findings, statusOf);
-  return (Object.keys(HEADINGS) as Status[]).flatMap((status) => {
-    const findings = byStatus.get(status);
-    if (findings === undefined) return [];
-    const title = status === "planned" && report.dryRun ? "Would delete" : HEADINGS[status].title;
-    return [{ ...HEADINGS[status], title, status, findings, cascade: cascadeOf(status, findings, report) }];
+  const groups = byStatus(report.findings);
+  const toReview = groups.filter(([status]) => TO_REVIEW.includes(status));
+  return groups.flatMap(([status, findings]): Section | [] => {
+    if (!TO_REVIEW.includes(status)) {
+      const title = status === "planned" && report.dryRun ? "Would delete" : STATUSES[status].title;
+      return { ...STATUSES[status], title, status, findings, cascade: cascadeOf(status, findings, report) };
+    }
+    if (status !== toReview[0]?.[0]) return [];
+    const all = toReview.flatMap(([, members]) => members);
+    return { title: "To review", tone: "warning", goes: false, status: "review", findings: all, cascade: 0 };
   });
 }
 
@@ -80,19 +49,16 @@ export function amountText(count: number, cascade: number): string {
   return counted(count, "object") + along;
 }
 
-export function sectionTitle({ title, findings, cascade }: Section): string {
-  return `${title}: ${amountText(findings.length, cascade)}`;
-}
-
-export function groupsOf({ findings, status }: Section, { source }: Report): Group[] {
-  const titleOf = (finding: Finding): string =>
-    `${causeText(finding, source)} (${finding.advisory && status !== "advisory" ? "advisory " : ""}rule ${finding.rule})`;
-  return [...groupBy(findings, titleOf)].map(([title, members]) => ({ title, findings: members }));
+export function sectionTitle({ title, code, findings, cascade }: Section, report: Report): string {
+  const amount = amountText(findings.length, cascade) + andStorage(findings, report);
+  return `${title}: ${amount}${code === undefined ? "" : ` (${code})`}`;
 }
 
 /** Undefined where the message would only repeat the reason, the owners or a user. */
-export function messageOf({ decision, reason, message, usedBy }: Finding): string | undefined {
+export function messageOf(finding: Finding): string | undefined {
+  const { decision, reason, message, usedBy } = finding;
   if (decision === "delete" || decision === "report") return undefined;
+  if (decision === "unknown") return causesOf(finding).join("; ");
   if (reason === "in-use" && usedBy?.some(({ field }) => message.includes(`, through ${field}`)))
     return undefined;
   const repeats = reason === "terminating" || message.endsWith(` is ${REASONS[reason]}`);
@@ -111,10 +77,4 @@ export function notesOf(finding: Finding): string[] {
   const finalizers = finalizersOf(finding);
   const held = finalizers.length > 0 && `finalizers: ${finalizers.join(", ")}`;
   return [messageOf(finding), finding.outcomeMessage, held].flatMap((note) => note || []);
-}
-
-/** Introduces a finding's `remedy`. */
-export function remedyLabel(status: Status): string {
-  if (status === "report") return "To enforce";
-  return status === "protected" ? "To lift" : "What to do";
 }

@@ -3,8 +3,12 @@ import type { Report } from "../model/report.ts";
 import { counted } from "../model/text.ts";
 import { graceSentence, inGrace, limitsAfterGrace } from "./grace.ts";
 import { lossSentence } from "./losses.ts";
-import { amountText, type Section, type Status, type Tone } from "./sections.ts";
+import { amountText, type Section } from "./sections.ts";
+import { byStatus, STATUSES, type Tone } from "./status.ts";
+import { storageSentence } from "./storage.ts";
 import { figure } from "./wording.ts";
+
+const NO_ORPHANS = "No orphans found";
 
 /** How a run went, in the same words in every format. */
 export interface Verdict {
@@ -18,16 +22,29 @@ export interface Verdict {
 export function verdictOf(report: Report, sections: readonly Section[]): Verdict {
   const caveats = caveatsOf(report);
   const [opening, tone] = headlineOf(report, sections, caveats.length === 0);
-  const headline = [opening, lossSentence(report), inUseSentence(report), graceSentence(report)]
+  const headline = [
+    opening,
+    lossSentence(report),
+    inUseSentence(report),
+    graceSentence(report),
+    storageSentence(report),
+    opening.startsWith(NO_ORPHANS) || report.stuck.length === 0 ? undefined : `${stuckText(report)}.`,
+  ]
     .filter(Boolean)
     .join(" ");
   const took = formatDuration(Math.round(report.durationSeconds * 1000));
-  const found = sections.map(({ findings, label }) => `${figure(findings.length)} ${label}`).join(", ");
+  const found = byStatus(report.findings)
+    .map(([status, { length }]) => `${figure(length)} ${STATUSES[status].label}`)
+    .join(", ");
   const counts = `Scanned ${counted(report.summary.scanned, "object")} in ${took}${found && `: ${found}`}.`;
   const unwritten = report.changes.filter(({ outcome }) => outcome === "failed" || outcome === "blocked");
   if (unwritten.length === 0) return { headline, tone, counts, caveats };
   const failure = failureText(unwritten.length, "other change", report);
   return { headline: headline + failure, tone: "danger", counts, caveats };
+}
+
+function stuckText({ stuck }: Report): string {
+  return `${counted(stuck.length, "object is", "objects are")} stuck in deletion`;
 }
 
 /** Only where the guard `in-use` is lifted. */
@@ -46,7 +63,7 @@ function failureText(count: number, what: string, { dryRun }: Report): string {
 }
 
 function headlineOf(report: Report, sections: readonly Section[], certain: boolean): [string, Tone] {
-  const total = (...statuses: Status[]): [count: number, cascade: number] =>
+  const total = (...statuses: Section["status"][]): [count: number, cascade: number] =>
     sections
       .filter(({ status }) => statuses.includes(status))
       .reduce<[number, number]>(
@@ -83,7 +100,8 @@ function headlineOf(report: Report, sections: readonly Section[], certain: boole
   if (!certain) return ["Nothing to delete among what could be judged.", "warning"];
   if (sections.length > 0)
     return [`Nothing to delete, but ${counted(report.findings.length, "finding")} to review.`, "warning"];
-  return [report.scope.length > 0 ? "No orphans found in this scope." : "No orphans found.", "good"];
+  const none = report.scope.length > 0 ? `${NO_ORPHANS} in this scope` : NO_ORPHANS;
+  return report.stuck.length > 0 ? [`${none}, but ${stuckText(report)}.`, "warning"] : [`${none}.`, "good"];
 }
 
 function caveatsOf(report: Report): string[] {

@@ -1,6 +1,5 @@
 import { formatDuration } from "../model/duration.ts";
 import { apiVersionOf } from "../model/kind.ts";
-import { type Reason, REASONS } from "../model/reasons.ts";
 import type {
   CascadeReport,
   Change,
@@ -57,18 +56,6 @@ export function stateName(state: OwnerState, source: Source): string {
   return state === "absent" && source === "dump" ? "absent from the dump" : state;
 }
 
-export function reasonText(reason: Reason, source: Source): string {
-  // A dump can't show that an owner is gone, and a section's title has said that its rules aren't enforced.
-  const isReworded = reason === "not-enforced" || (reason === "owner-absent" && source === "dump");
-  return isReworded ? `the owner is ${stateName("absent", source)}` : REASONS[reason];
-}
-
-/** A rule that only reports says best what it has found. But it may say "gone", which a dump can't show. */
-export function causeText({ reason, ruleDescription }: Finding, source: Source): string {
-  const described = source === "cluster" ? ruleDescription?.trim().replace(/\.$/, "") : undefined;
-  return capitalized(described || reasonText(reason, source));
-}
-
 export function sourceName({ source, cluster }: { source: Source; cluster: ClusterId }): string {
   if (source === "dump") return `the dump ${cluster.server === "-" ? "on standard input" : cluster.server}`;
   return cluster.context === "" ? cluster.server : `${cluster.context} (${cluster.server})`;
@@ -78,11 +65,15 @@ export function reportTitle(report: Report): string {
   return `${report.dryRun ? "Dry run" : "Sweep"} of ${sourceName(report)}`;
 }
 
-/** Such as `3 Pods`, `2 Ingresses`, `2 NetworkPolicies` or `2 Endpoints`. */
+/** Such as `Pods`, `Ingresses`, `NetworkPolicies` or `Endpoints`. */
+export function pluralOf(kind: string): string {
+  if (!/^[A-Z][A-Za-z0-9]*$/.test(kind) || /[^su]s$|^External$/.test(kind)) return kind;
+  if (/[^aeiou]y$/.test(kind)) return `${kind.slice(0, -1)}ies`;
+  return /(s|x|ch|sh)$/.test(kind) ? `${kind}es` : `${kind}s`;
+}
+
 export function kindCount(kind: string, count: number): string {
-  if (!/^[A-Z][A-Za-z0-9]*$/.test(kind) || /[^su]s$|^External$/.test(kind)) return counted(count, kind, kind);
-  if (/[^aeiou]y$/.test(kind)) return counted(count, kind, `${kind.slice(0, -1)}ies`);
-  return counted(count, kind, /(s|x|ch|sh)$/.test(kind) ? `${kind}es` : `${kind}s`);
+  return counted(count, kind, pluralOf(kind));
 }
 
 /** The commonest kind first. */
@@ -99,9 +90,13 @@ export function cascadeText(cascade: CascadeReport | undefined): string {
   return cascadeKinds(cascade).join(", ");
 }
 
-/** In its largest unit. Empty if the time of creation is not known. */
 export function ageText({ createdAt }: Finding, { startedAt }: Report): string {
-  const age = Date.parse(startedAt) - Date.parse(createdAt ?? "");
+  return elapsedText(createdAt ?? "", startedAt);
+}
+
+/** In its largest unit. Empty if a time is not known. */
+export function elapsedText(from: string, to: string): string {
+  const age = Date.parse(to) - Date.parse(from);
   return Number.isNaN(age) ? "" : (/^\d+[dhms]/.exec(formatDuration(age - (age % 1000)))?.[0] ?? "");
 }
 
@@ -126,8 +121,14 @@ export function someOf(items: readonly string[], limit: number): string {
   return `${items.slice(0, limit).join(", ")} and ${figure(items.length - limit)} more`;
 }
 
+/** Such as `Secret or ConfigMap`, or `Pod (or 7 other kinds)`. */
+export function eitherOf(items: readonly string[], others: string): string {
+  if (items.length <= 2) return items.join(" or ");
+  return `${items[0] ?? ""} (or ${figure(items.length - 1)} ${others})`;
+}
+
 /** Such as `40 Secrets, 2 Jobs; in shop (30), ml (12)`: the shape of a list that is too long to read. */
-export function breakdownText(findings: readonly Finding[]): string {
+export function breakdownText(findings: readonly Pick<Finding, "object">[]): string {
   const kinds = tally(findings, ({ object }) => object.kind).map(([kind, count]) => kindCount(kind, count));
   const namespaces = tally(findings, ({ object }) => object.namespace ?? "").flatMap(([name, count]) =>
     name === "" ? [] : `${name} (${figure(count)})`,
@@ -141,7 +142,7 @@ function joinAlternatives(owners: readonly OwnerReport[]): OwnerReport[] {
     JSON.stringify([owner.name && owner.kind, owner.name, owner.namespace, owner.selector, owner.state]);
   return [...groupBy(owners, keyOf).values()].map((alike) => ({
     ...alike[0],
-    kind: [...new Set(alike.map(({ kind }) => kind))].join(" or "),
+    kind: eitherOf([...new Set(alike.map(({ kind }) => kind))], "other kinds"),
   }));
 }
 
@@ -151,7 +152,7 @@ export function ownersText({ owners, object }: Finding): string {
   const names = joinAlternatives(owners).map(
     (owner) => ownerName(owner, object) + (mixed || owner.state === "present" ? ` (${owner.state})` : ""),
   );
-  return someOf([...new Set(names)], 3);
+  return someOf([...new Set(names)], 1);
 }
 
 export function ownerSentence(owner: OwnerReport, source: Source): string {

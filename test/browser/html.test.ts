@@ -16,8 +16,10 @@ import {
   PLAIN,
   report,
   saturated,
+  SET_CLAIMS,
   TYPICAL,
   user,
+  WEBHOOK,
   withOutcome,
 } from "../unit/report/fixtures.ts";
 
@@ -121,7 +123,9 @@ it("filters 5,000 findings by words and by status", async () => {
   expect(await page.locator("#shown").innerText()).toBe("5,000 of 5,000 shown");
   await page.fill("#words", "job/RUN-999 team-39");
   expect(await listed(page)).toEqual(["Secret/job-999-data", "Secret/held-999-data"]);
-  expect(await page.locator("section h2").first().innerText()).toBe("Would delete: 4,000 objects (1 shown)");
+  expect(await page.locator("section h2").first().innerText()).toBe(
+    "Would delete: 4,000 objects (planned) (1 shown)",
+  );
   await page.selectOption("#status", "protected");
   expect(await listed(page)).toEqual(["Secret/held-999-data"]);
   expect(await page.locator(".finding").first().isVisible()).toBe(false);
@@ -132,12 +136,21 @@ it("filters 5,000 findings by words and by status", async () => {
   expect(errors).toEqual([]);
 });
 
+it("finds a leak by its heading, and hides the headings of the others", async () => {
+  const { page } = await open(report({ findings: [...SET_CLAIMS, WEBHOOK] }));
+  await page.fill("#words", "deleted statefulset");
+  expect(await listed(page)).toHaveLength(2);
+  expect(await page.locator("h3:visible").allInnerTexts()).toEqual([
+    "Claims of a deleted StatefulSet: 2, 200 GiB rule kubernetes.statefulset-claims",
+  ]);
+});
+
 it("shows in a closed row the owner, and why a deletion did not happen", async () => {
   const { page } = await open(
     report({ dryRun: false, findings: withOutcome("blocked", "a webhook said no") }),
   );
   expect(await page.locator(".finding summary").first().innerText()).toMatch(
-    /Deployment\/web\s+A webhook said no/,
+    /Deployment web was not found\s+A webhook said no/,
   );
 });
 

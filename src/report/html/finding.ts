@@ -1,19 +1,20 @@
 import type { Finding, Report } from "../../model/report.ts";
 import { counted } from "../../model/text.ts";
+import { evidenceText } from "../evidence.ts";
 import { dataOf, lossNote } from "../losses.ts";
 import { type Markup, markup } from "../markup.ts";
-import { notesOf, remedyLabel, type Section } from "../sections.ts";
+import { notesOf } from "../sections.ts";
+import { remedyLabel, stateLabel, STATUSES, stateText, statusOf } from "../status.ts";
+import { sizeText } from "../storage.ts";
 import { fieldsText, firstUses, type Use, userCount, userLines, usesOf } from "../users.ts";
 import {
   ageText,
   capitalized,
   cascadeKinds,
-  causeText,
   clipped,
   figure,
   fullName,
   ownerName,
-  ownersText,
   shortName,
   someOf,
   stateName,
@@ -23,19 +24,20 @@ const LONGEST_IN_A_ROW = 120;
 const DRAWN = 3;
 const LISTED_USERS = 20;
 
-export const COLUMN_TITLES = markup`<div class="titles faint" aria-hidden="true"><span></span><span>Namespace</span><span>Object</span><span>Owner</span><span>Why</span><span>Rule</span></div>`;
+export const COLUMN_TITLES = markup`<div class="titles faint" aria-hidden="true"><span></span><span>Namespace</span><span>Object</span><span>Size</span><span>Evidence</span><span>State</span></div>`;
 
-export function findingElement(finding: Finding, section: Section, report: Report): Markup {
-  const { object, rule, advisory, cascade, outcomeMessage } = finding;
-  const why = clipped(outcomeMessage || causeText(finding, report.source), LONGEST_IN_A_ROW);
+export function findingElement(finding: Finding, report: Report): Markup {
+  const { object, cascade, outcomeMessage } = finding;
+  const status = statusOf(finding);
+  const why = clipped(outcomeMessage || stateLabel(finding), LONGEST_IN_A_ROW);
   const along =
     cascade !== undefined && cascade.count > 0 && markup` <small>+${figure(cascade.count)} with it</small>`;
   const users = userCount(finding.usedBy);
   const used = users > 0 && markup` <small class="tag notice">${counted(users, "user")}</small>`;
   const loss =
     lossNote(cascade) !== undefined && markup` <small class="tag danger">data can't come back</small>`;
-  return markup`<details class="finding"><summary><span class="faint">${object.namespace ?? "-"}</span><span><span class="name">${shortName(object)}</span>${along}${used}${loss}</span><code class="owner faint">${ownersText(finding)}</code><span>${capitalized(why)}</span><span class="faint">${rule}${advisory && section.status !== "advisory" && " (advisory)"}</span></summary>
-<div>${picture(finding, section, report)}${facts(finding, section, report)}</div></details>
+  return markup`<details class="finding ${STATUSES[status].tone}" data-status="${status}"><summary><span class="faint">${object.namespace ?? "-"}</span><span><span class="name">${shortName(object)}</span>${along}${used}${loss}</span><span>${sizeText(finding.storageBytes)}</span><span class="owner faint">${evidenceText(finding, report.source)}</span><span>${capitalized(why)}</span></summary>
+<div>${picture(finding, report)}${facts(finding, report)}</div></details>
 `;
 }
 
@@ -47,7 +49,8 @@ function node(kind: string, caption: string, name: string, detail?: string): Mar
  * Owners, then the object, then its cascade, with users beneath what they use. A state has its own
  * border and word as well as a colour.
  */
-function picture(finding: Finding, { label, goes }: Section, { source }: Report): Markup {
+function picture(finding: Finding, { source }: Report): Markup {
+  const { label, goes } = STATUSES[statusOf(finding)];
   const { owners, object, cascade } = finding;
   const arrow = markup`<span class="arrow" role="img" aria-label="owns"></span>`;
   const above = owners.map((owner) =>
@@ -85,17 +88,19 @@ function userNodes(place: string, uses: readonly Use[]): Markup | false {
   );
 }
 
-function facts(finding: Finding, { status }: Section, report: Report): Markup {
-  const { owners, remedy, reason, object, createdAt } = finding;
+function facts(finding: Finding, report: Report): Markup {
+  const { owners, remedy, reason, object, createdAt, volumeHandle } = finding;
   const age = ageText(finding, report);
   const loss = lossNote(finding.cascade);
   const code = (text: string): Markup => markup`<code>${text}</code>`;
   const entries: [string, (string | Markup)[]][] = [
+    ["State", [stateText(finding)]],
     ["Why", notesOf(finding)],
+    ["volumeHandle", volumeHandle ? [code(volumeHandle)] : []],
     ["Used by", userLines(finding, LISTED_USERS).map(code)],
     ["Data", loss ? [capitalized(loss)] : []],
     ["Evidence", owners.map(({ evidence, rule }) => markup`${code(evidence)} <small>rule ${rule}</small>`)],
-    [remedyLabel(status), remedy ? [code(remedy)] : []],
+    [remedyLabel(finding), remedy ? [code(remedy)] : []],
     ["Reason code", [code(reason)]],
     ["Created", createdAt ? [age ? `${createdAt}, ${age} before this run` : createdAt] : []],
     ["Identity", [code(`${object.apiVersion} ${object.uid}`)]],

@@ -2,9 +2,13 @@ import { createHash } from "node:crypto";
 import type { Report } from "../../model/report.ts";
 import { counted } from "../../model/text.ts";
 import { gapCause, gapNames, groupGaps } from "../gaps.ts";
+import { type Leak, leaksOf, leakTitle } from "../leaks.ts";
 import { LOSS_TITLE, lostVolumes, lostVolumeText, undoOf } from "../losses.ts";
 import { Markup, markup } from "../markup.ts";
-import { FEW, type Section, sectionsOf, sectionTitle, type Tone } from "../sections.ts";
+import { RULES_OFF, rulesOffText } from "../rules-off.ts";
+import { FEW, type Section, sectionsOf, sectionTitle } from "../sections.ts";
+import { adviceFor, byStatus, STATUSES, type Tone } from "../status.ts";
+import { stuckGroups, stuckName, stuckTitle } from "../stuck.ts";
 import { verdictOf } from "../verdict.ts";
 import {
   breakdownText,
@@ -33,6 +37,7 @@ export function renderHtml(report: Report): string {
   const { headline, tone, counts, caveats } = verdictOf(report, sections);
   const policy = `default-src 'none'; style-src ${allow(STYLES)}; script-src ${allow(SCRIPT)}; base-uri 'none'; form-action 'none'`;
   const scope = report.scope.length > 0 && markup`, within <code>${report.scope.join(" ")}</code>`;
+  const off = rulesOffText(report);
   return markup`<!doctype html>
 <html lang="en">
 <head>
@@ -45,9 +50,9 @@ export function renderHtml(report: Report): string {
 <body>
 <header><h1>kgc: ${reportTitle(report)}</h1><p class="faint">Started at ${report.startedAt}${scope}</p></header>
 <main>
-<div id="summary" class="card ${tone}"><h2>${headline}</h2><p>${counts}</p>${caveats.map((caveat) => markup`<p class="caveat">${caveat}</p>`)}</div>
+<div id="summary" class="card ${tone}"><h2>${headline}</h2><p>${counts}</p>${caveats.map((caveat) => markup`<p class="caveat">${caveat}</p>`)}${off && markup`<p class="faint">${RULES_OFF}: ${off}</p>`}</div>
 ${notes(report)}
-${sections.length > 0 && filter(sections)}
+${sections.length > 0 && filter(report)}
 ${sections.map((section) => sectionElement(section, report))}
 </main>
 <script>${new Markup(SCRIPT)}</script>
@@ -71,6 +76,15 @@ function undoCard(report: Report): Markup | false {
   const { title, unsaved } = undoOf(report);
   const caveats = unsaved.map((text) => markup`<p class="caveat">Not saved: ${text}.</p>`);
   return markup`<div id="undo" class="card notice"><h2>${title}</h2><p><code class="command">${report.restoreCommand}</code></p>${caveats}</div>\n`;
+}
+
+function stuckItems(report: Report): Markup[] {
+  return stuckGroups(report).map(({ cause, members }) => {
+    const names = markup`<code>${members.map((member) => stuckName(member, report)).join("; ")}</code>`;
+    return members.length > UNFOLDED
+      ? markup`${breakdownText(members)}: ${cause}<details><summary>Show all ${figure(members.length)}</summary>${names}</details>`
+      : markup`${names}: ${cause}`;
+  });
 }
 
 function notes(report: Report): (Markup | false)[] {
@@ -98,6 +112,7 @@ function notes(report: Report): (Markup | false)[] {
       lostVolumes(report).map((volume) => markup`<code>${lostVolumeText(volume)}</code>`),
     ),
     undoCard(report),
+    card(stuckTitle(report), "warning", stuckItems(report)),
     card(`Could not be seen: ${counted(gaps.length, "gap")}`, "warning", unseen),
     card(
       "Warnings",
@@ -108,10 +123,10 @@ function notes(report: Report): (Markup | false)[] {
   ];
 }
 
-function filter(sections: readonly Section[]): Markup {
-  const options = sections.map(
-    ({ status, label, findings }) =>
-      markup`<option value="${status}">${capitalized(label)} (${figure(findings.length)})</option>`,
+function filter({ findings }: Report): Markup {
+  const options = byStatus(findings).map(
+    ([status, { length }]) =>
+      markup`<option value="${status}">${capitalized(STATUSES[status].label)} (${figure(length)})</option>`,
   );
   return markup`<div id="filter" role="search" hidden>
 <input id="words" type="search" aria-label="Filter" placeholder="Filter by name, namespace, kind, owner, rule or reason">
@@ -121,14 +136,20 @@ function filter(sections: readonly Section[]): Markup {
 }
 
 function sectionElement(section: Section, report: Report): Markup {
+  const leaks = leaksOf(section, report).map((leak) => leakElement(leak, section, report));
+  return markup`<section class="${section.tone}"><h2>${sectionTitle(section, report)} <small class="matching"></small></h2>\n${leaks}</section>\n`;
+}
+
+function leakElement(leak: Leak, section: Section, report: Report): Markup {
+  const { findings, rule, isAdvisory } = leak;
   const batches: Markup[] = [];
-  for (let start = 0; start < section.findings.length; start += BATCH) {
-    const findings = section.findings.slice(start, start + BATCH);
-    batches.push(
-      markup`<div class="batch">${findings.map((finding) => findingElement(finding, section, report))}</div>`,
-    );
+  for (let start = 0; start < findings.length; start += BATCH) {
+    const elements = findings.slice(start, start + BATCH).map((finding) => findingElement(finding, report));
+    batches.push(markup`<div class="batch">${elements}</div>`);
   }
-  const breakdown =
-    section.findings.length > FEW && markup`<p class="faint">${breakdownText(section.findings)}</p>`;
-  return markup`<section class="${section.tone}" data-status="${section.status}"><h2>${sectionTitle(section)} <small class="matching"></small></h2>${breakdown}${COLUMN_TITLES}\n${batches}</section>\n`;
+  const breakdown = findings.length > FEW && markup`<p class="faint">${breakdownText(findings)}</p>`;
+  const advice = adviceFor(findings, section.status === "review")
+    .slice(0, UNFOLDED)
+    .map(({ lead, remedy }) => markup`<p>${lead}${remedy && markup`<code>${remedy}</code>`}</p>`);
+  return markup`<div class="leak"><h3>${leakTitle(leak)} <small>${isAdvisory && "advisory "}rule ${rule}</small></h3>${breakdown}${advice}${COLUMN_TITLES}\n${batches}</div>\n`;
 }

@@ -18,6 +18,8 @@ body { max-width: 90rem; margin: 0 auto; padding: 1.5rem 1rem 4rem; background: 
   font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
 h1 { margin: 0; font-size: 1.4rem; }
 h2 { margin: 1.75rem 0 .5rem; font-size: 1.05rem; color: var(--tone); }
+h3 { margin: 1rem 0 .25rem; font-size: 1rem; }
+h3 small { font-weight: normal; }
 p, ul { margin: .35rem 0; }
 code, .name { font: .9em/1.5 ui-monospace, Menlo, Consolas, monospace; white-space: pre-wrap; }
 small, .faint, ::placeholder { color: var(--faint); }
@@ -38,7 +40,7 @@ summary { scroll-margin-top: 6rem; }
 .batch { content-visibility: auto; contain-intrinsic-size: auto 2000px; }
 .finding { margin-bottom: 3px; background: var(--card); border: 1px solid var(--line); border-left: 3px solid var(--tone); border-radius: 4px; }
 .titles, .finding summary { display: grid; gap: 0 .75rem; align-items: baseline; padding: .4rem .6rem;
-  grid-template-columns: 1rem minmax(0, 1.2fr) minmax(0, 3.2fr) minmax(0, 2.4fr) minmax(0, 2.2fr) minmax(0, 1.6fr); }
+  grid-template-columns: 1rem minmax(0, 1.2fr) minmax(0, 3.2fr) minmax(0, .7fr) minmax(0, 3.4fr) minmax(0, 1.8fr); }
 .titles { margin: 0 1px 0 3px; padding-block: .15rem; font-size: .8em; }
 .finding summary { cursor: pointer; outline-offset: -2px; }
 .finding summary::before { content: "▸"; color: var(--faint); }

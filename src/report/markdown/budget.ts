@@ -4,9 +4,9 @@ import { figure } from "../wording.ts";
 export interface Block {
   readonly title: string;
   readonly intro?: string | undefined;
-  /** The head of a table. */
-  readonly head?: string;
   readonly lines: readonly string[];
+  /** How many there are in all, where `lines` is a sample. */
+  readonly total?: number;
 }
 
 /** What every block gets before any gets more. */
@@ -18,7 +18,7 @@ const OVERHEAD = 150;
 export function fitBlocks(blocks: readonly Block[], bytes: number): string[] {
   const fills = blocks.filter(({ lines }) => lines.length > 0).map((block) => ({ ...block, taken: 0 }));
   let room = fills.reduce(
-    (rest, { title, intro = "", head = "" }) => rest - Buffer.byteLength(title + intro + head) - OVERHEAD,
+    (rest, { title, intro = "" }) => rest - Buffer.byteLength(title + intro) - OVERHEAD,
     bytes,
   );
   for (const share of [FIRST_SHARE, Infinity]) {
@@ -32,14 +32,14 @@ export function fitBlocks(blocks: readonly Block[], bytes: number): string[] {
       }
     }
   }
-  return fills.flatMap(({ title, intro, head, lines, taken }) => {
-    const body = [...(head === undefined ? [] : [head]), ...lines.slice(0, taken)].join("\n");
-    const rest = `**${figure(lines.length - taken)} of ${figure(lines.length)} left out** to fit a comment. \`-o json\` and \`-o html\` have them all.`;
+  return fills.flatMap(({ title, intro, lines, taken, total = lines.length }) => {
+    const body = lines.slice(0, taken).join("\n").trimStart();
+    const rest = `**${figure(total - taken)} of ${figure(total)} left out** to fit a comment. \`-o json\` and \`-o html\` have them all.`;
     return [
       `### ${title}`,
       ...(intro ? [intro] : []),
       ...(taken > 0 ? [body] : []),
-      ...(taken < lines.length ? [rest] : []),
+      ...(taken < total ? [rest] : []),
     ];
   });
 }

@@ -1,4 +1,7 @@
 import { printable } from "../../model/text.ts";
+import { clipped } from "../wording.ts";
+
+const LONGEST_PROSE = 600;
 
 /** Only a code span keeps text from GitHub's and GitLab's mentions, references, emoji and autolinks. */
 export function code(text: string): string {
@@ -8,6 +11,10 @@ export function code(text: string): string {
   const fence = "`".repeat(longest + 1);
   const padding = /^[` ]|[` ]$/.test(content) ? " " : "";
   return fence + padding + content + padding + fence;
+}
+
+export function prose(text: string | undefined): string {
+  return code(clipped(text ?? "", LONGEST_PROSE));
 }
 
 export function tableRow(cells: readonly string[]): string {

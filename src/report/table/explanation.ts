@@ -2,7 +2,11 @@ import type { Decision, OwnerState } from "../../model/report.ts";
 import { counted } from "../../model/text.ts";
 import type { Explanation } from "../../model/views.ts";
 import { lossNote } from "../losses.ts";
-import { finalizersOf, type Tone } from "../sections.ts";
+import { whatIsWrong } from "../leaks.ts";
+import { finalizersOf } from "../sections.ts";
+import { statusOf, type Tone } from "../status.ts";
+import { sizeText } from "../storage.ts";
+import { stuckCause } from "../stuck.ts";
 import type { Style } from "../style.ts";
 import { userLines } from "../users.ts";
 import { blindSpotsOf } from "../verdict.ts";
@@ -27,6 +31,7 @@ export function renderExplanationTable(explanation: Explanation, style: Style): 
   const screen = new Screen(style);
   screen.heading(fullName(explanation.object));
   screen.text(`From ${sourceName(explanation)}`, { ink: "faint" });
+  printProblem(screen, explanation);
   printOwners(screen, explanation);
   printUsers(screen, explanation);
   printGuards(screen, explanation);
@@ -35,6 +40,20 @@ export function renderExplanationTable(explanation: Explanation, style: Style): 
   printWarnings(screen, explanation.warnings);
   printVerdict(screen, explanation);
   return screen.toString();
+}
+
+function printProblem(screen: Screen, { finding, stuck, source }: Explanation): void {
+  if (finding !== undefined) {
+    screen.heading(`Finding: ${whatIsWrong([finding], source)}`, DECISION_TONES[finding.decision]);
+    const { storageBytes, volumeHandle } = finding;
+    if (storageBytes !== undefined) screen.text(`Storage: ${sizeText(storageBytes)}`, { indent: 2 });
+    if (volumeHandle !== undefined) screen.text(`volumeHandle: ${volumeHandle}`, { indent: 2 });
+    if (finding.remedy && statusOf(finding) === "advisory")
+      screen.text(`Next step: ${finding.remedy}`, { indent: 2 });
+  }
+  if (stuck === undefined) return;
+  screen.heading(`Stuck in deletion since ${stuck.since}`, "warning");
+  screen.text(stuckCause(stuck), { indent: 2 });
 }
 
 function printOwners(screen: Screen, { owners, source }: Explanation): void {
@@ -86,9 +105,9 @@ function printCascade(screen: Screen, { cascade }: Explanation): void {
 }
 
 function printVerdict(screen: Screen, explanation: Explanation): void {
-  const { finding, verdict, wouldChange } = explanation;
+  const { finding, stuck, verdict, wouldChange } = explanation;
   const caveats = blindSpotsOf(explanation);
-  const healthy = caveats.length === 0 ? "good" : "plain";
+  const healthy = caveats.length === 0 && stuck === undefined ? "good" : "plain";
   screen.heading(terse(verdict), finding === undefined ? healthy : DECISION_TONES[finding.decision]);
   if (finding !== undefined) {
     const { decision, reason, advisory, rule } = finding;

@@ -3,11 +3,34 @@ import { counted } from "../../model/text.ts";
 import { gapCause, gapNames, groupGaps } from "../gaps.ts";
 import { groupBy, shared } from "../grouping.ts";
 import { LOSS_TITLE, lostVolumes, lostVolumeText, undoOf } from "../losses.ts";
-import { CHANGE_NAMES, figure, fullName, limitText } from "../wording.ts";
+import { RULES_OFF, rulesOffText } from "../rules-off.ts";
+import { stuckGroups, stuckName, stuckTitle } from "../stuck.ts";
+import { breakdownText, CHANGE_NAMES, figure, fullName, limitText } from "../wording.ts";
 import type { Screen } from "./screen.ts";
 
 const LISTED = 12;
 const CAUSES = 20;
+const STUCK_FOR_A_CAUSE = 3;
+
+export function printStuck(screen: Screen, report: Report): void {
+  if (report.stuck.length === 0) return;
+  screen.heading(stuckTitle(report), "warning");
+  const groups = stuckGroups(report);
+  for (const { cause, members } of groups.slice(0, LISTED)) {
+    const shown = members.length > STUCK_FOR_A_CAUSE + 1 ? members.slice(0, STUCK_FOR_A_CAUSE) : members;
+    const rest = members.slice(shown.length);
+    for (const member of shown) screen.text(stuckName(member, report), { indent: 2 });
+    if (rest.length > 0)
+      screen.text(`and ${figure(rest.length)} more: ${breakdownText(rest)}`, { indent: 2, bullet: "… " });
+    screen.text(cause, { indent: 4, bullet: members.length > 1 ? "Each: " : "· " });
+  }
+  printOthers(screen, groups.slice(LISTED).flatMap(({ members }) => members).length, 2);
+}
+
+export function printRulesOff(screen: Screen, report: Report): void {
+  const text = rulesOffText(report);
+  if (text !== undefined) screen.text(`${RULES_OFF}: ${text}`, { ink: "faint" });
+}
 
 export function printChanges(screen: Screen, changes: readonly Change[], heading = "Other changes"): void {
   if (changes.length === 0) return;

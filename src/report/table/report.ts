@@ -4,7 +4,16 @@ import type { Style } from "../style.ts";
 import { verdictOf } from "../verdict.ts";
 import { reportTitle } from "../wording.ts";
 import { printSection } from "./findings.ts";
-import { printBackup, printChanges, printGaps, printLimits, printLosses, printWarnings } from "./notes.ts";
+import {
+  printBackup,
+  printChanges,
+  printGaps,
+  printLimits,
+  printLosses,
+  printRulesOff,
+  printStuck,
+  printWarnings,
+} from "./notes.ts";
 import { Screen } from "./screen.ts";
 
 export function renderTable(report: Report, style: Style): string {
@@ -28,7 +37,11 @@ export function renderTable(report: Report, style: Style): string {
 function printAll(screen: Screen, sections: readonly Section[], report: Report): void {
   screen.heading(reportTitle(report));
   if (report.scope.length > 0) screen.text(report.scope.join(" "), { bullet: "Scope: " });
-  for (const section of sections) printSection(screen, section, report);
+  printRulesOff(screen, report);
+  const unknown = sections.filter(({ status }) => status === "unknown");
+  for (const section of sections) if (!unknown.includes(section)) printSection(screen, section, report);
+  printStuck(screen, report);
+  for (const section of unknown) printSection(screen, section, report);
   printChanges(screen, report.changes);
   printGaps(screen, report.gaps);
 }

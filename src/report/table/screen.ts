@@ -2,7 +2,7 @@ import { Chalk } from "chalk";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
 import { printable } from "../../model/text.ts";
-import type { Tone } from "../sections.ts";
+import type { Tone } from "../status.ts";
 import type { Style } from "../style.ts";
 
 export type Ink = Tone | "strong" | "faint";

@@ -17,7 +17,7 @@ test("the demo looks, sweeps, finds nothing more and cleans up, blind to the use
   expect(stdout.replace(/\n# /g, " ")).toContain("garbage collector is running");
   expect(dryRun).toMatch(/^kgc sweep --dry-run /);
   expect(dryRun).toContain("Dry run: would delete 2 objects, and 2 more with them.");
-  expect(dryRun).toContain("Automatic mirrors whose source is gone (rule reflector.mirrors)");
+  expect(dryRun).toContain("Automatic mirrors whose source is gone: 1 (rule reflector.mirrors)");
   expect(sweep).toContain("Deleted 4 objects, and 2 more with them.");
   expect(second).toContain("Nothing to delete");
   expect(second).toContain("1 advisory, 2 held, 1 unknown.");

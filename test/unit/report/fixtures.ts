@@ -56,10 +56,16 @@ export function report(more = {}): Report {
       ),
       cascade: findings.reduce((sum, f) => sum + (f.decision === "delete" ? (f.cascade?.count ?? 0) : 0), 0),
       volumes: findings.flatMap((f) => (f.decision === "delete" && f.cascade?.volumes) || []).length,
+      storageBytes: findings.reduce(
+        (sum, f) => sum + (f.decision === "unknown" ? 0 : (f.storageBytes ?? 0)),
+        0,
+      ),
       outcomes: Object.fromEntries(OUTCOMES.map((outcome) => [outcome, count("outcome", outcome)])),
     },
     limitsExceeded: [],
     findings,
+    stuck: [],
+    rules: [],
     changes: [],
     gaps,
     warnings: [],
@@ -127,6 +133,47 @@ export const UNKNOWN = finding({
   message: "Trainer nightly could not be read",
   outcome: "none",
 });
+
+export const GIB = 1024 ** 3;
+
+/** One leak, which two guards hold. */
+export const SET_CLAIMS = [
+  HELD,
+  { ...HELD, reason: "too-young", message: "it is younger than 5m", remedy: "wait, or lower --min-age" },
+].map((each, n) => ({
+  ...each,
+  object: object("PersistentVolumeClaim", "shop", `data-shop-db-${n}`),
+  rule: "kubernetes.statefulset-claims",
+  ruleDescription: "Claims of a deleted StatefulSet.",
+  storageBytes: 100 * GIB,
+  owners: [
+    ...["shop-db", "db"].map((name) => owner("StatefulSet", "shop", name)),
+    ...["Secret", "ConfigMap"].map((kind) => owner(kind, "shop", "", { selector: "owner=helm,name=shop" })),
+  ],
+}));
+
+export const RELEASED_VOLUME = {
+  ...HELD,
+  object: object("PersistentVolume", undefined, "pv-old"),
+  rule: "kubernetes.released-volumes",
+  ruleDescription: "Volumes whose claim is gone.",
+  advisory: true,
+  message: "PersistentVolume is a protected kind",
+  remedy: "Delete the disk.",
+  storageBytes: 50 * GIB,
+  volumeHandle: "vol-0abc",
+};
+
+export const WEBHOOK = {
+  ...ADVISORY,
+  object: object("ValidatingWebhookConfiguration", undefined, "policy"),
+  rule: "kubernetes.webhooks",
+  owners: [owner("Service", "policy", "hook")],
+};
+
+export function stuck(kind, namespace, name, message) {
+  return { object: object(kind, namespace, name), since: "2026-02-27T11:00:00Z", finalizers: [], message };
+}
 
 export const MOUNT = "spec.volumes[*].secret.secretName";
 
@@ -246,7 +293,10 @@ export function saturated(text) {
     cascade,
     usedBy,
     finalizers: [text],
+    storageBytes: 1024,
+    volumeHandle: text,
   };
+  const stuck = { object: id, since: text, finalizers: [text], message: text };
   const view = {
     schemaVersion: 1,
     complete: false,
@@ -271,6 +321,8 @@ export function saturated(text) {
     report: report({
       ...view,
       findings,
+      stuck: Array(6).fill(stuck),
+      rules: [{ id: text, on: false, why: text, owned: 0, orphaned: 0, unknown: 0 }],
       scope: [text],
       limitsExceeded: [{ ...LIMIT, remedy: text }],
       backup: text,
@@ -282,6 +334,7 @@ export function saturated(text) {
       object: id,
       finding: findings[5],
       verdict: text,
+      stuck,
       owners,
       guards: [{ guard: text, holds: true, message: text, remedy: text }],
       cascade: { ...cascade, objects: [id] },

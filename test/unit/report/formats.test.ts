@@ -39,7 +39,8 @@ describe.each(["table", "markdown", "html", "junit"])("%s", (format) => {
 
   it("does not call an owner gone on the word of a dump", async () => {
     const text = await renderReport(format, report({ source: "dump", findings: [finding()] }), PLAIN);
-    expect(text).toMatch(/the owner is absent from the dump/i);
+    expect(text).toContain("ReplicaSets whose Deployment is absent from the dump");
+    expect(text).toContain("Deployment web was not found in the dump");
     expect(text).not.toContain("is gone");
   });
 

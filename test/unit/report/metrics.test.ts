@@ -1,6 +1,17 @@
 import { expect, it } from "vitest";
 import { renderMetrics } from "../../../src/report/metrics.ts";
-import { finding, FORECAST, IN_GRACE, ITEM, LIMIT, many, report, TYPICAL } from "./fixtures.ts";
+import {
+  finding,
+  FORECAST,
+  IN_GRACE,
+  ITEM,
+  LIMIT,
+  many,
+  report,
+  SET_CLAIMS,
+  stuck,
+  TYPICAL,
+} from "./fixtures.ts";
 
 function samples(data, exitCode = 0) {
   const lines = renderMetrics(data, { exitCode, finishedAtMs: 1_772_366_402_500 }).match(/^kgc_.*/gm);
@@ -28,6 +39,13 @@ it("gives a report's figures under their promised names", () => {
     'kgc_outcomes{outcome="deleted"}': 0,
     'kgc_limit_exceeded{limit="max-deletes"}': 1,
     'kgc_limit_exceeded{limit="max-cascade"}': 0,
+  });
+});
+
+it("gives the orphans' storage, and counts what is stuck", () => {
+  expect(samples(report({ findings: SET_CLAIMS, stuck: [stuck("Pod", "a", "b", "c")] }))).toMatchObject({
+    kgc_orphaned_storage_bytes: 200 * 1024 ** 3,
+    kgc_stuck_objects: 1,
   });
 });
 

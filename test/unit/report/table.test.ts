@@ -33,11 +33,11 @@ describe.each([40, 60, 80, 120, 200])("at %i columns", (width) => {
       "staging",
       "Would delete: 4 objects, and 3 more with them",
       "ReplicaSet/web-5d4f8c7b9",
-      "Deployment/web",
+      "Deployment web was not found",
       "3 Pods",
-      "404 NotFound",
       "To enforce: --enforce removed-kinds",
-      "Advisory, never deleted: 1 object",
+      "To review: 3 objects",
+      "Advisory, never deleted.",
       "To lift: --allow-kinds PersistentVolumeClaim",
       "Unknown, so kept: 1 object",
       "503 ServiceUnavailable",
@@ -95,7 +95,7 @@ it("lists all of 3,000 deletions, and summarises 2,000 objects that stay", async
   expect(text.split("\n").length).toBeLessThan(3060);
   expect(unfolded(text)).toContain("In all: 2,000 ConfigMaps, 1,000 Secrets; in team-0 (75), team-1 (75)");
   expect(unfolded(text)).toMatch(
-    /and 995 more: 663 ConfigMaps, 332 Secrets; in .* -o json lists them all\. To enforce: --enforce removed-kinds/,
+    /and 995 more: 663 ConfigMaps, 332 Secrets; in .* -o json lists them all\. Not enforced \(report\)\. To enforce: --enforce removed-kinds/,
   );
 });
 
@@ -113,8 +113,10 @@ it.each(["deleted", "terminating", "waiting", "blocked", "failed", "gone"])(
 it("gives every remedy of a summarised group, not only those of its sample", async () => {
   const findings = [...many(30, HELD), { ...HELD, remedy: "--allow-kinds Node" }];
   const text = await table(report({ findings }));
-  expect(text).toContain("To lift (30 of them): --allow-kinds PersistentVolumeClaim");
-  expect(text).toContain("To lift (1 of them): --allow-kinds Node");
+  expect(text).toContain(
+    "30 of them: Held (protected): a protected kind. To lift: --allow-kinds PersistentVolumeClaim",
+  );
+  expect(text).toContain("1 of them: Held (protected): a protected kind. To lift: --allow-kinds Node");
 });
 
 it("names the finalizers of a terminating orphan", async () => {
@@ -218,7 +220,7 @@ it("says once why an owner could not be read, for each object of a large group's
     return { ...each, owners, message: `Job.batch shop/run-${n}: ${why}` };
   });
   const text = await table(report({ findings }));
-  expect(text.match(/GET \/run-\d: 403 Forbidden: User "ci" cannot get/g)).toHaveLength(5);
+  expect(text.match(/Job.batch shop\/run-\d: 403 Forbidden: User "ci" cannot get/g)).toHaveLength(5);
   expect(text.match(/403/g)).toHaveLength(5);
 });
 
@@ -271,7 +273,8 @@ it.each([
   for (const others of [[], many(200)]) {
     const text = await table(report({ findings: [long, ...others] }), width);
     expect(widest(text)).toBeLessThanOrEqual(width);
-    for (const whole of [name, "observability-production", "Deployment/web"]) expect(text).toContain(whole);
+    for (const whole of [name, "observability-production"]) expect(text).toContain(whole);
+    expect(text).toContain("Deployment web in shop was not found");
   }
 });
 

@@ -1,0 +1,36 @@
+import type { Report, StuckReport } from "../model/report.ts";
+import { counted } from "../model/text.ts";
+import { groupBy } from "./grouping.ts";
+import { elapsedText, fullName, terse } from "./wording.ts";
+
+/** Objects that wait for the same thing. */
+export interface StuckGroup {
+  readonly cause: string;
+  /** The longest stuck first. */
+  readonly members: readonly StuckReport[];
+}
+
+export function stuckTitle({ stuck }: Report): string {
+  return `Stuck in deletion: ${counted(stuck.length, "object")}`;
+}
+
+/** The message, and the finalizers that it doesn't name. */
+export function stuckCause({ message, finalizers }: StuckReport): string {
+  const unsaid = finalizers.filter((finalizer) => !message.includes(finalizer));
+  return terse(message) + (unsaid.length > 0 ? ` (finalizers: ${unsaid.join(", ")})` : "");
+}
+
+/** Namespaces first, since a stuck one takes no new objects. Then the causes that hold the most. */
+export function stuckGroups({ stuck }: Report): StuckGroup[] {
+  const isNamespace = ({ object }: StuckReport): number => Number(object.kind === "Namespace");
+  const oldestFirst = stuck.toSorted((a, b) => Date.parse(a.since) - Date.parse(b.since));
+  return [...groupBy(oldestFirst, stuckCause)]
+    .sort(([, a], [, b]) => isNamespace(b[0]) - isNamespace(a[0]) || b.length - a.length)
+    .map(([cause, members]) => ({ cause, members }));
+}
+
+/** Such as `Namespace/shop, for 3d`. */
+export function stuckName({ object, since }: StuckReport, { startedAt }: Report): string {
+  const elapsed = elapsedText(since, startedAt);
+  return fullName(object) + (elapsed && `, for ${elapsed}`);
+}
