@@ -44,6 +44,8 @@ export interface Owner {
   readonly verdict: Verdict;
   /** The UID of the live object that the link was found to mean. */
   readonly liveUid?: string | undefined;
+  /** A read failed that was not withheld. */
+  readonly didFail?: boolean;
 }
 
 export function unknown(

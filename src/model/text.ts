@@ -22,3 +22,8 @@ export function counted(count: number, singular: string, plural = `${singular}s`
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** `a, b and c`. */
+export function listed(words: readonly string[], conjunction: "and" | "or"): string {
+  return [words.slice(0, -1).join(", "), ...words.slice(-1)].filter(Boolean).join(` ${conjunction} `);
+}

@@ -2,6 +2,7 @@ import type { Catalog } from "../model/catalog.ts";
 import { kindKey, type Kind } from "../model/kind.ts";
 import type { Gap } from "../model/report.ts";
 import { isEvent } from "../model/well-known.ts";
+import { isLaterPreset } from "./presets/first-release.ts";
 import { versionProblem } from "./versions.ts";
 import type { RuleSet, RuleStatus } from "./rule-set.ts";
 import type { Rule } from "./rule.ts";
@@ -100,7 +101,7 @@ function bind(status: RuleStatus, rule: Rule, catalog: Catalog, isPartial: boole
       note(spelling, isPartial ? notInDump(spelling) : resolution.why, false);
   }
   for (const kind of kinds) unjudged.delete(kind);
-  const shown = active && status.selected ? gaps : [];
+  const shown = active && status.selected && !isLaterPreset(rule) ? gaps : [];
   return {
     status,
     rule,

@@ -23,6 +23,8 @@ import { isPlanned, Planner, type PlanEntry } from "./planner.ts";
 import { holdBackSuccessors } from "./ordering.ts";
 import { findSuccessors } from "./successors.ts";
 import { waitForFinalizer } from "./unfinalized.ts";
+import { noteUnjudged, type Unjudged } from "./unjudged-notes.ts";
+import { splitUnjudged } from "./unjudged.ts";
 
 export interface Plan {
   readonly planner: Planner;
@@ -35,6 +37,8 @@ export interface Plan {
   readonly limitsExceeded: readonly ExceededLimit[];
   readonly stuck: readonly StuckReport[];
   readonly sizes: Sizes;
+  /** The doubts that a warning tells of, in place of a finding. */
+  readonly unjudged: readonly Unjudged[];
 }
 
 /** Scans, verifies and decides. It has no means to write. */
@@ -45,7 +49,7 @@ export async function makePlan(job: Job): Promise<Plan> {
   const planner = new Planner(inventory);
   const answered = await scanItems(inventory, planner.verifier);
   const scanned = inventory.graph.size;
-  const { entries, patches } = await decideAll(planner);
+  const { entries, patches, unjudged } = await decideAll(planner);
   for (const entry of entries.filter(isPlanned))
     entry.result = waitForFinalizer([entry.object, ...entry.members], inventory) ?? entry.result;
   await settle(entries, planner);
@@ -60,13 +64,15 @@ export async function makePlan(job: Job): Promise<Plan> {
   if (job.signal.aborted) {
     // A read that the signal cut off would pass for an unreadable owner.
     inventory.addGap({ what: "the rest of the cluster", why: "a signal stopped the scan" });
-    return { planner, scanned, startedAt, entries: [], patches: [], limitsExceeded: [], stuck: [], sizes };
+    const nothing = { entries: [], patches: [], limitsExceeded: [], stuck: [], unjudged: [] };
+    return { planner, scanned, startedAt, sizes, ...nothing };
   }
+  noteUnjudged(unjudged, inventory);
   const planned = entries.filter(isPlanned);
   warnOfBlindSpots(planned, inventory);
   warnOfGraceBacklog(entries, inventory);
   const limitsExceeded = exceededLimits(demandOf(planned), job.policy);
-  return { planner, scanned, startedAt, entries, patches, limitsExceeded, stuck, sizes };
+  return { planner, scanned, startedAt, entries, patches, limitsExceeded, stuck, sizes, unjudged };
 }
 
 /** A deletion that must wait leaves its users in place, and one that they hold makes its successors wait. */
@@ -102,25 +108,37 @@ export function compareObjects(a: Named, b: Named): number {
   );
 }
 
-async function decideAll(planner: Planner): Promise<{ entries: PlanEntry[]; patches: PlannedPatch[] }> {
+interface Decided {
+  readonly entries: PlanEntry[];
+  readonly patches: PlannedPatch[];
+  readonly unjudged: Unjudged[];
+}
+
+async function decideAll(planner: Planner): Promise<Decided> {
   const { inventory, verifier } = planner;
   const { job, scope } = inventory;
   const doubted = objectsToVerify(inventory).sort(compareObjects);
   let done = 0;
-  const decideOne = async (object: ScannedObject): Promise<{ entry?: PlanEntry; patch?: PlannedPatch }> => {
+  const decideOne = async (object: ScannedObject): Promise<Partial<Decided>> => {
     if (job.signal.aborted) return {};
     const ownership = await verifier.verify(object);
     job.onProgress?.({ step: "verifying", done: ++done, total: doubted.length });
     if (!scope.includesOwners(ownersForScope(ownership, job.rules))) return {};
+    const { judged, unjudged } = splitUnjudged(ownership, inventory);
     // Which keepers stay is known only once every orphan has been judged.
-    const entry = await planner.decide(ownership, undefined, () => false);
+    const entry = await planner.decide(judged, undefined, () => false);
     const endsGrace = object.orphanedSince !== undefined && mayBeOwned(bindingGroups(ownership, job.rules));
-    return { entry, patch: endsGrace ? { object, outcome: "planned", action: "unmark" } : undefined };
+    return {
+      entries: entry && [entry],
+      patches: endsGrace ? [{ object, outcome: "planned", action: "unmark" }] : undefined,
+      unjudged: unjudged.flatMap((rule) => (rule.status.selected || !entry ? { object, rule } : [])),
+    };
   };
   const results = await pMap(doubted, decideOne, { concurrency: job.concurrency });
   return {
-    entries: results.flatMap(({ entry }) => entry ?? []),
-    patches: results.flatMap(({ patch }) => patch ?? []),
+    entries: results.flatMap(({ entries = [] }) => entries),
+    patches: results.flatMap(({ patches = [] }) => patches),
+    unjudged: results.flatMap(({ unjudged = [] }) => unjudged),
   };
 }
 

@@ -4,6 +4,8 @@ import { counted } from "../../model/text.ts";
 import type { ReadFailure } from "../../ports/reader.ts";
 import type { Proved } from "../../proof/prove.ts";
 import { isExclusion } from "../../read/exclusion.ts";
+import { isLaterPreset } from "../../rules/presets/first-release.ts";
+import type { Rule } from "../../rules/rule.ts";
 import type { Inventory } from "./inventory.ts";
 
 export function noteGaps(inventory: Inventory, kinds: readonly Kind[]): void {
@@ -47,7 +49,7 @@ export function remedyOf({ job }: Inventory): string {
 }
 
 /** Says which listings a proof had to do without, also where `-n` would have kept quiet about them. */
-export function noteUnseen({ verdict, unseen }: Proved, inventory: Inventory): void {
+export function noteUnseen({ verdict, unseen }: Proved, rule: Rule | undefined, inventory: Inventory): void {
   for (const read of unseen) {
     if (read.verb !== "list" || read.freshness === "new") continue;
     const { kind } = read;
@@ -59,7 +61,7 @@ export function noteUnseen({ verdict, unseen }: Proved, inventory: Inventory): v
     const failure =
       read.freshness === "scan" && verdict.state === "unknown" && inventory.coverage.failureOf(kind);
     const where = inventory.coverage.namespacesOf(kind);
-    if (failure)
+    if (failure && !isLaterPreset(rule))
       inventory.addGap(
         listingGap(inventory, kind, failure, where.length > 0 ? ` outside ${where.join(", ")}` : ""),
       );

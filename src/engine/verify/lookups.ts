@@ -47,7 +47,7 @@ async function lookUpOne(spec: LookupSpec, from: Asker, round: Round): Promise<u
   const slip = await from.inventory.slips.in(from.rule, [target.kind]);
   if (slip !== undefined) return new RuleError(slip);
   const proved = prove(query, observations);
-  noteUnseen(proved, from.inventory);
+  noteUnseen(proved, from.rule, from.inventory);
   const { owners, ambiguity } = proved;
   if (ambiguity?.doubt === "owner-unreadable") return new RuleError(ambiguity.evidence);
   if (ambiguity !== undefined) return new RuleError(ambiguity.why ?? ambiguity.evidence);

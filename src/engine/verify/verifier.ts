@@ -12,8 +12,9 @@ import { kindsMeant, type Candidate, type LinkDoubt, type OwnerQuery } from "../
 import { Round } from "../../read/round.ts";
 import { isSweepable, kindGap, type BoundRule } from "../../rules/bind.ts";
 import { OWNER_REFS } from "../../rules/built-in.ts";
+import { isLaterPreset } from "../../rules/presets/first-release.ts";
 import { RuleError } from "../../rules/rule-error.ts";
-import { standsAlone, type LookupSpec } from "../../rules/rule.ts";
+import { standsAlone, type LookupSpec, type Rule } from "../../rules/rule.ts";
 import { noteUnseen } from "../scan/gaps.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import { askKeepIf } from "./keep-if.ts";
@@ -26,8 +27,6 @@ export interface FoundOwner extends Owner {
   readonly ambiguity?: string | undefined;
   readonly rivals?: readonly Candidate[];
   readonly replacement?: Candidate | undefined;
-  /** A read failed that was not withheld. */
-  readonly didFail?: boolean;
 }
 
 /** Takes each link of an object through the line: query, read, prove. A new verifier has read nothing yet. */
@@ -189,7 +188,7 @@ export class Verifier {
       verdict,
       rivals,
       basis = OWNER_REFS,
-    } = await this.#prove(query, () => Promise.resolve(undefined));
+    } = await this.#prove(query, undefined, () => Promise.resolve(undefined));
     return {
       id: basis === OWNER_REFS ? id : { ...id, rule: basis },
       verdict,
@@ -213,7 +212,7 @@ export class Verifier {
     const listed = mustRead ? undefined : listedOwners.holderOf(link, dependent);
     if (listed !== undefined) return this.#listed(idOf(listed), listed);
 
-    if (link.type === "unserved" && bound.active && bound.status.selected) {
+    if (link.type === "unserved" && bound.active && bound.status.selected && !isLaterPreset(bound.rule)) {
       const why = whyUnresolvable(link, linker);
       if (why !== undefined) this.inventory.addGap(kindGap(bound.rule.id, link.target.spelling, why));
     }
@@ -223,6 +222,7 @@ export class Verifier {
     const unchecked = await this.#spellCheck(checks);
     const { verdict, owners, ambiguity, rivals, replacement, didFail } = await this.#prove(
       query,
+      bound.rule,
       async () => {
         const why = bound.problem ?? (await slips.in(bound.rule, kindsMeant(query)));
         return why === undefined ? unchecked : { reason: "rule-error", why };
@@ -245,12 +245,13 @@ export class Verifier {
   /** `doubtInRule` is asked after the reads, which may be what shows a slip. */
   async #prove(
     query: OwnerQuery,
+    rule: Rule | undefined,
     doubtInRule: () => Promise<LinkDoubt | undefined>,
   ): Promise<Proved & { didFail: boolean }> {
     const observations = await this.round.observeAll(readsToProve(query));
     const doubt = query.doubt ?? (await doubtInRule());
     const proved = prove(doubt === query.doubt ? query : { ...query, doubt }, observations);
-    noteUnseen(proved, this.inventory);
+    noteUnseen(proved, rule, this.inventory);
     return { ...proved, didFail: observations.some(({ status }) => status === "failed") };
   }
 

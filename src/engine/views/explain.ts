@@ -1,7 +1,7 @@
 import type { Deletion } from "../../decide/deletion.ts";
 import { GUARDS } from "../../decide/decide.ts";
 import { bindingGroups, suspectOf } from "../../decide/ownership.ts";
-import { idOf, objectKey } from "../../model/scanned.ts";
+import { idOf, objectKey, type ScannedObject } from "../../model/scanned.ts";
 import type { Explanation, GuardReport } from "../../model/views.ts";
 import { OWNER_REFS } from "../../rules/built-in.ts";
 import { cascadeOf, findingOf, ownersOf, provenanceOf, usersOf } from "../findings.ts";
@@ -17,10 +17,14 @@ export function explain(job: Job, focus: Focus): Promise<Explanation> {
 }
 
 async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
-  const { planner, entries, limitsExceeded, sizes } = await makePlan(job);
+  const { planner, entries, limitsExceeded, sizes, unjudged } = await makePlan(job);
   const object = findFocus(focus, planner.inventory);
-  const entry = entries.find((each) => objectKey(each.object) === objectKey(object));
+  const isIt = (each: { readonly object: ScannedObject }): boolean =>
+    objectKey(each.object) === objectKey(object);
+  const found = entries.find(isIt);
   const ownership = await planner.verifier.verify(object, true);
+  // A sweep has only a warning for it, but the doubt is the same.
+  const entry = found ?? (unjudged.some(isIt) ? await planner.decide(ownership) : undefined);
   const groups = entry?.suspect.advisory ? entry.suspect.groups : bindingGroups(ownership, job.rules);
   const status = entry?.status ?? groups[0]?.status ?? job.rules.get(OWNER_REFS);
   if (status === undefined) throw new Error(`no rule has the id ${OWNER_REFS}`);
@@ -41,7 +45,7 @@ async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
     schemaVersion: 1,
     ...provenanceOf(planner.inventory),
     object: idOf(object),
-    finding: entry && findingOf(entry, sizes),
+    finding: found && findingOf(found, sizes),
     verdict: verdictOf(situation),
     owners: ownersOf([...groups, ...advisories]),
     guards,

@@ -6,6 +6,7 @@ import type { ClusterWriter } from "../../../src/ports/writer.ts";
 import { type Config, parseConfig } from "../../../src/rules/config/load.ts";
 import type { RuleSource } from "../../../src/rules/config/schema.ts";
 import { buildRuleSet, type RuleSwitches } from "../../../src/rules/rule-set.ts";
+import type { Rule } from "../../../src/rules/rule.ts";
 import { adapterOn } from "./adapter.ts";
 import type { MemoryCluster } from "./cluster.ts";
 import { readerOn } from "./reader.ts";
@@ -13,6 +14,7 @@ import { type Exchange, Wire, type WireOptions } from "./wire.ts";
 import { writerOn } from "./writer.ts";
 
 export interface ConnectOptions extends WireOptions, RuleSwitches, Partial<Omit<Policy, "scope">> {
+  readonly presets?: readonly Rule[];
   /** As in a config file. */
   readonly rules?: readonly RuleSource[];
   /** As in a config file. */
@@ -54,7 +56,7 @@ export function connect(cluster: MemoryCluster, options: ConnectOptions = {}): C
       warnings: [],
     },
     rules: buildRuleSet(
-      [],
+      options.presets ?? [],
       rules.flatMap((rule) => compile({ rules: [rule] }).rules),
       options,
     ),

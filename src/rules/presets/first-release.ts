@@ -1,0 +1,25 @@
+import type { Rule } from "../rule.ts";
+
+const FIRST_RELEASE: ReadonlySet<string> = new Set([
+  "argo-cd.applications",
+  "cert-manager.secrets",
+  "eno.slices",
+  "external-secrets.owned",
+  "external-secrets.unowned",
+  "flux.helm-releases",
+  "flux.kustomizations",
+  "helm.releases",
+  "hnc.copies",
+  "olm.owners",
+  "rbac.bindings",
+  "reflector.mirrors",
+  "substrate.golden-actors",
+  "sveltos.config",
+  "sveltos.profiles",
+  "sveltos.reports",
+]);
+
+/** A preset's rule that an upgrade switched on. It makes no gap, and no unknown finding until it is enforced. */
+export function isLaterPreset(rule: Rule | undefined): boolean {
+  return rule?.origin === "preset" && !FIRST_RELEASE.has(rule.id);
+}
