@@ -13,9 +13,23 @@ rules:
       kind: Composition.eno.azure.io
       name: { cel: item.name }
       uid: { cel: item.uid }
-      # Slices are written before they are listed, and a terminating Composition needs its own to clean up.
+      # A running synthesis writes its slices before it lists them, and stamps them with its predecessor's UUID.
+      # A canceled one stays in flight and never becomes current. A terminating Composition needs its slices.
       releasedIf: >-
         !has(owner.metadata.deletionTimestamp)
-        && !owner.?status.?inFlightSynthesis.hasValue()
+        && (!owner.?status.?inFlightSynthesis.hasValue()
+        || owner.?status.?inFlightSynthesis.?canceled.orValue('') != ''
+        && owner.?status.?inFlightSynthesis.?uuid.orValue('') != '')
+        && !owner.?status.?inFlightSynthesis.?resourceSlices.orValue([]).exists(s, s.name == object.metadata.name)
         && !owner.?status.?currentSynthesis.?resourceSlices.orValue([]).exists(s, s.name == object.metadata.name)
         && !owner.?status.?previousSynthesis.?resourceSlices.orValue([]).exists(s, s.name == object.metadata.name)
+    # With `object.spec` the scan would fetch every slice whole: up to 512 KiB of manifests each, Secrets among them.
+    lookups:
+      slice:
+        kind: ResourceSlice.eno.azure.io
+        name: { field: metadata.name }
+    # Eno keeps a slice that has the UUID of the synthesis in flight, canceled or not.
+    keepIf: >-
+      owner != null && owner.?status.?inFlightSynthesis.hasValue()
+      && (lookups.slice == null
+      || lookups.slice.?spec.?synthesisUUID.orValue('') == owner.status.inFlightSynthesis.?uuid.orValue(''))

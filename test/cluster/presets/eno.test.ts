@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
 import { fault, ownerRef, useCluster } from "../../support/index.ts";
-import { installEno, synthesis } from "./fixtures/eno.ts";
+import { canceled, installEno, synthesis } from "./fixtures/eno.ts";
 import { SWEEP, verdicts } from "./fixtures/shared.ts";
 
 const cluster = useCluster();
@@ -36,6 +36,111 @@ test("keeps every slice of a Composition that is synthesizing or terminating", a
   await cluster.delete(ending);
 
   expect(verdicts(await cluster.kgc(`${ENFORCED} -n ${namespace}`))).toEqual({});
+});
+
+test("a running synthesis keeps a slice with another UUID, since Eno stamps the current one's", async () => {
+  const namespace = await cluster.namespace();
+  const status = { currentSynthesis: synthesis(), inFlightSynthesis: { uuid: "2" } };
+  const shop = await eno.composition({ namespace, name: "shop" }, status);
+  await eno.slice(shop, "not-listed-yet", {}, { synthesisUUID: "1" });
+
+  expect(verdicts(await cluster.kgc(`${ENFORCED} -n ${namespace}`))).toEqual({});
+});
+
+test("after a canceled synthesis, deletes the slices that no synthesis lists and that lack its UUID", async () => {
+  const namespace = await cluster.namespace();
+  const shop = await eno.composition(
+    { namespace, name: "shop" },
+    {
+      inFlightSynthesis: canceled("in-flight"),
+      currentSynthesis: synthesis("current"),
+      previousSynthesis: synthesis("previous"),
+    },
+  );
+  for (const name of ["in-flight", "current", "previous", "stale"])
+    await eno.slice(shop, name, {}, { synthesisUUID: "1" });
+  await eno.slice(shop, "of-the-first-synthesis");
+  await eno.slice(shop, "same-uuid", {}, { synthesisUUID: canceled().uuid });
+
+  const result = await cluster.kgc(`${ENFORCED} -n ${namespace}`);
+
+  expect(verdicts(result)).toEqual({
+    "ResourceSlice/of-the-first-synthesis": "delete owner-released",
+    "ResourceSlice/same-uuid": "protected keep-if",
+    "ResourceSlice/stale": "delete owner-released",
+  });
+  const left = await cluster.list("eno.azure.io/v1", "ResourceSlice", { namespace });
+  expect(left.map((slice) => slice.metadata.name)).toEqual(["current", "in-flight", "previous", "same-uuid"]);
+});
+
+test("a canceled synthesis releases nothing if it has no UUID, or its Composition is terminating", async () => {
+  const namespace = await cluster.namespace();
+  const nameless = await eno.composition(
+    { namespace, name: "nameless" },
+    { inFlightSynthesis: { ...canceled(), uuid: undefined } },
+  );
+  const ending = await eno.composition(
+    { namespace, name: "ending", finalizers: ["eno.azure.io/cleanup"] },
+    { inFlightSynthesis: canceled() },
+  );
+  for (const owner of [nameless, ending])
+    await eno.slice(owner, owner.metadata.name, {}, { synthesisUUID: "1" });
+  await cluster.delete(ending);
+
+  expect(verdicts(await cluster.kgc(`${ENFORCED} -n ${namespace}`))).toEqual({});
+});
+
+test("keeps a slice if the canceled synthesis is retried between the plan and its deletion", async () => {
+  const namespace = await cluster.namespace();
+  const shop = await eno.composition({ namespace, name: "shop" }, { inFlightSynthesis: canceled() });
+  const slice = await eno.slice(shop, "stale");
+  const proxy = await cluster.proxy();
+  const retry = () =>
+    cluster.patch(shop, { status: { inFlightSynthesis: { uuid: "3", canceled: null } } }, "status");
+  proxy.on("GET /compositions/shop", fault.after(retry), { times: 1 });
+
+  const result = await proxy.kgc(`${ENFORCED} -n ${namespace}`);
+
+  expect(result.finding(slice)?.outcome).toBe("skipped");
+  expect(proxy.writes()).toEqual([]);
+});
+
+test("keeps a slice of a canceled synthesis if its UUID can't be read", async () => {
+  const namespace = await cluster.namespace();
+  const shop = await eno.composition({ namespace, name: "shop" }, { inFlightSynthesis: canceled() });
+  const slice = await eno.slice(shop, "stale");
+  const proxy = await cluster.proxy();
+  proxy.on("GET /resourceslices/stale", fault.answer(403, "forbidden"));
+
+  const result = await proxy.kgc(`${ENFORCED} -n ${namespace}`);
+
+  expect(result.finding(slice)?.decision).toBe("unknown");
+  expect(proxy.writes()).toEqual([]);
+});
+
+test("reads a listed slice only as metadata, in one listing", async () => {
+  const namespace = await cluster.namespace();
+  const status = { inFlightSynthesis: canceled(), currentSynthesis: synthesis("current") };
+  await eno.slice(await eno.composition({ namespace, name: "shop" }, status), "current");
+  const proxy = await cluster.proxy();
+
+  await proxy.kgc(`${ENFORCED} -n ${namespace}`);
+
+  const reads = proxy.sent(/eno\.azure\.io.*\/resourceslices/);
+  expect(reads.map(({ headers }) => headers.accept)).toEqual([
+    expect.stringContaining("PartialObjectMetadataList"),
+  ]);
+});
+
+test("deletes a slice whose Composition is gone", async () => {
+  const namespace = await cluster.namespace();
+  const shop = await eno.composition({ namespace, name: "shop" }, { inFlightSynthesis: canceled() });
+  await eno.slice(shop, "lost", {}, { synthesisUUID: canceled().uuid });
+  await cluster.delete(shop);
+
+  const result = await cluster.kgc(`${ENFORCED} -n ${namespace}`);
+
+  expect(verdicts(result)).toEqual({ "ResourceSlice/lost": "delete owner-absent" });
 });
 
 test("keeps a slice whose Composition owns it but is not its controller", async () => {
