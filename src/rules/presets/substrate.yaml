@@ -1,7 +1,8 @@
 version: 1
 rules:
   - id: substrate.golden-actors
-    description: Golden actors whose ActorTemplate is gone, or names another actor.
+    description: Golden actors whose ActorTemplate is gone, or names another actor (Substrate as of June 2026).
+    # Substrate removed this CRD on 1 September 2026, so the rule is off on a later installation.
     requires: [ActorTemplate.ate.dev]
     dependents:
       external:
