@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { defineConfig, type Plugin } from "vitest/config";
-import { skipsBrowserTests, skipsClusterTests } from "./test/support/availability.ts";
+import { skipsArgoCdTests, skipsBrowserTests, skipsClusterTests } from "./test/support/availability.ts";
+import { loopbackPool } from "./test/support/loopback-pool.ts";
 
 /** Imports a .yaml file as its text, as the bundle does. */
 const yamlText: Plugin = {
@@ -32,6 +33,16 @@ export default defineConfig({
           include: (await skipsClusterTests()) ? [] : ["test/cluster/**/*.test.ts"],
           globalSetup: "test/support/setup-cluster.ts",
           testTimeout: 180_000,
+          hookTimeout: 600_000,
+        },
+      },
+      {
+        test: {
+          name: "argo-cd",
+          include: (await skipsArgoCdTests()) ? [] : ["test/argo-cd/**/*.test.ts"],
+          globalSetup: "test/support/setup-argo-cd.ts",
+          pool: loopbackPool,
+          testTimeout: 600_000,
           hookTimeout: 600_000,
         },
       },

@@ -60,11 +60,14 @@ async function kindWorks(): Promise<boolean> {
   return !(await execa("docker", ["info"], { reject: false, timeout: 30_000 })).failed;
 }
 
+/** Whether the servers can run as child processes, which kind's are not. */
+export async function canStartLocalControlPlane(): Promise<boolean> {
+  return (await presentBinaries()) !== undefined || canInstall(serverPackages(kubernetesVersion()));
+}
+
 /** Answers without installing anything. */
 export async function canStartControlPlane(): Promise<boolean> {
-  return (
-    (await presentBinaries()) !== undefined || canInstall(serverPackages(kubernetesVersion())) || kindWorks()
-  );
+  return (await canStartLocalControlPlane()) || kindWorks();
 }
 
 /** Where a control plane comes from, installing it if need be. */

@@ -26,12 +26,20 @@ export interface Daemon {
 }
 
 /** Starts a server that can't outlive this process. Its output goes to NAME.log in `folder`. */
-export function startDaemon(program: string, args: string[], folder: string): Daemon {
+export function startDaemon(
+  program: string,
+  args: string[],
+  folder: string,
+  env: NodeJS.ProcessEnv = {},
+): Daemon {
   const name = basename(program);
   const logFile = join(folder, `${name}.log`);
   const log = openSync(logFile, "w");
   // A bare environment: etcd takes settings from ETCD_*, and Go programs obey HTTPS_PROXY.
-  const child = spawn(program, args, { stdio: ["ignore", log, log], env: { PATH: process.env.PATH } });
+  const child = spawn(program, args, {
+    stdio: ["ignore", log, log],
+    env: { PATH: process.env.PATH, ...env },
+  });
   closeSync(log);
   const dismiss = child.pid ? ifAbandoned("kill", "-9", String(child.pid)) : undefined;
 
