@@ -12,6 +12,7 @@ import { hasWrites, skipPatch } from "./plan/patches.ts";
 import { isPlanned } from "./plan/planner.ts";
 import { makePlan, type Plan } from "./plan/plan.ts";
 import { Stopwatch } from "./stopwatch.ts";
+import { stillStuck } from "./stuck/stuck.ts";
 
 export interface DryRunOptions {
   readonly savedPlan?: SavedPlan | undefined;
@@ -81,7 +82,8 @@ export async function sweep(job: Job, options: SweepOptions): Promise<Report> {
   });
   plan = { ...plan, patches: [...plan.patches, ...(await staleMarks(plan))] };
   await runPatches(plan, plan.patches, writers);
-  return report(plan, { backup: backup?.location });
+  const stuck = await stillStuck(plan.stuck, { ...plan, inventory: plan.planner.inventory });
+  return report({ ...plan, stuck }, { backup: backup?.location });
 }
 
 async function approvedPlan(job: Job, savedPlan: SavedPlan | undefined): Promise<Plan> {

@@ -7,6 +7,7 @@ import { OWNER_REFS } from "../../rules/built-in.ts";
 import { cascadeOf, findingOf, ownersOf, provenanceOf, usersOf } from "../findings.ts";
 import type { Job } from "../job.ts";
 import { compareObjects, makePlan } from "../plan/plan.ts";
+import { stuckReportOf } from "../stuck/stuck.ts";
 import { findFocus, type Focus } from "./focus.ts";
 import { changesNeeded, verdictOf, type Situation } from "./reasoning.ts";
 import { unlessStopped } from "./stop.ts";
@@ -17,7 +18,8 @@ export function explain(job: Job, focus: Focus): Promise<Explanation> {
 }
 
 async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
-  const { planner, entries, limitsExceeded, sizes, unjudged } = await makePlan(job);
+  const plan = await makePlan(job);
+  const { planner, entries, limitsExceeded, sizes, unjudged } = plan;
   const object = findFocus(focus, planner.inventory);
   const isIt = (each: { readonly object: ScannedObject }): boolean =>
     objectKey(each.object) === objectKey(object);
@@ -40,7 +42,17 @@ async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
   const advisories = ownership.rules.filter((rule) => !groups.some((group) => group.status === rule.status));
   const along = isJudged ? entry : planner.along(object, surroundings);
   const isOutOfScope = entry === undefined && suspectOf(ownership, job.rules) !== undefined;
-  const situation: Situation = { job, entry, groups, advisories, guards, limitsExceeded, isOutOfScope };
+  const stuck = await stuckReportOf(object, { ...plan, inventory: planner.inventory });
+  const situation: Situation = {
+    job,
+    entry,
+    groups,
+    advisories,
+    guards,
+    limitsExceeded,
+    isOutOfScope,
+    isStuck: stuck !== undefined,
+  };
   return {
     schemaVersion: 1,
     ...provenanceOf(planner.inventory),
@@ -51,6 +63,7 @@ async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
     guards,
     cascade: { ...cascadeOf(along), objects: along.cascade.toSorted(compareObjects).map(idOf) },
     usedBy: usersOf(object, keepers),
+    stuck,
     wouldChange: changesNeeded(situation),
   };
 }

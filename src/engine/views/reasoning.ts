@@ -20,6 +20,7 @@ export interface Situation {
   readonly guards: readonly GuardReport[];
   readonly limitsExceeded: readonly ExceededLimit[];
   readonly isOutOfScope: boolean;
+  readonly isStuck: boolean;
 }
 
 export function verdictOf(situation: Situation): string {
@@ -27,6 +28,8 @@ export function verdictOf(situation: Situation): string {
   if (entry === undefined) return verdictWithoutFinding(situation);
   const { decision, reason, message, result } = entry;
   if (decision === "unknown") return `It stays, since it can't be judged. ${sentence(message)}`;
+  if (reason === "terminating" && situation.isStuck)
+    return "It is an orphan, and is stuck in deletion already.";
   if (decision === "protected") return `It stays: ${message}.`;
   if (reason === "advisory")
     return "It looks orphaned, and is only reported: the evidence is too weak to delete on.";
@@ -42,11 +45,12 @@ export function verdictOf(situation: Situation): string {
 function verdictWithoutFinding(situation: Situation): string {
   if (situation.isOutOfScope) return "A sweep with these flags leaves it out.";
   const owners = ownersIn(decisive(situation));
-  if (owners.length === 0) return "It stays: it has no owner, so it can't be an orphan.";
+  const lead = situation.isStuck ? "It is stuck in deletion, and a sweep doesn't delete it" : "It stays";
+  if (owners.length === 0) return `${lead}: it has no owner, so it can't be an orphan.`;
   const owner = owners.find(({ verdict }) => verdict.state === "present");
   return owner
-    ? `It stays: its owner ${describeOwner(owner.id)} is present.`
-    : "It stays: --only leaves its rules out.";
+    ? `${lead}: its owner ${describeOwner(owner.id)} is present.`
+    : `${lead}: --only leaves its rules out.`;
 }
 
 /** For an object that goes, each alone would keep it. For one that stays, all are needed. */
