@@ -31,6 +31,8 @@ export interface OwnerLink {
   readonly spec: OwnerSpec;
   readonly target: Target;
   readonly variables: Variables;
+  /** Whether it names the dependent itself. */
+  readonly isSelf: boolean;
 }
 
 export interface ClaimLink {
@@ -88,7 +90,7 @@ export function linksOf(rule: Rule, name: string, from: LinkContext): Link[] {
     return [{ ...brokenLink(rule, applies.message), owner }];
   }
   if (applies === false) return [];
-  const links = rule.owners.flatMap((spec) => ownerLinks(rule, spec, from));
+  const links = rule.owners.flatMap((spec) => ownerLinks(rule, spec, name, from));
   return [...links, ...rule.claims.map((spec) => claimLink(rule, spec, name, from))];
 }
 
@@ -102,8 +104,8 @@ export function brokenLink(rule: Rule, why: string, spec = rule.owners[0]): Brok
   return { type: "broken", id: { ...splitSpelling(spelling ?? "owner"), name: "", rule: rule.id }, why };
 }
 
-function ownerLinks(rule: Rule, spec: OwnerSpec, from: LinkContext): Link[] {
-  if (spec.each === undefined) return ownerLink(rule, spec, from);
+function ownerLinks(rule: Rule, spec: OwnerSpec, ownName: string, from: LinkContext): Link[] {
+  if (spec.each === undefined) return ownerLink(rule, spec, ownName, from);
   const { each } = spec;
   const items = attempt(
     () =>
@@ -114,7 +116,7 @@ function ownerLinks(rule: Rule, spec: OwnerSpec, from: LinkContext): Link[] {
     return [brokenLink(rule, why, spec)];
   }
   const all = items.flatMap((item: unknown) => {
-    const links = ownerLink(rule, spec, { ...from, variables: { ...from.variables, item } });
+    const links = ownerLink(rule, spec, ownName, { ...from, variables: { ...from.variables, item } });
     // The element is there, so it stands for an owner, perhaps by a selector.
     return links.length > 0 ? links : brokenLink(rule, "an element of each gives no name", spec);
   });
@@ -122,7 +124,7 @@ function ownerLinks(rule: Rule, spec: OwnerSpec, from: LinkContext): Link[] {
   return mayBeCut ? [...all, brokenLink(rule, LIST_MAY_BE_CUT, spec)] : all;
 }
 
-function ownerLink(rule: Rule, spec: OwnerSpec, from: LinkContext): Link[] {
+function ownerLink(rule: Rule, spec: OwnerSpec, ownName: string, from: LinkContext): Link[] {
   const link = attempt((): Link[] => {
     const target = locate(spec, from);
     if (target === undefined) {
@@ -139,7 +141,8 @@ function ownerLink(rule: Rule, spec: OwnerSpec, from: LinkContext): Link[] {
     const selector = selectorText(target);
     const id = { kind, group, namespace, name, selector, uid, rule: rule.id };
     const isSought = selector !== undefined || (spec.anyNamespace && target.kind.namespaced);
-    return [{ type: isSought ? "sought" : "named", id, spec, target, variables: from.variables }];
+    const isSelf = target.kind === from.kind && namespace === from.namespace && name === ownName;
+    return [{ type: isSought ? "sought" : "named", id, spec, target, variables: from.variables, isSelf }];
   });
   if (!(link instanceof RuleError)) return link;
   const illegal =

@@ -4,7 +4,7 @@ import type { Target } from "../../link/locate.ts";
 import type { ClaimLink, Link, OwnerLink } from "../../link/rules.ts";
 import type { Catalog } from "../../model/catalog.ts";
 import type { Graph } from "../../model/graph.ts";
-import type { Kind } from "../../model/kind.ts";
+import { kindKey, type Kind } from "../../model/kind.ts";
 import { objectKey, type ScannedObject } from "../../model/scanned.ts";
 import { valueAt, type KubeObject } from "../../model/object.ts";
 import { parseSelector } from "../../model/selector.ts";
@@ -33,6 +33,8 @@ export class ListedOwners {
   readonly #interests = new Map<Kind, Interest>();
   readonly #bodies = new Map<string, unknown>();
   readonly #byLabels = new Map<OwnerSpec, Map<string, ScannedObject>>();
+  /** For owners that are sought by labels, and whose kind the rule computes. Any object may be one. */
+  readonly #ofAnyKind = new Map<OwnerSpec, Map<string, ScannedObject>>();
   readonly #byTemplate = new Map<OwnerSpec, LabelSets<Candidate>>();
   readonly #claims = new Map<ClaimSpec, Map<string, ScannedObject>>();
 
@@ -40,6 +42,8 @@ export class ListedOwners {
     this.#graph = graph;
     for (const { owners, claims } of rules) {
       for (const spec of owners) {
+        if (spec.kind.literal === undefined && spec.labels !== undefined && spec.labelsAt === undefined)
+          this.#ofAnyKind.set(spec, new Map());
         const interest = this.#interestIn(spec.kind.literal, catalog)?.interest;
         if (interest === undefined || spec.labelsAt !== undefined) continue;
         if (spec.labelSelector !== undefined) interest.labelSets ??= new LabelSets();
@@ -63,6 +67,10 @@ export class ListedOwners {
 
   note(object: ScannedObject, manifest: KubeObject): void {
     const { kind } = object;
+    for (const [spec, index] of this.#ofAnyKind) {
+      const values = labelValues(spec, manifest.metadata.labels);
+      if (values !== undefined) keepOldest(index, object.namespace ?? "", values + kindKey(kind), object);
+    }
     const interest = this.#interests.get(kind);
     if (interest === undefined) return;
     if (interest.reads !== undefined)
@@ -92,14 +100,18 @@ export class ListedOwners {
     sets.add({ ...owner, body: undefined }, spec.labelsAt && labelsAt(spec.labelsAt, owner.body));
   }
 
-  /** A rule that finds only released dependents has nothing to ask of an owner that the scan didn't list. */
+  /**
+   * A rule that finds only released dependents has nothing to ask of an owner that the scan didn't list.
+   * A link to the dependent itself only adds a condition to the others, and is nothing without them.
+   */
   worthAsking({ finds }: Rule, links: Link[]): Link[] {
     if (finds !== "released") return links;
-    return links.filter(
-      (link) =>
+    const listed = links.filter(
+      (link): link is OwnerLink =>
         link.type === "named" &&
         this.#graph.find(link.target.kind, link.id.namespace, link.id.name) !== undefined,
     );
+    return listed.every(({ isSelf }) => isSelf) ? [] : listed;
   }
 
   /** The listed owner, if the listing leaves no doubt that it still holds the dependent. */
@@ -130,7 +142,8 @@ export class ListedOwners {
   ): ScannedObject | undefined {
     if (selector !== undefined) return this.#interests.get(kind)?.labelSets?.find(namespace, selector);
     if (labels === undefined) return this.#graph.find(kind, namespace, name);
-    return this.#byLabels.get(spec)?.get(`${namespace ?? ""}/${labelValues(spec, labels) ?? ""}`);
+    const key = `${namespace ?? ""}/${labelValues(spec, labels) ?? ""}`;
+    return this.#byLabels.get(spec)?.get(key) ?? this.#ofAnyKind.get(spec)?.get(key + kindKey(kind));
   }
 
   #claimantOf({ spec, dependent: { kind, namespace, name } }: ClaimLink): Candidate | undefined {

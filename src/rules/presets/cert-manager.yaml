@@ -2,6 +2,7 @@ version: 1
 rules:
   - id: cert-manager.secrets
     description: Secrets whose Certificate is gone, or now writes another Secret.
+    nextStep: Delete the Secret once nothing serves it. Nothing renews its certificate.
     # cert-manager leaves them on purpose, and they are often still served.
     action: advisory
     requires: [Certificate.cert-manager.io]

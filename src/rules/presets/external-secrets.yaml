@@ -37,6 +37,7 @@ rules:
 
   - id: external-secrets.unowned
     description: Secrets written under another creation policy that no ExternalSecret targets.
+    nextStep: Delete the Secret if nothing else writes or reads it. Nothing refreshes its values.
     # Orphan leaves the Secret on purpose, and under Merge it is someone else's.
     action: advisory
     requires: [ExternalSecret.external-secrets.io]
@@ -47,3 +48,28 @@ rules:
         object.metadata.?managedFields.orValue([]).exists(f,
         f.?manager.orValue('').startsWith('externalsecrets.external-secrets.io/'))
     claimedBy: *target
+
+  - id: external-secrets.renamed
+    description: Secrets whose ExternalSecret now writes another Secret.
+    nextStep: Move its users to the new Secret, and delete this one. Nothing refreshes its values.
+    # The operator removes it only under the policy Owner, and only while the provider answers.
+    action: advisory
+    requires: [ExternalSecret.external-secrets.io]
+    dependents:
+      kinds: [Secret]
+      selector: reconcile.external-secrets.io/created-by
+      hasOwnerReferences: true
+      where: >-
+        object.metadata.ownerReferences.exists(ref,
+        ref.kind == 'ExternalSecret' && ref.apiVersion.startsWith('external-secrets.io/') && ref.?controller.orValue(false))
+    owner:
+      each:
+        cel: object.metadata.ownerReferences.filter(ref, ref.?controller.orValue(false))
+      kind: ExternalSecret.external-secrets.io
+      name: { cel: item.name }
+      uid: { cel: item.uid }
+      releasedIf: >-
+        (owner.?spec.?target.?name.orValue('') == '' ? owner.metadata.name : owner.spec.target.name) != object.metadata.name
+    # Another ExternalSecret may have taken the old name.
+    claimedBy: *target
+    oneOwner: true

@@ -1,5 +1,6 @@
 import { parseConfig } from "../config/load.ts";
 import type { Rule } from "../rule.ts";
+import applyset from "./applyset.yaml";
 import argoCd from "./argo-cd.yaml";
 import certManager from "./cert-manager.yaml";
 import eno from "./eno.yaml";
@@ -12,12 +13,15 @@ import kubernetesStorage from "./kubernetes-storage.yaml";
 import kubernetesTargets from "./kubernetes-targets.yaml";
 import kustomize from "./kustomize.yaml";
 import olm from "./olm.yaml";
+import operatorSdk from "./operator-sdk.yaml";
+import rancher from "./rancher.yaml";
 import rbac from "./rbac.yaml";
 import reflector from "./reflector.yaml";
 import substrate from "./substrate.yaml";
 import sveltos from "./sveltos.yaml";
 
 const PRESETS: Readonly<Record<string, string>> = {
+  applyset,
   "argo-cd": argoCd,
   "cert-manager": certManager,
   eno,
@@ -30,6 +34,8 @@ const PRESETS: Readonly<Record<string, string>> = {
   "kubernetes-leftovers": kubernetesLeftovers,
   kustomize,
   olm,
+  "operator-sdk": operatorSdk,
+  rancher,
   rbac,
   reflector,
   substrate,

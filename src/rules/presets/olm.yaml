@@ -2,6 +2,7 @@ version: 1
 rules:
   - id: olm.owners
     description: Objects whose ClusterServiceVersion or OperatorGroup is gone.
+    nextStep: Delete it, unless its operator is in the middle of an upgrade.
     # In an upgrade the labels name the old version until the new one adopts the object.
     action: advisory
     requires: [ClusterServiceVersion.operators.coreos.com]

@@ -2,9 +2,14 @@ import { beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { presetRules } from "../../../src/rules/presets/index.ts";
 import type { KubeObject } from "../../../scripts/cluster/objects.ts";
-import { useCluster } from "../../support/index.ts";
+import { ownerRef, useCluster } from "../../support/index.ts";
 import {
   account,
+  appliedByFlux,
+  appliedFor,
+  hookOf,
+  primaryResource,
+  reconciled,
   fluxLabels,
   installEcosystem,
   issuedFor,
@@ -20,13 +25,14 @@ import { binding, DRY_RUN, RBAC, SWEEP } from "./fixtures/shared.ts";
 import { installSveltos } from "./fixtures/sveltos.ts";
 
 const cluster = useCluster();
-const rules = presetRules().filter((rule) => rule.adapter === undefined);
+// The leaks of Kubernetes and kustomize take their real controllers, and have files of their own.
+const rules = presetRules().filter(({ id, adapter }) => !adapter && !/^(kubernetes|kustomize)\./.test(id));
 const ENFORCE = "--enforce eno,sveltos,hnc,external-secrets,reflector";
 /** One leak for each rule, by the rule's id. */
 let leaks: Record<string, KubeObject>;
 
 beforeAll(async () => {
-  const [eno, sveltos, hnc, operator] = await Promise.all([
+  const [eno, sveltos, hnc, operator, ecosystem] = await Promise.all([
     installEno(cluster),
     installSveltos(cluster),
     installHnc(cluster),
@@ -38,7 +44,22 @@ beforeAll(async () => {
   const composition = await eno.composition({ namespace, name: "shop" }, { currentSynthesis: synthesis() });
   const lost = { type: "Sveltos", namespace, name: "prod" } as const;
   const configMap = (name: string, metadata: object) => cluster.configMap(namespace, name, metadata);
+  const renamed = await operator.externalSecret(namespace, "renamed", { name: "new-name" });
+  await ecosystem.kustomizations.create({ namespace: parent, name: "apps" }, reconciled([]));
   leaks = {
+    "applyset.members": await configMap("member", { labels: { "applyset.kubernetes.io/part-of": "gone" } }),
+    "external-secrets.renamed": await operator.written(namespace, "renamed", {
+      ownerReferences: [ownerRef(renamed, { controller: true })],
+    }),
+    "flux.dropped": await appliedByFlux(cluster, {
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      metadata: { namespace, name: "dropped", labels: fluxLabels("kustomize", parent, "apps") },
+    }),
+    "helm.hooks": await configMap("hook", hookOf("gone")),
+    "operator-sdk.primary": await configMap("operand", primaryResource("Secret", `${parent}/gone`)),
+    "rancher.owners": await configMap("applied", appliedFor("/v1, Kind=Secret", parent, "gone")),
+    "rbac.roles": await cluster.create(binding({ name: "no-role" }, [], { name: "gone" })),
     "argo-cd.applications": await configMap("argo", tracked(`gone:/ConfigMap:${namespace}/argo`)),
     "cert-manager.secrets": await cluster.secret(namespace, "tls", issuedFor("gone")),
     "eno.slices": await eno.slice(composition, "slice"),
@@ -81,10 +102,12 @@ test("with no permission to read the owners, each leak is unknown and names the 
   const user = await cluster.user([
     { ...listOnly, resources: ["configmaps", "secrets"], namespace: leaks["hnc.copies"]!.metadata.namespace },
     { ...listOnly, resources: ["secrets"], namespace: "projectsveltos" },
-    { ...read, apiGroups: [RBAC, "hnc.x-k8s.io", "config.projectsveltos.io", "apps"], resources: ["*"] },
+    { ...read, apiGroups: [RBAC], resources: ["clusterrolebindings"] },
+    { ...read, apiGroups: ["hnc.x-k8s.io", "config.projectsveltos.io", "apps"], resources: ["*"] },
     { ...read, apiGroups: ["*"], resources: ["namespaces", "resourceslices", "eventreports"] },
   ]);
   const owners = {
+    applyset: "customresourcedefinitions",
     "argo-cd": "applications",
     "cert-manager": "certificates",
     eno: "compositions",
@@ -93,7 +116,9 @@ test("with no permission to read the owners, each leak is unknown and names the 
     helm: "(secrets|configmaps)",
     hnc: "configmaps",
     olm: "clusterserviceversions",
-    rbac: "serviceaccounts",
+    "operator-sdk": "secrets",
+    rancher: "secrets",
+    rbac: "(serviceaccounts|clusterroles)",
     reflector: "configmaps",
     sveltos: "sveltosclusters",
   };

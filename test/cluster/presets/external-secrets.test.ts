@@ -1,7 +1,13 @@
-import { beforeAll, expect, test } from "vitest";
-import { danglingRef, fault, useCluster } from "../../support/index.ts";
+import { beforeAll, describe, expect, test } from "vitest";
+import { danglingRef, fault, ownerRef, useCluster } from "../../support/index.ts";
 import { installExternalSecrets, MANAGED, OWNED } from "./fixtures/external-secrets.ts";
-import { SWEEP, verdicts } from "./fixtures/shared.ts";
+import {
+  expectNoRequestOfTheirOwn,
+  expectOnlyMetadataRead,
+  rulesOf,
+  SWEEP,
+  verdicts,
+} from "./fixtures/shared.ts";
 
 const cluster = useCluster();
 const ENFORCED = `${SWEEP} --enforce external-secrets`;
@@ -89,4 +95,59 @@ test("a Secret written under another policy is only advised on", async () => {
 
   expect(result.finding(secret)).toMatchObject({ rule: "external-secrets.unowned", reason: "advisory" });
   expect(await cluster.exists(secret)).toBe(true);
+});
+
+describe("a Secret that its ExternalSecret owns", () => {
+  async function owned(namespace: string, name: string, target?: string) {
+    const owner = await operator.externalSecret(namespace, name, { name: target });
+    const ownerReferences = [ownerRef(owner, { controller: true })];
+    const secret = await operator.written(namespace, target ?? name, { ownerReferences }, name);
+    const rename = (to: string | null) => cluster.patch(owner, { spec: { target: { name: to } } });
+    return { owner, secret, rename };
+  }
+
+  test("is advised on once the target is renamed, and stays under --enforce", async () => {
+    const namespace = await cluster.namespace();
+    const [implicit, explicit] = [await owned(namespace, "db"), await owned(namespace, "api", "token")];
+    expect(rulesOf(await cluster.kgc(`${ENFORCED} -n ${namespace}`))).toEqual({});
+    await implicit.rename("db-v2");
+    await explicit.rename(null);
+    const proxy = await cluster.proxy();
+
+    const result = await proxy.kgc(`${ENFORCED} -n ${namespace}`);
+
+    expect(rulesOf(result)).toEqual({
+      "Secret/db": "external-secrets.renamed report",
+      "Secret/token": "external-secrets.renamed report",
+    });
+    expect(result.finding("db")).toMatchObject({
+      reason: "advisory",
+      remedy: expect.stringContaining("new Secret"),
+    });
+    expect(proxy.writes()).toEqual([]);
+    expectOnlyMetadataRead(proxy.requests);
+  });
+
+  test("is no finding while another ExternalSecret targets it, or it has another owner", async () => {
+    const namespace = await cluster.namespace();
+    const [merged, shared] = [await owned(namespace, "merged"), await owned(namespace, "shared")];
+    await operator.externalSecret(namespace, "merger", { name: "merged", creationPolicy: "Merge" });
+    const value = ownerRef(await cluster.configMap(namespace, "other-owner"));
+    await cluster.patch(shared.secret, [{ op: "add", path: "/metadata/ownerReferences/-", value }]);
+    await merged.rename("merged-v2");
+    await shared.rename("shared-v2");
+
+    expect(rulesOf(await cluster.kgc(`${ENFORCED} -n ${namespace}`))).toEqual({});
+  });
+
+  test("is an ordinary orphan once that is gone", async () => {
+    const namespace = await cluster.namespace();
+    await cluster.delete((await owned(namespace, "db")).owner);
+
+    expect(verdicts(await cluster.kgc(`${ENFORCED} -n ${namespace}`))).toEqual({
+      "Secret/db": "delete owner-absent",
+    });
+  });
+
+  test("costs no request of its own", () => expectNoRequestOfTheirOwn(cluster, owned));
 });
