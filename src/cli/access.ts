@@ -6,6 +6,7 @@ import type { ExternalWriter } from "../ports/external.ts";
 import type { JudgingFlags } from "./flags/groups.ts";
 import { parsed, parseTimeout } from "./flags/values.ts";
 import type { Invocation } from "./invocation.ts";
+import { warningsOfManagedFields } from "./managed-fields.ts";
 import type { Setup } from "./setup.ts";
 
 const DEFAULT_CONCURRENCY = 8;
@@ -76,11 +77,13 @@ export async function withJob<T>(
   const { from } = flags;
   if (from === undefined) return withCluster(invocation, flags, setup, ({ job }) => work(job));
   const { openDump } = await import("../snapshot/dump.ts");
-  const dump = await openDump(from, process.stdin);
+  const { withoutManagedFields, ...dump } = await openDump(from, process.stdin);
   const cluster = { server: from, context: "" };
   const source: SweptCluster = { type: "dump", cluster, external: undefined, ...dump };
   try {
-    return await work(await jobOf(invocation, setup, source, new AbortController().signal));
+    const job = await jobOf(invocation, setup, source, new AbortController().signal);
+    const warnings = [...job.source.warnings, ...(await warningsOfManagedFields(job, withoutManagedFields))];
+    return await work({ ...job, source: { ...job.source, warnings } });
   } finally {
     invocation.log.clearProgress();
   }

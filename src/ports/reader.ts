@@ -1,5 +1,5 @@
 import type { SchemaResult } from "../model/field-schema.ts";
-import type { Discovery, Kind } from "../model/kind.ts";
+import type { Discovery, GroupKind, Kind } from "../model/kind.ts";
 import type { Address, KubeObject } from "../model/object.ts";
 
 /**
@@ -35,6 +35,8 @@ export interface ReadFailure {
   /** The cause alone, such as `503 ServiceUnavailable`. For a 403 it names the user and the missing right. */
   readonly why: string;
   readonly evidence: string;
+  /** For a dump's cluster-wide listing: the namespaces in which it did hand over every object. */
+  readonly completeIn?: readonly string[] | undefined;
 }
 
 /** `evidence` is the request and its answer: `GET /api/v1/namespaces/shop/secrets/db: 404 NotFound`. */
@@ -61,4 +63,6 @@ export interface ClusterReader {
    * Never rejects, and may answer from a cache.
    */
   schema?(kind: Kind): Promise<SchemaResult>;
+  /** The scope of a kind that discovery lacks, where a dump still knows it. */
+  isNamespaced?(kind: GroupKind): boolean | undefined;
 }

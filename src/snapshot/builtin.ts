@@ -12,7 +12,7 @@ const NAMESPACED: Readonly<Record<string, string>> = {
   apps: "ControllerRevision DaemonSet:ds Deployment:deploy ReplicaSet:rs StatefulSet:sts",
   autoscaling: "HorizontalPodAutoscaler:hpa",
   batch: "CronJob:cj Job",
-  "coordination.k8s.io": "Lease",
+  "coordination.k8s.io": "Lease LeaseCandidate",
   "discovery.k8s.io": "EndpointSlice",
   "events.k8s.io": "Event:ev",
   "networking.k8s.io": "Ingress:ing NetworkPolicy:netpol",
@@ -24,27 +24,34 @@ const NAMESPACED: Readonly<Record<string, string>> = {
 
 const CLUSTER_SCOPED: Readonly<Record<string, string>> = {
   "": "Namespace:ns Node:no PersistentVolume:pv",
-  "admissionregistration.k8s.io": `MutatingWebhookConfiguration ValidatingAdmissionPolicy
-    ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration`,
+  "admissionregistration.k8s.io": `MutatingAdmissionPolicy MutatingAdmissionPolicyBinding
+    MutatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration`,
   "apiextensions.k8s.io": "CustomResourceDefinition:crd:crds",
   "apiregistration.k8s.io": "APIService",
-  "certificates.k8s.io": "CertificateSigningRequest:csr",
+  "certificates.k8s.io": "CertificateSigningRequest:csr ClusterTrustBundle",
   "flowcontrol.apiserver.k8s.io": "FlowSchema PriorityLevelConfiguration",
   "networking.k8s.io": "IngressClass IPAddress:ip ServiceCIDR",
   "node.k8s.io": "RuntimeClass",
+  policy: "PodSecurityPolicy:psp",
   "rbac.authorization.k8s.io": "ClusterRole ClusterRoleBinding",
   "resource.k8s.io": "DeviceClass ResourceSlice",
   "scheduling.k8s.io": "PriorityClass:pc",
   "storage.k8s.io": "CSIDriver CSINode StorageClass:sc VolumeAttachment VolumeAttributesClass:vac",
 };
 
+const BUILT_IN = new Map(
+  [NAMESPACED, CLUSTER_SCOPED].flatMap((table) =>
+    Object.entries(table).flatMap(([group, entries]) =>
+      entries.split(/\s+/).map((entry) => {
+        const [kind = "", ...shortNames] = entry.split(":");
+        return [`${group}/${kind}`, usualNames(kind, table === NAMESPACED, shortNames)] as const;
+      }),
+    ),
+  ),
+);
+
 export function builtinNames(group: string, kind: string): KindNames | undefined {
-  for (const table of [NAMESPACED, CLUSTER_SCOPED]) {
-    const entries = Object.hasOwn(table, group) ? table[group]?.split(/\s+/) : undefined;
-    const entry = entries?.map((each) => each.split(":")).find(([name]) => name === kind);
-    if (entry !== undefined) return usualNames(kind, table === NAMESPACED, entry.slice(1));
-  }
-  return undefined;
+  return BUILT_IN.get(`${group}/${kind}`);
 }
 
 /** The names that Kubernetes' own kinds, and nearly all others, derive from their Kind. */

@@ -1,12 +1,17 @@
 import yaml from "js-yaml";
 import { UsageError } from "../model/errors.ts";
 import { counted } from "../model/text.ts";
+import { jsonFault } from "./json-fault.ts";
 import { parseJsonStream } from "./json.ts";
 import { MAX_ALIASED_VALUES, MAX_DEPTH } from "./limits.ts";
+import { lineAt } from "./lines.ts";
 
 const TOO_DEEP = `it nests deeper than ${MAX_DEPTH} levels, which is the limit`;
 const TOO_MANY_ALIASES = `its aliases stand for more than ${counted(MAX_ALIASED_VALUES, "value")}, which is the limit`;
 const CUT_SHORT = "it ends in the middle of a value, so it was cut short. Make it again";
+/** On any line, since a warning from kubectl may come first. */
+const OPENS_JSON = /^(\[\s*)?\{\s*"/m;
+const OPENS_YAML = /^(- )?(apiVersion|kind|items):/;
 
 /** The parser's own messages quote the file, which may hold Secrets. */
 const CAUSES: readonly (readonly [RegExp, string])[] = [
@@ -46,8 +51,8 @@ export function parseDocuments(text: string, file: string, what = "dump"): unkno
   };
   if (/^\s*```/.test(text)) refuse("it is inside a Markdown code fence. Remove the lines of backticks");
   const json = parseJsonStream(text);
-  if (json === "unfinished") return refuse(CUT_SHORT);
-  const documents = json ?? parseYaml(text, refuse);
+  if (json === "unfinished") return refuse(whyNotJson(text, true) ?? CUT_SHORT);
+  const documents = json ?? parseYaml(text, (cause) => refuse(whyNotJson(text, false) ?? cause));
   let budget = text.length + MAX_ALIASED_VALUES;
   const measure = (value: unknown, depth: number): void => {
     if (--budget < 0) refuse(TOO_MANY_ALIASES);
@@ -57,6 +62,15 @@ export function parseDocuments(text: string, file: string, what = "dump"): unkno
   };
   measure(documents, 0);
   return documents;
+}
+
+/** YAML would blame the second of several JSON values, or the end of a string that lost its quote. */
+function whyNotJson(text: string, isUnfinished: boolean): string | undefined {
+  const fault = OPENS_JSON.test(text) ? jsonFault(text) : undefined;
+  // Documents of YAML and of JSON may share a file.
+  if (fault === undefined || OPENS_YAML.test(text.slice(fault, fault + 20))) return undefined;
+  const isOnLastLine = !text.slice(fault).trimEnd().includes("\n");
+  return isUnfinished && isOnLastLine ? undefined : `at line ${lineAt(text, fault)}, it is not valid JSON`;
 }
 
 function parseYaml(text: string, refuse: (cause: string) => never, schema = MERGING): unknown[] {

@@ -1,11 +1,10 @@
-import { UsageError } from "../model/errors.ts";
+import type { Gap } from "../model/report.ts";
 import { counted } from "../model/text.ts";
 import type { Clock } from "../ports/clock.ts";
 import type { ClusterReader } from "../ports/reader.ts";
-import { Contents } from "./contents.ts";
-import { parseDocuments } from "./documents.ts";
-import { dumpFiles, type ByteStream } from "./files.ts";
-import { collectObjects } from "./objects.ts";
+import type { ByteStream } from "./bytes.ts";
+import { openInput } from "./files.ts";
+import { Intake } from "./intake.ts";
 import { dumpReader } from "./reader.ts";
 
 export interface Dump {
@@ -14,30 +13,25 @@ export interface Dump {
   readonly clock: Clock;
   /** The first says what no dump can prove. */
   readonly warnings: string[];
+  /** The files that may hold objects, but can't be read. */
+  readonly gaps: readonly Gap[];
+  /** The keys of the kinds that were dumped without `managedFields`. */
+  readonly withoutManagedFields: ReadonlySet<string>;
 }
 
 const NO_PROOF =
   'A dump proves nothing by direct read, and does not record whether it was filtered: an owner that is "absent from the dump" may exist in the cluster.';
 const DAY = 86_400_000;
 
-/** Reads a file, a folder or `-` whole. Throws a UsageError if it is not a `kubectl get` dump. */
+/** Reads a file, an archive, a folder or `-` whole. Throws a UsageError if it is no dump. */
 export async function openDump(path: string, stdin: ByteStream): Promise<Dump> {
-  const warnings = [NO_PROOF];
-  const contents = new Contents();
-  const fileTimes: number[] = [];
-  for await (const { name, text, modifiedAt } of dumpFiles(path, stdin, warnings)) {
-    const documents = parseDocuments(text, name);
-    collectObjects(documents, name, contents);
-    if (documents.every((document) => document === null)) {
-      warnings.push(`${name} is empty, as when kubectl fails.`);
-    }
-    if (modifiedAt !== undefined) fileTimes.push(modifiedAt);
-  }
-  if (![...contents.shelves.values()].some(({ objects }) => objects.size > 0)) {
-    throw new UsageError(
-      `${path === "-" ? "standard input" : path} holds no objects. Make a dump with "kubectl get KINDS -A -o yaml".`,
-    );
-  }
+  const name = path === "-" ? "standard input" : path;
+  const input = await openInput(path, name, stdin);
+  const intake = new Intake(name);
+  if ("bytes" in input) intake.addFile(input);
+  else await intake.addTree(input);
+  const { contents, extent, fileTimes, gaps, warnings: notes } = intake.finish();
+  const warnings = [NO_PROOF, ...notes];
   const [replaced] = contents.replaced;
   if (replaced !== undefined) {
     warnings.push(
@@ -46,7 +40,8 @@ export async function openDump(path: string, stdin: ByteStream): Promise<Dump> {
   }
   const madeAt = timeOfDump(fileTimes, contents.newestCreation);
   const clock = { now: () => madeAt, monotonic: () => 0, sleep: () => Promise.resolve() };
-  return { reader: dumpReader(contents), clock, warnings };
+  const { withoutManagedFields } = contents;
+  return { reader: dumpReader(contents, extent), clock, warnings, gaps, withoutManagedFields };
 }
 
 /**

@@ -6,18 +6,24 @@ import type { Contents } from "./contents.ts";
 const VERBS = ["get", "list", "delete"];
 
 /** The kinds that the dump holds. A CRD alone adds none: nothing shows that its objects were asked for. */
-export function heldKinds({ shelves }: Contents): Kind[] {
-  const definitions = shelves.get("CustomResourceDefinition.apiextensions.k8s.io")?.objects.values() ?? [];
-  const defined = new Map([...definitions].flatMap(definitionOf));
-  return [...shelves].flatMap(([key, { group, kind, versions, namespaced: seenNamespaced }]): Kind[] => {
+export function heldKinds(contents: Contents): Kind[] {
+  const defined = definitionsIn(contents);
+  return [...contents.shelves].flatMap(([key, shelf]): Kind[] => {
+    const { group, kind, versions } = shelf;
     const definition = defined.get(key);
     const names = definition ?? builtinNames(group, kind);
-    const namespaced = seenNamespaced ?? names?.namespaced;
+    const namespaced = shelf.namespaced ?? names?.namespaced ?? shelf.filedAsNamespaced;
     if (namespaced === undefined) return [];
     const { plural, aliases } = names ?? usualNames(kind, namespaced);
     const others = definition?.served.filter((version) => !versions.includes(version)) ?? [];
     return [{ group, kind, plural, aliases, namespaced, versions: [...versions, ...others], verbs: VERBS }];
   });
+}
+
+/** The kinds that the dump's CRDs define, by key. */
+export function definitionsIn({ shelves }: Contents): Map<string, Definition> {
+  const definitions = shelves.get("CustomResourceDefinition.apiextensions.k8s.io")?.objects.values() ?? [];
+  return new Map([...definitions].flatMap(definitionOf));
 }
 
 interface Definition extends KindNames {

@@ -3,64 +3,89 @@ import { kindKey, resourceName, type Kind } from "../model/kind.ts";
 import { qualifiedName, type KubeObject } from "../model/object.ts";
 import { parseSelector, selects, type Selector } from "../model/selector.ts";
 import { counted } from "../model/text.ts";
-import type { ClusterReader, Detail, GetQuery, GetResult, ListQuery, ReadFailure } from "../ports/reader.ts";
+import type {
+  ClusterReader,
+  Detail,
+  GetQuery,
+  GetResult,
+  ListQuery,
+  ListResult,
+  ReadFailure,
+} from "../ports/reader.ts";
+import { builtinNames } from "./builtin.ts";
 import type { Contents } from "./contents.ts";
-import { heldKinds } from "./kinds.ts";
+import type { Extent } from "./extent.ts";
+import { definitionsIn, heldKinds } from "./kinds.ts";
+import { isRedacted } from "./redaction.ts";
 
 const PAGE_SIZE = 2000;
+const REDACTED = "the dump redacts a name or label that it is known by";
 
 /** Answers from the dump, and fails wherever the dump may simply not have looked. */
-export function dumpReader(contents: Contents): ClusterReader {
+export function dumpReader(contents: Contents, extent: Extent): ClusterReader {
   const kinds = heldKinds(contents);
-
-  function objectsOf(kind: Kind, namespace: string | undefined): Map<string, KubeObject> | ReadFailure {
-    const objects = contents.shelves.get(kindKey(kind))?.objects;
-    if (objects === undefined) return failure(`the dump holds no ${resourceName(kind)}`);
-    if (namespace === undefined || contents.namespaces.has(namespace)) return objects;
-    return failure(`the dump holds nothing from the namespace "${namespace}"`);
-  }
+  const definitions = definitionsIn(contents);
+  const objectsOf = (kind: Kind): Map<string, KubeObject> | undefined =>
+    contents.shelves.get(kindKey(kind))?.objects;
 
   function get(query: GetQuery): GetResult {
-    const objects = objectsOf(query.kind, query.namespace);
-    if (!(objects instanceof Map)) return objects;
-    if (query.kind.namespaced !== (query.namespace !== undefined)) {
-      return failure(`${resourceName(query.kind)} are ${query.kind.namespaced ? "" : "not "}namespaced`);
-    }
+    const { kind, namespace, name } = query;
+    const objects = objectsOf(kind);
+    if (objects === undefined) return failure(`the dump holds no ${resourceName(kind)}`);
+    if (kind.namespaced !== (namespace !== undefined))
+      return failure(`${resourceName(kind)} are ${kind.namespaced ? "" : "not "}namespaced`);
     const object = objects.get(qualifiedName(query));
-    if (object === undefined) return { status: "absent", evidence: "absent from the dump" };
-    return { status: "found", object: inDetail(object, query.detail), evidence: "present in the dump" };
+    if (object !== undefined)
+      return { status: "found", object: inDetail(object, query.detail), evidence: "present in the dump" };
+    const doubt = isRedacted(name) ? REDACTED : extent.doubtAbout(kind, namespace);
+    return doubt === undefined ? { status: "absent", evidence: "absent from the dump" } : failure(doubt);
   }
 
-  function matching({ kind, namespace, name, labelSelector }: ListQuery): KubeObject[] | ReadFailure {
-    const objects = objectsOf(kind, namespace);
-    if (!(objects instanceof Map)) return objects;
+  /** Hands over what the dump has, also where that may not be all. */
+  function list(query: ListQuery, onPage: (objects: readonly KubeObject[]) => void): ListResult {
+    const { kind, namespace, name, labelSelector = "" } = query;
+    const all = objectsOf(kind);
+    if (all === undefined) return failure(`the dump holds no ${resourceName(kind)}`);
+    if (isRedacted(name) || isRedacted(labelSelector)) return failure(REDACTED);
     let selector: Selector | undefined;
     try {
-      if (labelSelector !== undefined && labelSelector !== "") selector = parseSelector(labelSelector);
+      if (labelSelector !== "") selector = parseSelector(labelSelector);
     } catch (error) {
       return failure(messageOf(error));
     }
-    return [...objects.values()].filter(
+    const near = [...all.values()].filter(
       ({ metadata }) =>
         (namespace === undefined || metadata.namespace === namespace) &&
-        (name === undefined || metadata.name === name) &&
-        (selector === undefined || selects(selector, metadata.labels)),
+        (name === undefined || metadata.name === name),
     );
+    const objects = near.filter(
+      ({ metadata }) => selector === undefined || selects(selector, metadata.labels),
+    );
+    for (let start = 0; start < objects.length; start += PAGE_SIZE)
+      onPage(objects.slice(start, start + PAGE_SIZE).map((object) => inDetail(object, query.detail)));
+
+    const doubt = extent.doubtAbout(kind, namespace);
+    if (doubt !== undefined)
+      return { ...failure(doubt), completeIn: namespace === undefined ? extent.namespacesOf(kind) : [] };
+    if (selector !== undefined && near.some((object) => hidesLabel(object, labelSelector)))
+      return failure(REDACTED);
+    const evidence = `${resourceName(kind)} in the dump: ${counted(objects.length, "object")}`;
+    return { status: "complete", evidence };
   }
 
   return {
     discover: () => Promise.resolve({ kinds, unavailable: [] }),
     get: (query) => Promise.resolve(get(query)),
-    async list(query, onPage) {
-      const objects = await Promise.resolve(matching(query));
-      if (!Array.isArray(objects)) return objects;
-      for (let start = 0; start < objects.length; start += PAGE_SIZE) {
-        onPage(objects.slice(start, start + PAGE_SIZE).map((object) => inDetail(object, query.detail)));
-      }
-      const evidence = `${resourceName(query.kind)} in the dump: ${counted(objects.length, "object")}`;
-      return { status: "complete", evidence };
-    },
+    list: (query, onPage) => Promise.resolve().then(() => list(query, onPage)),
+    isNamespaced: (kind) =>
+      (definitions.get(kindKey(kind)) ?? builtinNames(kind.group, kind.kind))?.namespaced,
   };
+}
+
+function hidesLabel({ metadata }: KubeObject, selector: string): boolean {
+  return Object.entries(metadata.labels ?? {}).some(
+    ([key, value]) => isRedacted(key) || (isRedacted(value) && selector.includes(key)),
+  );
 }
 
 function inDetail(object: KubeObject, detail: Detail): KubeObject {

@@ -76,6 +76,7 @@ describe("gives the clean file's objects for", () => {
         .replace("labels:", "labels: &shared")
         .replace("labels:\n        app: shop", "labels: {<<: *shared}"),
     ],
+    ["gzip", gzipSync(clean)],
     ["an object dumped twice", yaml(list(secret, config, secret))],
     [
       "a list from the API, whose items have no kind",
@@ -115,6 +116,7 @@ describe("refuses, without quoting it,", () => {
       `${clean}${clean}b: hunter2: x\n`,
       `line ${clean.split("\n").length * 2 - 1},`,
     ],
+    ["broken YAML after JSON", '{"a": 1}\n---\nkind: A\nb: hunter2: x\n', /at line 4,/],
     ["broken JSON", '{"a": "hunter2" "b"}', /at line 1/],
     ["an alias without an anchor", "a: *hunter2\n", /alias has no anchor/],
     ["a tag", "a: !hunter2 x\n", /neither YAML nor JSON/],
@@ -128,12 +130,39 @@ describe("refuses, without quoting it,", () => {
     ["a kind of two scopes", yaml(list(secret, object("Secret", "b", { namespace: null }))), /item 2 has no/],
     ["a namespace that can't exist", yaml(object("Pod", "a", { namespace: " shop" })), /metadata\.namespace/],
     ["a code fence", `\`\`\`yaml\n${clean}\`\`\`\n`, /code fence/],
-    ["gzip", gzipSync(clean), /compressed/],
+    ["gzip that is cut short", gzipSync(clean).subarray(0, -12), /gzip data is cut short/],
+    ["gzip in gzip", gzipSync(gzipSync(clean)), /compressed with gzip twice/],
+    ["xz", Buffer.from("fd377a585a000004", "hex"), /compressed with xz.*"xz -dc"/],
+    ["zstd", Buffer.from("28b52ffd2400", "hex"), /compressed with zstd.*"zstd -dc"/],
+    ["bzip2", "BZh91AY&SY", /compressed with bzip2.*"bzip2 -dc"/],
+    ["zip", "PK\x03\x04hunter2", /zip archive.*"unzip"/],
   ])("%s", async (_, content, cause) => {
     const message = await refusal(open(content));
     expect(message).toMatch(cause);
     expect(message).toContain("standard input");
     expect(message).not.toContain("hunter2");
+  });
+
+  test.each([
+    ["a lost comma", '"hunter2"', '"hunter2" "x": 1'],
+    ["a lost quote", '"hunter2"', '"hunter2'],
+    ["a stray brace", '"hunter2"', '{{ "hunter2"'],
+    ["a bad escape", '"hunter2"', String.raw`"hunter2\q"`],
+  ])("%s in the third of several JSON values, by its own line", async (_, sound, broken) => {
+    const values = [config, config, secret, config].map((each) => JSON.stringify(list(each), null, 4));
+    for (const text of [values.join("\n"), values.join("\n---\n").replaceAll("\n", "\r\n")]) {
+      const line = text.slice(0, text.indexOf(sound)).split("\n").length;
+      const message = await refusal(open(text.replace(sound, broken)));
+      expect(message).toContain(`at line ${line}, it is not valid JSON`);
+      expect(message).not.toContain("hunter2");
+    }
+  });
+
+  test("JSON with a warning of kubectl's in it, by the warning's line", async () => {
+    const json = `${JSON.stringify(list(secret), null, 4)}\n`;
+    const warning = "Warning: v1 Endpoints is deprecated\n";
+    expect(await refusal(open(warning + json))).toContain("at line 1,");
+    expect(await refusal(open(json + warning + json))).toContain(`at line ${json.split("\n").length},`);
   });
 
   test("a List cut anywhere before its last lines", async () => {
@@ -230,6 +259,27 @@ describe("reads", () => {
       status: "failed",
       why: "the dump holds no pods",
     });
+  });
+
+  test("take a lone Namespace beside Lists for one that was fetched by name", async () => {
+    const namespace = object("Namespace", "shop", { namespace: null });
+    const other = async (text) => {
+      const { reader } = await open(text);
+      const kind = (await reader.discover()).kinds.find((each) => each.kind === "Namespace");
+      return (await reader.get({ kind, name: "lab", detail: "metadata" })).status;
+    };
+    expect(await other(`${clean}---\n${yaml(namespace)}`)).toBe("failed");
+    expect(await other(yaml(list(secret, namespace)))).toBe("absent");
+    expect(await other(`${yaml(secret)}---\n${yaml(namespace)}`)).toBe("absent");
+  });
+
+  test("keep managedFields, also of an object that was dumped again without them", async () => {
+    const managedFields = [{ manager: "k3s", fieldsV1: { "f:spec": { "f:accessModes": {} } } }];
+    const [bare, managed] = [{}, { managedFields }].map((more) =>
+      object("PersistentVolumeClaim", "data", { resourceVersion: "7", ...more }),
+    );
+    expect(await everything(await load(bare, managed))).toEqual([managed]);
+    expect(await everything(await load(managed, bare))).toEqual([managed]);
   });
 
   test("list by namespace, name and selector", async () => {
