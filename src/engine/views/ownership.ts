@@ -8,6 +8,7 @@ import type { Job } from "../job.ts";
 import type { Planner } from "../plan/planner.ts";
 import { compareObjects, makePlan } from "../plan/plan.ts";
 import { findFocus, type Focus } from "./focus.ts";
+import { ownerNamespaces } from "./owner-scope.ts";
 import { unlessStopped } from "./stop.ts";
 
 /** Every dependent in scope with its owners, or one object with all that is above and below it. */
@@ -43,6 +44,10 @@ async function graphOf(job: Job, focus: Focus | undefined): Promise<OwnershipGra
     },
   );
 
+  const namespaceOf = ownerNamespaces(
+    owned.flatMap(({ owners }) => owners.map(({ id }) => id)),
+    inventory,
+  );
   const edges = new Map<string, GraphEdge>();
   for (const { object, owners } of owned) {
     if (centre === undefined && !inventory.scope.includesOwners(owners.map(({ id }) => id))) continue;
@@ -50,14 +55,17 @@ async function graphOf(job: Job, focus: Focus | undefined): Promise<OwnershipGra
     for (const { id, verdict, liveUid } of owners) {
       const { state } = verdict;
       const live = liveUid === undefined ? undefined : inventory.graph.get(liveUid, id.name);
+      const namespace = namespaceOf(id);
       const owner =
-        (live && keyOf(live)) ?? liveUid ?? `${state} ${ownerKey(id)}${isNameless(id) ? dependent : ""}`;
+        (live && keyOf(live)) ??
+        liveUid ??
+        `${state} ${ownerKey({ ...id, namespace })}${isNameless(id) ? dependent : ""}`;
       if (live !== undefined) add(live);
       else if (!nodes.has(owner)) {
         nodes.set(owner, {
           id: owner,
           kind: id.kind,
-          namespace: id.namespace,
+          namespace,
           name: id.name,
           selector: id.selector,
           state: liveUid ? "present" : state,
