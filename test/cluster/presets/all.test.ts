@@ -96,7 +96,7 @@ test("without --enforce each rule reports its leak with the evidence, and nothin
   expect(proxy.writes()).toEqual([]);
 });
 
-test("with no permission to read the owners, each leak is unknown and names the permission", async () => {
+test("with no permission to read the owners, a leak is unknown or in a note, which names the permission", async () => {
   const read = { verbs: ["get", "list"] };
   const listOnly = { verbs: ["list"] };
   const user = await cluster.user([
@@ -107,18 +107,9 @@ test("with no permission to read the owners, each leak is unknown and names the 
     { ...read, apiGroups: ["*"], resources: ["namespaces", "resourceslices", "eventreports"] },
   ]);
   const owners = {
-    applyset: "customresourcedefinitions",
-    "argo-cd": "applications",
-    "cert-manager": "certificates",
     eno: "compositions",
     "external-secrets": "externalsecrets",
-    flux: "(kustomizations|helmreleases)",
-    helm: "(secrets|configmaps)",
     hnc: "configmaps",
-    olm: "clusterserviceversions",
-    "operator-sdk": "secrets",
-    rancher: "secrets",
-    rbac: "(serviceaccounts|clusterroles)",
     reflector: "configmaps",
     sveltos: "sveltosclusters",
   };
@@ -127,8 +118,24 @@ test("with no permission to read the owners, each leak is unknown and names the 
     scopes.map((scope) => cluster.kgc(`${SWEEP} ${ENFORCE} ${scope}`, { kubeconfig: user.kubeconfig })),
   );
 
-  for (const [id, leak] of Object.entries(leaks)) {
-    const finding = results.map((result) => result.finding(leak)).find(Boolean);
+  const notes = results
+    .flatMap(({ report }) => report.warnings)
+    .filter((text) => text.includes("can't judge"));
+  for (const { id, action } of rules) {
+    const finding = results.map((result) => result.finding(leaks[id]!)).find(Boolean);
+    // Its Secret has an ownerReference, which is in the same doubt.
+    if (action === "advisory" && id !== "external-secrets.renamed") {
+      expect.soft(finding, id).toBeUndefined();
+      // It asks nothing of a Kustomization that the scan didn't list.
+      if (id === "flux.dropped") continue;
+      expect
+        .soft(
+          notes.find((text) => text.includes(id)),
+          id,
+        )
+        .toMatch(/cannot (get|list)/);
+      continue;
+    }
     const plural = owners[id.split(".")[0] as keyof typeof owners];
     expect.soft(finding?.decision, id).toBe("unknown");
     expect.soft(finding?.message, id).toMatch(new RegExp(`cannot (get|list) (resource )?"?${plural}`));

@@ -89,7 +89,8 @@ test("calls no parent gone while a kind of parent can't be listed", async () => 
 
   const result = await cluster.kgc(`${DRY_RUN} -n ${namespace} --exclude-kinds stacks`);
 
-  expect(result.report.findings.filter(({ decision }) => decision !== "unknown")).toEqual([]);
+  expect(result.report.findings).toEqual([]);
+  expect(result.report.warnings).toContainEqual(expect.stringMatching(/applyset.members can't judge.*Stack/));
 });
 
 test("passes over copies of the label, and kro's members", async () => {
