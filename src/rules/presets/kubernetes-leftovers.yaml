@@ -4,16 +4,21 @@ rules:
     description: Leases of a deleted Node.
     dependents:
       kinds: [Lease.coordination.k8s.io]
-      hasOwnerReferences: false
-      # A kubelet holds its Lease under its Node's name. Any other is someone's lock.
+      # A kubelet holds its Lease under its Node's name, and never sets acquireTime. Any other is someone's lock.
+      # Those that a Node owns are never deleted, but show no-owner-present that the cluster has Nodes.
       where: >-
         object.metadata.namespace == 'kube-node-lease'
-        && object.?spec.?holderIdentity.orValue(object.metadata.name) == object.metadata.name
+        && object.metadata.?ownerReferences.orValue([]).all(ref, ref.kind == 'Node' && ref.name == object.metadata.name)
+        && (object.?spec.?holderIdentity.hasValue()
+        ? object.spec.holderIdentity == object.metadata.name : !object.?spec.?acquireTime.hasValue())
     owner:
       kind: Node
       name: { field: metadata.name }
     # A kubelet renews its Lease before its Node is registered, and after that is deleted.
-    keepIf: has(object.spec.renewTime) && now - timestamp(object.spec.renewTime) < duration('1h')
+    keepIf: >-
+      size(object.metadata.?ownerReferences.orValue([])) > 0
+      || object.?spec.?renewTime.hasValue() && cel.bind(age, now - timestamp(object.spec.renewTime),
+      age < duration('1h') || age.getSeconds() < object.spec.?leaseDurationSeconds.orValue(0))
     allowNamespaces: [kube-node-lease]
 
   - id: kubernetes.node-storage
@@ -34,15 +39,21 @@ rules:
     dependents:
       kinds: [Pod, ReplicaSet.apps]
       hasOwnerReferences: false
+      # Kubeflow has set job-name too, but no controller-uid. A Deployment may adopt a ReplicaSet of any name.
+      where: >-
+        resource.kind == 'Pod'
+        ? object.metadata.?labels[?'controller-uid'].hasValue() || object.metadata.?labels[?'batch.kubernetes.io/job-name'].hasValue()
+        : object.metadata.?annotations[?'deployment.kubernetes.io/revision'].hasValue()
+        && object.metadata.name.endsWith('-' + object.metadata.?labels[?'pod-template-hash'].orValue(''))
     owner:
       - kind: Job.batch
         name:
-          cel: "resource.kind == 'Pod' ? object.metadata.?labels[?'job-name'].orValue(null) : null"
+          cel: >-
+            resource.kind != 'Pod' ? null
+            : object.metadata.labels[?'batch.kubernetes.io/job-name'].orValue(object.metadata.labels[?'job-name'].orValue(null))
       - kind: Deployment.apps
         name:
-          cel: >-
-            resource.kind == 'ReplicaSet' && object.metadata.?annotations[?'deployment.kubernetes.io/revision'].hasValue()
-            ? dyn(object.metadata.name.substring(0, object.metadata.name.lastIndexOf('-'))) : null
+          cel: "resource.kind == 'Pod' ? null : dyn(object.metadata.name.substring(0, object.metadata.name.lastIndexOf('-')))"
 
   - id: kubernetes.lost-namespace
     description: Objects whose Namespace is gone.
@@ -51,8 +62,6 @@ rules:
     finds: missing-targets
     dependents:
       kinds: "*"
-      # What has an owner goes with that.
-      hasOwnerReferences: false
       where: resource.kind != 'Event'
     owner:
       kind: Namespace

@@ -9,6 +9,8 @@ rules:
       kind: Service
       name: { field: spec.service.name }
       namespace: { field: spec.service.namespace }
+    # An API that answers is not dead, however the server reaches it.
+    keepIf: object.?status.?conditions.orValue([]).exists(each, each.type == 'Available' && each.status == 'True')
 
   - id: kubernetes.webhooks
     description: Webhooks whose Service is gone.
@@ -36,15 +38,21 @@ rules:
         - HorizontalPodAutoscaler.autoscaling
         - VerticalPodAutoscaler.autoscaling.k8s.io
         - ScaledObject.keda.sh
+      where: has(object.spec)
     owner:
       each:
-        cel: "has(object.spec.scaleTargetRef) ? [object.spec.scaleTargetRef] : has(object.spec.targetRef) ? [object.spec.targetRef] : []"
-      # KEDA's target is a Deployment by default.
+        cel: >-
+          has(object.spec.scaleTargetRef) ? [object.spec.scaleTargetRef]
+          : has(object.spec.targetRef) ? [object.spec.targetRef] : []
+      # KEDA's defaults are Deployment and apps/v1. An old autoscaler may name no group, or a retired one.
       kind:
         cel: >-
-          item.?kind.orValue('Deployment')
-          + (item.?apiVersion.orValue('').contains('/') ? '.' + item.apiVersion.split('/')[0] : '')
+          cel.bind(kind, item.?kind.orValue('') == '' ? 'Deployment' : item.kind,
+          cel.bind(group, item.?apiVersion.orValue('').split('/')[0],
+          !(group in ['', 'v1', 'extensions']) ? kind + '.' + group
+          : kind in ['Deployment', 'StatefulSet', 'ReplicaSet', 'DaemonSet'] ? kind + '.apps' : kind))
       name: { cel: item.name }
+      ifKindRemoved: absent
 
   - id: kubernetes.ingresses
     description: Ingresses whose Services are all gone.
@@ -53,14 +61,19 @@ rules:
     finds: missing-targets
     dependents:
       kinds: [Ingress.networking.k8s.io]
-      # To AWS's controller the port use-annotation names an action, and no Service.
+      # A resource backend may still serve. So may the port use-annotation, which to AWS names an action.
       where: >-
         object.spec.?rules.orValue([]).all(rule, rule.?http.?paths.orValue([]).all(path,
         has(path.backend.service) && path.backend.service.?port.?name.orValue('') != 'use-annotation'))
         && !object.spec.?defaultBackend.?resource.hasValue()
         && object.spec.?defaultBackend.?service.?port.?name.orValue('') != 'use-annotation'
     owner:
-      - each: { field: "spec.rules[*].http.paths[*].backend.service.name" }
+      # A field path would make an unknown owner of a rule with no `http`.
+      - each:
+          cel: >-
+            object.spec.?rules.orValue([])
+            .map(rule, rule.?http.?paths.orValue([]).map(path, path.backend.service.name).join(' '))
+            .join(' ').split(' ').filter(name, name != '')
         kind: Service
         name: { cel: item }
       - kind: Service
@@ -87,3 +100,9 @@ rules:
       - { <<: *workload, kind: ReplicationController }
       - { <<: *workload, kind: Job.batch }
       - { <<: *pod, kind: CronJob.batch, labelsAt: spec.jobTemplate.spec.template.metadata.labels }
+      # No template has the label by which a Service picks one Pod of a StatefulSet.
+      - kind: StatefulSet.apps
+        name:
+          cel: >-
+            cel.bind(pod, object.spec.selector[?'statefulset.kubernetes.io/pod-name'].orValue(''),
+            pod.contains('-') ? dyn(pod.substring(0, pod.lastIndexOf('-'))) : null)
