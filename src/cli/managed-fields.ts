@@ -1,38 +1,71 @@
 import type { Job } from "../engine/job.ts";
 import { Catalog } from "../model/catalog.ts";
 import { kindKey, resourceName, type Kind } from "../model/kind.ts";
+import { valueAt, type KubeObject } from "../model/object.ts";
+import { selects } from "../model/selector.ts";
+import { counted } from "../model/text.ts";
+import type { ClusterReader } from "../ports/reader.ts";
 import { bindRules, type BoundRule } from "../rules/bind.ts";
+import type { Rule } from "../rules/rule.ts";
 import type { Shape } from "../rules/shape.ts";
+
+const NAMED = 4;
 
 /** A rule that reads `managedFields` takes an object without them for one that nobody wrote, and says nothing. */
 export async function warningsOfManagedFields(
-  { rules, source }: Job,
+  { rules, source: { reader } }: Job,
   dumpedWithout: ReadonlySet<string>,
 ): Promise<string[]> {
-  const catalog = new Catalog(await source.reader.discover());
-  const blind = [...bindRules(rules, catalog, true).values()]
-    .filter(({ active, status }) => active && status.selected)
-    .map((bound) => ({
-      id: bound.rule.id,
-      kinds: kindsReadWithManagers(bound, catalog).filter((kind) => dumpedWithout.has(kindKey(kind))),
-    }))
-    .filter(({ kinds }) => kinds.length > 0);
-  if (blind.length === 0) return [];
-  const kinds = [...new Set(blind.flatMap((each) => each.kinds.map(resourceName)))].sort();
-  const ids = blind.map(({ id }) => id).join(", ");
+  const catalog = new Catalog(await reader.discover());
+  const ids: string[] = [];
+  const kinds = new Set<string>();
+  for (const bound of bindRules(rules, catalog, true).values()) {
+    if (!bound.active || !bound.status.selected) continue;
+    const read = await kindsReadWithManagers(bound, catalog, reader);
+    const lacking = read.filter((kind) => dumpedWithout.has(kindKey(kind)));
+    if (lacking.length > 0) ids.push(bound.rule.id);
+    for (const kind of lacking) kinds.add(resourceName(kind));
+  }
+  if (ids.length === 0) return [];
+  const others = kinds.size > NAMED ? ` and ${counted(kinds.size - NAMED, "more kind")}` : "";
+  const named = [...kinds].slice(0, NAMED).join(", ") + others;
   return [
-    `The dump lacks the managedFields of ${kinds.join(", ")}, so ${ids} may miss or misjudge them. kubectl get keeps them with --show-managed-fields.`,
+    `The dump lacks the managedFields of ${named}, so ${ids.join(", ")} may miss or misjudge them. kubectl get keeps them with --show-managed-fields.`,
   ];
 }
 
-function kindsReadWithManagers({ rule, kinds }: BoundRule, catalog: Catalog): Kind[] {
-  const readsManagers = (shape: Shape | undefined): boolean =>
-    shape?.reads("metadata", "managedFields") === true;
-  const others = [...rule.owners, ...rule.lookups, ...rule.claims]
-    .filter(({ reads }) => readsManagers(reads))
-    .flatMap(({ kind }) => {
-      const spelling = typeof kind === "string" ? kind : kind.literal;
-      return spelling === undefined ? catalog.kinds : catalog.candidates(spelling);
+/** Empty for a rule whose marks no object has. */
+async function kindsReadWithManagers(
+  { rule, kinds }: BoundRule,
+  catalog: Catalog,
+  reader: ClusterReader,
+): Promise<Kind[]> {
+  const others = [...rule.owners, ...rule.lookups, ...rule.claims].filter(({ reads }) =>
+    readsManagers(reads),
+  );
+  if (others.length === 0 && !readsManagers(rule.reads)) return [];
+  const marked = new Set<Kind>();
+  for (const kind of kinds) {
+    await reader.list({ kind, detail: "metadata" }, (page) => {
+      if (page.some((object) => hasMarksOf(rule, object))) marked.add(kind);
     });
-  return readsManagers(rule.reads) ? [...kinds, ...others] : others;
+  }
+  if (marked.size === 0) return [];
+  const ofOthers = others.flatMap(({ kind }) => {
+    const spelling = typeof kind === "string" ? kind : kind.literal;
+    // A computed kind may be any, and is most often the dependent's own.
+    return spelling === undefined ? [...marked, ...catalog.kinds] : catalog.candidates(spelling);
+  });
+  return readsManagers(rule.reads) ? [...marked, ...ofOthers] : ofOthers;
+}
+
+function readsManagers(shape: Shape | undefined): boolean {
+  return shape?.reads("metadata", "managedFields") === true;
+}
+
+function hasMarksOf({ selector, hasAnnotation }: Rule, { metadata }: KubeObject): boolean {
+  return (
+    (selector === undefined || selects(selector, metadata.labels)) &&
+    (hasAnnotation === undefined || valueAt(metadata.annotations, hasAnnotation) !== undefined)
+  );
 }
