@@ -8,6 +8,8 @@ const DISCOVERY_FAILURE = "NamespaceDeletionDiscoveryFailure";
 const CONTENT_FAILURE = "NamespaceDeletionContentFailure";
 /** In that failure's message, such as `metrics.k8s.io/v1beta1: stale GroupVersion discovery`. */
 const FAILED_API = /(?:APIs:|,) ([a-z0-9.-]{1,253})\/([a-z0-9]{1,63}): /g;
+/** A content failure of this form only says that Pods have outlived their grace period. */
+const ONLY_LINGERING_PODS = / 1 remaining: unexpected items still remain .*Resource=pods$/;
 const LONGEST_QUOTE = 300;
 
 /** What the finalizer `kubernetes` waits for: every API to answer, and the Namespace to be empty. */
@@ -20,7 +22,7 @@ export async function namespaceWaits(namespace: ScannedObject, states: States): 
   const terminating = contents.filter((each) => each.terminating);
   const waits: Wait[] = [
     ...(await deadApis(conditions, states)),
-    ...conditions.filter(({ type }) => type === CONTENT_FAILURE).map(refusal),
+    ...conditions.filter(isRefusal).map(refusal),
   ];
   const adviceIfLive = CHECK_CONTROLLERS;
   if (terminating.length > 0) return [...waits, { objects: terminating, adviceIfLive }];
@@ -30,6 +32,10 @@ export async function namespaceWaits(namespace: ScannedObject, states: States): 
     return [{ cause: `Kubernetes, which reports ${conditions.map(quoted).join(" and ")}` }];
   if (contents.length > 0) return [{ objects: contents, adviceIfLive }];
   return [{ cause: "Kubernetes' namespace controller, though kgc sees nothing in it", advice: adviceIfLive }];
+}
+
+function isRefusal({ type, message = "" }: Condition): boolean {
+  return type === CONTENT_FAILURE && !ONLY_LINGERING_PODS.test(message.slice(0, LONGEST_QUOTE));
 }
 
 function refusal(condition: Condition): Cause {

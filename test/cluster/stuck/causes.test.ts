@@ -174,6 +174,18 @@ test("a claim whose Pods are withheld says so, and one whose Pod this sweep dele
   await waitFor("the claim to go", async () => !(await cluster.exists(data)));
 });
 
+test("a Namespace whose Pod outlives its grace period leads with that Pod's Node", async () => {
+  const { namespace, self, pod, dryRun } = await stage(cluster);
+  const nodeName = await node("Unknown");
+  await pod("db", { nodeName, terminationGracePeriodSeconds: 1 });
+  await remove(self);
+  await condition(self, "NamespaceDeletionContentFailure");
+
+  expect(stuck(await dryRun(), namespace)?.message).toContain(
+    `it waits for Pod ${namespace}/db, which waits for the kubelet of Node ${nodeName}, which is not ready.`,
+  );
+});
+
 test("a CRD waits for its objects", async () => {
   const { namespace, make } = await stage(cluster);
   await cluster.crd("example.com/v1", "Widget");
