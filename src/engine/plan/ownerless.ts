@@ -1,7 +1,8 @@
 import type { MissingOwners } from "../../decide/deletion.ts";
 import { guardedGroups } from "../../decide/no-owner-guard.ts";
 import type { OwnerGroup } from "../../decide/ownership.ts";
-import { isNameless, ownerKey } from "../../model/owner.ts";
+import { isRecord } from "../../model/object.ts";
+import { isNameless, ownerKey, type Owner } from "../../model/owner.ts";
 import { describe, objectKey, type RuleInput, type ScannedObject } from "../../model/scanned.ts";
 import type { Candidate } from "../../proof/query.ts";
 import { isWithheld } from "../../read/exclusion.ts";
@@ -54,14 +55,21 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
   const absent = new Set<string>();
   const releasing = new Set<string>();
   const unreadable = new Set<string>();
+  const guessed = new Map<string, string>();
   for (let start = 0; start < unsure.length; start += concurrency) {
-    const batch = unsure.slice(start, start + concurrency).map(async ([object, input]) => {
-      const owners = await verifier.ownersOf(object, input);
+    const batch = unsure
+      .slice(start, start + concurrency)
+      .map(async ([object, input]) => ({ object, input, owners: await verifier.ownersOf(object, input) }));
+    const keyed = (await Promise.all(batch)).flatMap(({ object, input, owners }) => {
       const keys = owners.map(({ id }) => (isNameless(id) ? objectKey(object) : ownerKey(id)));
-      const joint = bound?.rule.source.oneOwner === true ? keys.join() : undefined;
-      return owners.map((owner, index) => ({ ...owner, object, key: joint ?? keys[index] ?? "" }));
+      if (bound?.rule.source.oneOwner !== true)
+        return owners.map((owner, index) => ({ ...owner, object, key: keys[index] ?? "" }));
+      const key = jointKey(keys.join(), owners, input, guessed);
+      // Beside a guess that is right, the others are no missing owners.
+      const present = owners.filter(({ verdict }) => verdict.state === "present");
+      return (present.length > 0 ? present : owners).map((owner) => ({ ...owner, object, key }));
     });
-    for (const { key, verdict, live, rivals = [], object } of (await Promise.all(batch)).flat()) {
+    for (const { key, verdict, live, rivals = [], object } of keyed) {
       // An owner that has released a dependent shows nothing: a misspelt `releasedIf` releases them all.
       const holds =
         verdict.state === "present" || (verdict.state === "absent" && verdict.proof === "owner-finalizing");
@@ -78,8 +86,26 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
   const releasedAll = [...releasing].filter((owner) => !unsettled.has(owner));
   return {
     absent: absent.size + releasedAll.length,
-    unreadable: unreadable.size,
+    unreadable: [...unreadable].filter((key) => !absent.has(key)).length,
     unsettled: unsettled.size,
     failedListing: inventory.source.isLive ? failures.find((each) => !isWithheld(each))?.evidence : undefined,
   };
+}
+
+/**
+ * Under `oneOwner`, the key of the first dependent that has a guess in common and the same labels.
+ * `data-db-0` and `write-ahead-db-0` are of one set. The names alone would also join `data-shop-db-0` to them.
+ */
+function jointKey(
+  own: string,
+  owners: readonly Owner[],
+  { body }: RuleInput,
+  guessed: Map<string, string>,
+): string {
+  const labels = isRecord(body) && isRecord(body.metadata) ? body.metadata.labels : undefined;
+  if (!isRecord(labels) || Object.keys(labels).length === 0) return own;
+  const guesses = owners.flatMap(({ id }) => (id.name === "" ? [] : ownerKey(id) + JSON.stringify(labels)));
+  const key = guesses.map((guess) => guessed.get(guess)).find((known) => known !== undefined) ?? own;
+  for (const guess of guesses) guessed.set(guess, key);
+  return key;
 }
