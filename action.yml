@@ -5,7 +5,8 @@ inputs:
   args:
     description: >-
       The flags of `kgc sweep`, parted by spaces or lines. Quotes group words, and no shell reads them.
-      Nothing is deleted without `--yes`.
+      Nothing is deleted without `--yes`. `--fail-on` fails the step on any of orphans, unknown, incomplete,
+      advisory and stuck.
     default: --dry-run
 
 outputs:

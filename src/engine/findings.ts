@@ -44,7 +44,7 @@ export function reportOf(plan: Plan, { dryRun, durationSeconds, stopped, backup 
     backup,
     findings: findingsOf(plan),
     stuck: plan.stuck,
-    rules: [],
+    rules: plan.rules,
     changes: plan.patches.toSorted((a, b) => compareObjects(a.object, b.object)).map(changeOf),
     gaps,
     warnings,

@@ -12,7 +12,7 @@ export function notesOn({ catalog, rules, policy, excluded }: Sweep): string[] {
   }
   if (policy.scope.namespaces.length > 0) {
     notes.push(
-      "An owner outside these namespaces stays unknown, unless a rule of yours or an enforced one names it.",
+      "An owner outside these namespaces stays unknown, unless a rule of yours, or an enforced or enabled one, names it.",
       "A user outside them, such as a webhook or a volume, is not seen, unless the config's uses name its kind.",
     );
   }

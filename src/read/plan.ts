@@ -14,7 +14,7 @@ import type { GetRead, ListRead, Read } from "../proof/observation.ts";
 import { readsToProve } from "../proof/prove.ts";
 import { isListable, isSweepable, type BoundRule } from "../rules/bind.ts";
 import { OWNER_REFS, REMOVED_KINDS } from "../rules/built-in.ts";
-import { isEnforced } from "../rules/rule-set.ts";
+import { isAskedFor, isEnforced } from "../rules/rule-set.ts";
 
 /** What the scan lists. Any kind may be an owner or in a cascade, so `--kinds` narrows none of it. */
 export function scanReads({ kinds }: Catalog, namespace?: string): ListRead[] {
@@ -85,9 +85,12 @@ export function sweepReads(linker: Linker, rules: ReadonlyMap<string, BoundRule>
   const { catalog } = linker;
   const isNarrowed = scope.namespaces.length > 0;
   // Reading other namespaces' Secrets is too much to ask for a preset that nobody asked for.
+  const isWorthRightsOutside = ({ rule, status, kinds }: BoundRule): boolean =>
+    rule.origin === "config" ||
+    rule.adapter !== undefined ||
+    ((isEnforced(status) || isAskedFor(status)) && kinds.some(({ namespaced }) => namespaced));
   const wanted = [...rules.values()].filter(
-    ({ keeps, rule, status }) =>
-      keeps && (!isNarrowed || rule.origin === "config" || rule.adapter !== undefined || isEnforced(status)),
+    (bound) => bound.keeps && (!isNarrowed || isWorthRightsOutside(bound)),
   );
   return (isNarrowed ? scope.namespaces : [SOME]).flatMap((home) => {
     const scan = scanReads(catalog, isNarrowed ? home : undefined);

@@ -6,6 +6,8 @@ import type { Place } from "./config/place.ts";
 import type { Settings } from "./config/settings.ts";
 import type { Action, Rule } from "./rule.ts";
 
+const NAMING = ["enforce", "enable", "only"] as const;
+
 /** A rule, once the flags and the config have had their say. */
 export interface RuleStatus {
   readonly id: string;
@@ -20,6 +22,8 @@ export interface RuleStatus {
   readonly state: "on" | "disabled" | "waiting";
   /** False when `--only` leaves it out. It then protects, but finds and deletes nothing. */
   readonly selected: boolean;
+  /** The switches that name it, by its id or its preset's name. */
+  readonly namedBy: readonly { readonly key: (typeof NAMING)[number]; readonly name: string }[];
   readonly finalizes: boolean;
   /** How many rules must go before it, one after another. */
   readonly wave: number;
@@ -34,6 +38,10 @@ export function isEnforced(status: RuleStatus | undefined, user?: string): boole
   if (status?.state !== "on") return false;
   if (user !== undefined && status.enforcedFor?.includes(user) === true) return true;
   return status.selected && status.action === "delete";
+}
+
+export function isAskedFor({ namedBy }: RuleStatus): boolean {
+  return namedBy.some(({ key }) => key !== "only");
 }
 
 export function buildRuleSet(
@@ -68,6 +76,13 @@ export function buildRuleSet(
       enforcedFor: proofs.flatMap(({ proof, users }) => (proof === entry.id ? users : [])),
       state: disabled.has(entry) ? "disabled" : isWaiting ? "waiting" : "on",
       selected: only.size === 0 || only.has(entry),
+      namedBy: NAMING.flatMap((key) =>
+        (switches[key] ?? [])
+          .filter(
+            (name) => [entry.id, entry.preset].includes(name) && (key !== "enforce" || enforced.has(entry)),
+          )
+          .map((name) => ({ key, name })),
+      ),
       finalizes: finalized.has(entry) || entry.rule?.finalizer === true,
       wave: waveOf(entry, entries, waves),
     };

@@ -2,7 +2,11 @@
 {{- define "kgc.patches" -}}
 {{- $config := include "kgc.config" . | fromYaml -}}
 {{- $patches := or $config.grace $config.finalize (regexMatch "--(grace|finalize)" (join " " .Values.extraArgs)) -}}
-{{- range $config.rules }}{{ $patches = or $patches .finalizer }}{{ end -}}
+{{- range $config.rules }}{{ $patches = or $patches .finalizer .grace }}{{ end -}}
+{{- /* This preset's rule has a grace period of its own. */ -}}
+{{- $claims := "kubernetes([.]statefulset-claims)?([^.a-z0-9-]|$)" -}}
+{{- $enforced := printf "%s --enforce=%s" (join " " .Values.extraArgs) (join "," $config.enforce) -}}
+{{- $patches = or $patches (regexMatch (printf "--enforce[= ]([^ ]*,)?%s" $claims) $enforced) -}}
 {{- if $patches }}true{{ end -}}
 {{- end -}}
 

@@ -46,7 +46,7 @@ export function sweepOptions(): Option[] {
       fromOption(),
       single("--backup-dir <dir>", "save each object there before deleting it"),
       single("--backup-retention <duration>", "remove older backups from there"),
-      list("--fail-on <conditions>", "exit with 3 on: orphans, unknown, incomplete"),
+      list("--fail-on <conditions>", "exit with 3 on: orphans, unknown, incomplete, advisory, stuck"),
       single("--wait <duration>", "repeat a dry run until --fail-on is clear, at most this long"),
     ]),
     ...judgingOptions(),

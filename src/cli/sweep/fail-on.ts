@@ -1,26 +1,52 @@
 import type { Reason } from "../../model/reasons.ts";
 import type { Finding, Report } from "../../model/report.ts";
 import type { FailCondition } from "../../rules/config/settings.ts";
+import { isLaterPreset } from "../../rules/presets/first-release.ts";
+import { isAskedFor, type RuleSet, type RuleStatus } from "../../rules/rule-set.ts";
 import type { Setup } from "../setup.ts";
 
 const MEANT_TO_STAY: ReadonlySet<Reason> = new Set(["kept", "keep-if", "owned-elsewhere"]);
 
-export function conditionsHolding(report: Report, { settings, rules }: Setup): FailCondition[] {
-  const isUsers = (id: string | undefined): boolean => rules.get(id ?? "")?.rule?.origin === "config";
+export function conditionsHolding(
+  report: Report,
+  { settings, rules }: Pick<Setup, "settings" | "rules">,
+): FailCondition[] {
+  const holding = new Set(report.findings.flatMap((finding) => conditionsOf(finding, rules)));
   // A check that could not look must not pass for one that found nothing.
-  const isUnjudged = ({ decision, rule, owners, advisory }: Finding): boolean =>
-    decision === "unknown" && !advisory && [rule, ...owners.map((owner) => owner.rule)].some(isUsers);
-  const holds: Record<FailCondition, boolean> = {
-    unknown: report.summary.unknown > 0,
-    incomplete: !report.complete,
-    orphans:
-      report.findings.some((finding) => isLeft(finding) || isUnjudged(finding)) ||
-      report.gaps.some(({ rule }) => isUsers(rule)),
-  };
-  return (settings.failOn ?? []).filter((condition) => holds[condition]);
+  if (report.gaps.some(({ rule }) => isUsers(rules.get(rule ?? "")))) holding.add("orphans");
+  if (report.rules.some(({ id, unknown }) => unknown > 0 && isPromoted(rules.get(id))))
+    holding.add("unknown");
+  if (!report.complete) holding.add("incomplete");
+  if (report.stuck.length > 0) holding.add("stuck");
+  return (settings.failOn ?? []).filter((condition) => holding.has(condition));
 }
 
-function isLeft({ decision, reason, outcome, advisory }: Finding): boolean {
-  const isOrphan = decision !== "unknown" && !advisory && !MEANT_TO_STAY.has(reason);
-  return isOrphan && outcome !== "deleted" && outcome !== "gone";
+function conditionsOf(finding: Finding, rules: RuleSet): FailCondition[] {
+  const { decision, reason, outcome, advisory, owners } = finding;
+  if (advisory) return decision === "unknown" ? ["advisory", "unknown"] : ["advisory"];
+  const muted = owners.filter(({ rule }) => isMuted(rules.get(rule)));
+  const others = owners.filter((owner) => !muted.includes(owner));
+  const isOwned = others.some(({ state }) => state === "present");
+  if (muted.length > 0 && (others.length === 0 || (isOwned && decision !== "unknown"))) return ["advisory"];
+  if (decision !== "unknown")
+    return MEANT_TO_STAY.has(reason) || outcome === "deleted" || outcome === "gone" ? [] : ["orphans"];
+  // Without the muted rule's doubt it is another rule's orphan.
+  if (muted.some(({ state }) => state === "unknown") && others.every(({ state }) => state === "absent"))
+    return ["orphans"];
+  const isOwn = [finding, ...owners].some(({ rule }) => isUsers(rules.get(rule)));
+  return isOwn ? ["unknown", "orphans"] : ["unknown"];
+}
+
+function isUsers(status: RuleStatus | undefined): boolean {
+  return status?.rule?.origin === "config";
+}
+
+/** An upgrade must not fail a pipeline, so a rule that it brought counts as advisory until it is asked for. */
+function isMuted(status: RuleStatus | undefined): boolean {
+  return status !== undefined && isLaterPreset(status.rule) && !isAskedFor(status);
+}
+
+/** Under `--enable` its unknowns count, although a warning stands in for their findings. */
+function isPromoted(status: RuleStatus | undefined): boolean {
+  return status?.action === "report" && isLaterPreset(status.rule) && isAskedFor(status);
 }

@@ -5,7 +5,7 @@ import { bindingGroups, isBinding, mayBeOwned, suspectOf, type Ownership } from 
 import { kindKey } from "../../model/kind.ts";
 import type { Named, ScannedObject } from "../../model/scanned.ts";
 import type { OwnerId } from "../../model/owner.ts";
-import type { ExceededLimit, StuckReport } from "../../model/report.ts";
+import type { ExceededLimit, RuleReport, StuckReport } from "../../model/report.ts";
 import type { RuleSet } from "../../rules/rule-set.ts";
 import { compareText, counted } from "../../model/text.ts";
 import { NAMESPACE, PROTECTED_KINDS } from "../../model/well-known.ts";
@@ -16,11 +16,13 @@ import type { Inventory } from "../scan/inventory.ts";
 import { measureStorage, type Sizes } from "../storage.ts";
 import { findStuck } from "../stuck/stuck.ts";
 import { objectsToVerify } from "../verify/needs-verification.ts";
+import { Tally } from "../verify/tally.ts";
 import { warnOfBlindSpots } from "./blind-spots.ts";
 import { holdWhatIsKept, recountCascades } from "./departures.ts";
 import { planFinalizers, type PlannedPatch } from "./patches.ts";
 import { isPlanned, Planner, type PlanEntry } from "./planner.ts";
 import { holdBackSuccessors } from "./ordering.ts";
+import { reportRules, warnOfRulesOff } from "./rules-off.ts";
 import { findSuccessors } from "./successors.ts";
 import { waitForFinalizer } from "./unfinalized.ts";
 import { noteUnjudged, type Unjudged } from "./unjudged-notes.ts";
@@ -37,6 +39,7 @@ export interface Plan {
   readonly limitsExceeded: readonly ExceededLimit[];
   readonly stuck: readonly StuckReport[];
   readonly sizes: Sizes;
+  readonly rules: readonly RuleReport[];
   /** The doubts that a warning tells of, in place of a finding. */
   readonly unjudged: readonly Unjudged[];
 }
@@ -49,7 +52,8 @@ export async function makePlan(job: Job): Promise<Plan> {
   const planner = new Planner(inventory);
   const answered = await scanItems(inventory, planner.verifier);
   const scanned = inventory.graph.size;
-  const { entries, patches, unjudged } = await decideAll(planner);
+  const tally = new Tally();
+  const { entries, patches, unjudged } = await decideAll(planner, tally);
   for (const entry of entries.filter(isPlanned))
     entry.result = waitForFinalizer([entry.object, ...entry.members], inventory) ?? entry.result;
   await settle(entries, planner);
@@ -64,15 +68,17 @@ export async function makePlan(job: Job): Promise<Plan> {
   if (job.signal.aborted) {
     // A read that the signal cut off would pass for an unreadable owner.
     inventory.addGap({ what: "the rest of the cluster", why: "a signal stopped the scan" });
-    const nothing = { entries: [], patches: [], limitsExceeded: [], stuck: [], unjudged: [] };
+    const nothing = { entries: [], patches: [], limitsExceeded: [], stuck: [], rules: [], unjudged: [] };
     return { planner, scanned, startedAt, sizes, ...nothing };
   }
+  warnOfRulesOff(inventory);
   noteUnjudged(unjudged, inventory);
+  const rules = reportRules(tally, inventory);
   const planned = entries.filter(isPlanned);
   warnOfBlindSpots(planned, inventory);
   warnOfGraceBacklog(entries, inventory);
   const limitsExceeded = exceededLimits(demandOf(planned), job.policy);
-  return { planner, scanned, startedAt, entries, patches, limitsExceeded, stuck, sizes, unjudged };
+  return { planner, scanned, startedAt, entries, patches, limitsExceeded, stuck, sizes, rules, unjudged };
 }
 
 /** A deletion that must wait leaves its users in place, and one that they hold makes its successors wait. */
@@ -114,10 +120,10 @@ interface Decided {
   readonly unjudged: Unjudged[];
 }
 
-async function decideAll(planner: Planner): Promise<Decided> {
+async function decideAll(planner: Planner, tally: Tally): Promise<Decided> {
   const { inventory, verifier } = planner;
   const { job, scope } = inventory;
-  const doubted = objectsToVerify(inventory).sort(compareObjects);
+  const doubted = objectsToVerify(inventory, (id) => tally.of(id).owned++).sort(compareObjects);
   let done = 0;
   const decideOne = async (object: ScannedObject): Promise<Partial<Decided>> => {
     if (job.signal.aborted) return {};
@@ -127,6 +133,7 @@ async function decideAll(planner: Planner): Promise<Decided> {
     const { judged, unjudged } = splitUnjudged(ownership, inventory);
     // Which keepers stay is known only once every orphan has been judged.
     const entry = await planner.decide(judged, undefined, () => false);
+    tally.add(ownership, entry?.suspect ?? suspectOf(ownership, job.rules), inventory);
     const endsGrace = object.orphanedSince !== undefined && mayBeOwned(bindingGroups(ownership, job.rules));
     return {
       entries: entry && [entry],

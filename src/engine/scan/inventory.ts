@@ -20,6 +20,7 @@ import { bindRules, type BoundRule } from "../../rules/bind.ts";
 import type { Rule } from "../../rules/rule.ts";
 import type { Shape } from "../../rules/shape.ts";
 import type { Job } from "../job.ts";
+import { DormantPresets } from "./dormant-presets.ts";
 import { ListedOwners } from "./listed-owners.ts";
 import { Trimmer } from "./trimmer.ts";
 
@@ -38,6 +39,7 @@ export class Inventory {
   readonly coverage = new Coverage();
   readonly listedOwners: ListedOwners;
   readonly trimmer: Trimmer;
+  readonly dormant: DormantPresets;
   readonly warnings: string[] = [];
   readonly #gaps = new Map<string, Gap>();
   readonly #rulesByKind = new Map<Kind, Rule[]>();
@@ -56,6 +58,7 @@ export class Inventory {
     this.source = { ...reader, isLive: !isDump };
     this.linker = { catalog, rules: job.rules, isPartial: isDump };
     this.trimmer = new Trimmer(policy.scope.selector);
+    this.dormant = new DormantPresets(this.rules.values());
     const keeping = this.keepingRules();
     this.listedOwners = new ListedOwners(
       keeping.map(({ rule }) => rule),
@@ -136,6 +139,7 @@ export class Inventory {
     const object = this.trimmer.make(kind, manifest, uid, rules);
     this.graph.put(object);
     this.listedOwners.note(object, manifest);
+    this.dormant.note(object, manifest);
     return object;
   }
 

@@ -7,6 +7,7 @@ import { isKind, NAMESPACE } from "../../model/well-known.ts";
 import { isExclusion } from "../../read/exclusion.ts";
 import { scanReads } from "../../read/plan.ts";
 import type { Job } from "../job.ts";
+import { referredKind } from "../verify/needs-verification.ts";
 import { noteGaps, remedyOf } from "./gaps.ts";
 import { Inventory } from "./inventory.ts";
 import { listTemplates } from "./templates.ts";
@@ -35,12 +36,7 @@ export async function scan(job: Job): Promise<Inventory> {
   warnOfMissingNamespaces(inventory);
   warnOfUnlistedKinds(inventory);
   inventory.scope.checkOwnerKinds(() =>
-    [...inventory.graph.objects()]
-      .flatMap(({ references }) => references)
-      .map(({ apiVersion, kind }) => ({
-        group: apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/"))),
-        kind,
-      })),
+    [...inventory.graph.objects()].flatMap(({ references }) => references).map(referredKind),
   );
   return inventory;
 }

@@ -4,7 +4,7 @@ import type { Variables } from "../../rules/cel/expression.ts";
 import { attempt, RuleError } from "../../rules/rule-error.ts";
 import type { Rule } from "../../rules/rule.ts";
 import type { Inventory } from "../scan/inventory.ts";
-import type { FoundOwner } from "./verifier.ts";
+import type { FoundOwner } from "./found-owner.ts";
 
 /** Undefined where the rule's `keepIf` is surely false, or it has none. */
 export async function askKeepIf(

@@ -1,32 +1,56 @@
 import { listedOwnerOf } from "../../link/references.ts";
 import { contextOf, linksOf } from "../../link/rules.ts";
+import type { GroupKind } from "../../model/kind.ts";
+import type { OwnerReference } from "../../model/object.ts";
 import type { RuleInput, ScannedObject } from "../../model/scanned.ts";
 import type { Candidate } from "../../proof/query.ts";
-import { BUILT_IN_RULES } from "../../rules/built-in.ts";
+import { BUILT_IN_RULES, OWNER_REFS } from "../../rules/built-in.ts";
 import { standsAlone } from "../../rules/rule.ts";
 import type { Inventory } from "../scan/inventory.ts";
 
-/** The objects that the scan alone can't show to be healthy. The rest cost no request. */
-export function objectsToVerify(inventory: Inventory): ScannedObject[] {
+/** `open`: it takes a read to tell. */
+type Sight = "no-dependent" | "owned" | "open";
+
+/** The objects that the scan alone can't show to be healthy. The rest are counted, and cost no request. */
+export function objectsToVerify(inventory: Inventory, countOwned: (ruleId: string) => void): ScannedObject[] {
   const { job, graph, scope } = inventory;
   const judgesReferences = BUILT_IN_RULES.some(({ id }) => job.rules.get(id)?.selected);
-  const ofShared = new Map<RuleInput, boolean>();
-  const isOpen = (object: ScannedObject, input: RuleInput): boolean => {
-    if (input.isShared !== true) return lacksListedOwner(object, input, inventory);
-    let lacks = ofShared.get(input);
-    if (lacks === undefined) ofShared.set(input, (lacks = lacksListedOwner(object, input, inventory)));
-    return lacks;
+  const ofShared = new Map<RuleInput, Sight>();
+  const sightOf = (object: ScannedObject, input: RuleInput): Sight => {
+    if (input.isShared !== true) return sightByScan(object, input, inventory);
+    let sight = ofShared.get(input);
+    if (sight === undefined) ofShared.set(input, (sight = sightByScan(object, input, inventory)));
+    return sight;
   };
+  /** The rules under which the object at hand is owned. One array serves all objects. */
+  const owning: string[] = [];
   const isDoubted = (object: ScannedObject): boolean => {
     if (object.orphanedSince !== undefined) return true;
-    if (object.references.length === 0) return object.ruleInputs.some((input) => isOpen(object, input));
-    if (!object.references.some((reference) => listedOwnerOf(object, reference, graph) !== undefined)) {
-      return judgesReferences || object.ruleInputs.length > 0;
+    const isReferenced = object.references.length > 0;
+    if (isReferenced) {
+      if (!object.references.some((reference) => listedOwnerOf(object, reference, graph) !== undefined))
+        return judgesReferences || object.ruleInputs.length > 0;
+      if (
+        job.policy.scope.ownerKinds.length === 0 ||
+        scope.includesOwners(object.references.map(referredKind))
+      )
+        owning.push(OWNER_REFS);
     }
-    return object.ruleInputs.some((input) => outlastsReferences(input, inventory) && isOpen(object, input));
+    for (const input of object.ruleInputs) {
+      const sight =
+        isReferenced && !outlastsReferences(input, inventory) ? undefined : sightOf(object, input);
+      if (sight === "open") return true;
+      if (sight === "owned") owning.push(input.ruleId);
+    }
+    return false;
   };
   const doubted: ScannedObject[] = [];
-  for (const object of graph.objects()) if (isDoubted(object) && scope.includes(object)) doubted.push(object);
+  for (const object of graph.objects()) {
+    if (!scope.includes(object)) continue;
+    owning.length = 0;
+    if (isDoubted(object)) doubted.push(object);
+    else for (const id of owning) countOwned(id);
+  }
   return doubted;
 }
 
@@ -45,15 +69,24 @@ export function ownersByScan(
     .map((link) => listedOwners.holderOf(link, object, orFinalizing));
 }
 
-function lacksListedOwner(object: ScannedObject, input: RuleInput, inventory: Inventory): boolean {
+function sightByScan(object: ScannedObject, input: RuleInput, inventory: Inventory): Sight {
   const bound = inventory.rules.get(input.ruleId);
-  if (bound?.active !== true || !bound.status.selected) return false;
+  if (bound?.active !== true || !bound.status.selected) return "no-dependent";
   const owners = ownersByScan(object, input, inventory);
-  return owners.length > 0 && owners.every((owner) => owner === undefined);
+  const owner = owners.find((each) => each !== undefined);
+  if (owner === undefined) return owners.length > 0 ? "open" : "no-dependent";
+  return inventory.scope.includesOwners([owner.kind]) ? "owned" : "no-dependent";
 }
 
-/** Whether the rule may find something although an ownerReference names a live owner. */
-function outlastsReferences({ ruleId }: RuleInput, { rules }: Inventory): boolean {
+export function referredKind({ apiVersion, kind }: OwnerReference): GroupKind {
+  return { group: apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/"))), kind };
+}
+
+/**
+ * Whether the rule may find something although an ownerReference names a live owner. Any other rule doesn't count
+ * such an object as its dependent: a Pod merely inherits its template's marks, and `owner-refs` counts it.
+ */
+export function outlastsReferences({ ruleId }: Pick<RuleInput, "ruleId">, { rules }: Inventory): boolean {
   const rule = rules.get(ruleId)?.rule;
   return standsAlone(rule) || rule?.owners.some(({ releasedIf }) => releasedIf !== undefined) === true;
 }

@@ -17,16 +17,13 @@ import { RuleError } from "../../rules/rule-error.ts";
 import { standsAlone, type LookupSpec, type Rule } from "../../rules/rule.ts";
 import { noteUnseen } from "../scan/gaps.ts";
 import type { Inventory } from "../scan/inventory.ts";
+import type { FoundOwner } from "./found-owner.ts";
 import { askKeepIf } from "./keep-if.ts";
 import { lookUp } from "./lookups.ts";
 
-/** An owner, with the live objects that its link names. */
-export interface FoundOwner extends Owner {
-  readonly live: readonly Candidate[];
-  /** Why the link may mean another object than those. */
-  readonly ambiguity?: string | undefined;
-  readonly rivals?: readonly Candidate[];
-  readonly replacement?: Candidate | undefined;
+export interface Verified extends Ownership {
+  /** The rules that are left out of `rules` because their target is present. */
+  readonly satisfied: readonly string[];
 }
 
 /** Takes each link of an object through the line: query, read, prove. A new verifier has read nothing yet. */
@@ -42,7 +39,7 @@ export class Verifier {
   }
 
   /** `keepIf` and its lookups matter only to an orphan, unless `always` asks for them. */
-  async verify(object: ScannedObject, always = false): Promise<Ownership> {
+  async verify(object: ScannedObject, always = false): Promise<Verified> {
     const [ruled, references] = await Promise.all([
       Promise.all(
         this.#inputsOf(object).map(async (input) => ({ input, owners: await this.ownersOf(object, input) })),
@@ -68,6 +65,9 @@ export class Verifier {
     return {
       object,
       references,
+      satisfied: ruled
+        .filter((each) => each.owners.length > 0 && !dependencies.includes(each))
+        .map(({ input }) => input.ruleId),
       rules: mayBeOrphan ? [...rules, ...(await this.misspeltRules(object, rules))] : rules,
     };
   }

@@ -8,7 +8,7 @@ import { findProtectedKind, PROTECTED_KINDS } from "../../model/well-known.ts";
 import type { Place } from "./place.ts";
 import { listOf, type ConfigSource } from "./schema.ts";
 
-export const FAIL_CONDITIONS = ["orphans", "unknown", "incomplete"] as const;
+export const FAIL_CONDITIONS = ["orphans", "unknown", "incomplete", "advisory", "stuck"] as const;
 export type FailCondition = (typeof FAIL_CONDITIONS)[number];
 
 /** What can be set both by a flag and by its key in the config. */

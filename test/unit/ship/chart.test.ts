@@ -118,6 +118,11 @@ describe("the role", () => {
     [{ configFile: "finalize: [exports]" }, ["patch"]],
     [{ config: { rules: [{ id: "a", finalizer: true }, { id: "b" }] } }, ["patch"]],
     [{ extraArgs: ["--grace=1h"] }, ["patch"]],
+    [{ config: { rules: [{ id: "a", grace: "1d" }] } }, ["patch"]],
+    [{ config: { enforce: ["sveltos", "kubernetes"] } }, ["patch"]],
+    [{ configFile: "enforce: kubernetes.statefulset-claims" }, ["patch"]],
+    [{ extraArgs: ["--enforce", "kubernetes"] }, ["patch"]],
+    [{ config: { enforce: ["kubernetes.node-leases"] }, extraArgs: ["--enable=kubernetes"] }, []],
   ])("armed with %j adds delete and %j", async (values, more) => {
     expect((await render({ ...ARMED, ...values })).verbs).toEqual(["get", "list", "delete", ...more]);
   });

@@ -1,0 +1,11 @@
+import type { Owner } from "../../model/owner.ts";
+import type { Candidate } from "../../proof/query.ts";
+
+/** An owner, with the live objects that its link names. */
+export interface FoundOwner extends Owner {
+  readonly live: readonly Candidate[];
+  /** Why the link may mean another object than those. */
+  readonly ambiguity?: string | undefined;
+  readonly rivals?: readonly Candidate[];
+  readonly replacement?: Candidate | undefined;
+}
