@@ -34,7 +34,7 @@ rules:
 
   - id: kubernetes.abandoned
     description: Pods of a deleted Job, and ReplicaSets of a deleted Deployment.
-    nextStep: Delete it, unless its owner will be made again and adopt it.
+    nextStep: Delete it, unless it still does its work, or a new owner will adopt it.
     action: advisory
     dependents:
       kinds: [Pod, ReplicaSet.apps]
@@ -57,7 +57,7 @@ rules:
 
   - id: kubernetes.lost-namespace
     description: Objects whose Namespace is gone.
-    nextStep: Create the Namespace again and delete it, and let its finalizer finish this time.
+    nextStep: Create the Namespace again. To remove all that is in it, then delete it and let its finalizer finish.
     action: advisory
     finds: missing-targets
     dependents:

@@ -1,7 +1,7 @@
 version: 1
 rules:
   - id: kubernetes.api-services
-    description: APIServices whose Service is gone, which breaks discovery and the deletion of Namespaces.
+    description: APIServices whose Service is gone, which breaks discovery.
     finds: missing-targets
     dependents:
       kinds: [APIService.apiregistration.k8s.io]
@@ -13,7 +13,7 @@ rules:
     keepIf: object.?status.?conditions.orValue([]).exists(each, each.type == 'Available' && each.status == 'True')
 
   - id: kubernetes.webhooks
-    description: Webhooks whose Service is gone.
+    description: Webhooks whose Services are all gone.
     nextStep: "Bring the Service back, or delete the configuration, which lifts its policy. Under failurePolicy: Fail, matching writes fail now."
     action: advisory
     finds: missing-targets
