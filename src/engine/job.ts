@@ -1,5 +1,5 @@
 import type { Policy } from "../model/policy.ts";
-import type { ClusterId } from "../model/report.ts";
+import type { ClusterId, Gap } from "../model/report.ts";
 import type { Clock } from "../ports/clock.ts";
 import type { ExternalReader } from "../ports/external.ts";
 import type { ClusterReader } from "../ports/reader.ts";
@@ -17,6 +17,8 @@ export interface SweptCluster {
   /** Where to look when a cluster-wide listing is forbidden and no namespace was named. */
   readonly homeNamespace?: string | undefined;
   readonly warnings: readonly string[];
+  /** A dump's files that can't be read. */
+  readonly gaps?: readonly Gap[];
 }
 
 export interface Progress {

@@ -128,7 +128,7 @@ export function connectionOptions(): Option[] {
 }
 
 export function fromOption(): Option {
-  return once("--from <path>", 'judge a "kubectl get -o json" dump: a file, a folder or -').conflicts([
+  return once("--from <path>", "judge a dump: a file, a folder, a .tar.gz or -").conflicts([
     "kubeconfig",
     "context",
     "as",

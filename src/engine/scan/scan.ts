@@ -18,6 +18,7 @@ export async function scan(job: Job): Promise<Inventory> {
   for (const { group, version, why } of inventory.catalog.unavailable) {
     inventory.addGap({ what: joinApiVersion(group, version), why });
   }
+  for (const gap of job.source.gaps ?? []) inventory.addGap(gap);
   const kinds = scanReads(inventory.catalog).map(({ kind }) => kind);
   await pMap(kinds, (kind) => listKind(inventory, kind), { concurrency: job.concurrency });
   if (job.signal.aborted) return inventory;
@@ -25,14 +26,16 @@ export async function scan(job: Job): Promise<Inventory> {
   const failure = kinds
     .flatMap((kind) => inventory.coverage.failureOf(kind) ?? [])
     .find((each) => !isExclusion(each));
-  if (!inventory.coverage.hasAnySuccess && failure !== undefined) {
+  // A dump has its own gaps, and a warning for the lists that its collector never made.
+  const { isLive } = inventory.source;
+  if (isLive && !inventory.coverage.hasAnySuccess && failure !== undefined) {
     const narrow =
       job.policy.scope.namespaces.length === 0 ? " With a role in one namespace, name it with -n." : "";
     const hint = failure.forbidden ? `${narrow} ${remedyOf(inventory)}.` : "";
     throw new RunError(`cannot list any kind: ${failure.why}.${hint}`);
   }
   await listTemplates(inventory);
-  noteGaps(inventory, kinds);
+  if (isLive) noteGaps(inventory, kinds);
   warnOfMissingNamespaces(inventory);
   warnOfUnlistedKinds(inventory);
   inventory.scope.checkOwnerKinds(() =>
@@ -47,6 +50,10 @@ async function listKind(inventory: Inventory, kind: Kind): Promise<void> {
   const result = await inventory.list(kind, undefined);
   inventory.coverage.record(kind, undefined, result);
   if (result.status === "complete" || !kind.namespaced || isExclusion(result)) return;
+  for (const namespace of result.completeIn ?? []) {
+    const evidence = `${resourceName(kind)} of ${namespace} in the dump`;
+    inventory.coverage.record(kind, namespace, { status: "complete", evidence });
+  }
   const named = policy.scope.namespaces;
   const home = result.forbidden ? [source.homeNamespace ?? []].flat() : [];
   for (const namespace of named.length > 0 ? named : home) {

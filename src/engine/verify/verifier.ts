@@ -177,7 +177,10 @@ export class Verifier {
     const { catalog, graph, linker } = this.inventory;
     const { kind, name, uid } = reference;
     const resolved = resolveReference(reference, catalog);
-    const namespace = resolved?.served?.namespaced === false ? undefined : dependent.namespace;
+    const isNamespaced =
+      resolved?.served?.namespaced ??
+      (resolved && this.inventory.job.source.reader.isNamespaced?.(resolved.home));
+    const namespace = isNamespaced === false ? undefined : dependent.namespace;
     const id = { kind, group: resolved?.home.group, namespace, name, uid, rule: OWNER_REFS };
     const listed = listedOwnerOf(dependent, reference, graph);
     // An object of a read-only kind joins the graph only when a chain is followed, so relying on it would be a race.
