@@ -59,6 +59,15 @@ describe("a deleted set's claims", () => {
     expect(await fates(namespace)).toEqual({ "data-shop--db-0": DELETE });
   });
 
+  test("are found on k3s, whose controllers write under its own name", async () => {
+    const namespace = await cluster.namespace();
+    await cluster.call("POST", `/api/v1/namespaces/${namespace}/persistentvolumeclaims?fieldManager=k3s`, {
+      metadata: { name: "data-db-0", labels: { app: "db" } },
+      spec: CLAIM_SPEC,
+    });
+    expect(await fates(namespace)).toEqual({ "data-db-0": DELETE });
+  });
+
   test("stay if the set is made again between the plan and the DELETE", async () => {
     const namespace = await cluster.namespace();
     await leak(namespace, "db");

@@ -24,16 +24,16 @@ describe("no-owner-present", () => {
     await leak(namespace, "blog-db", { templates, labels: ofRelease("blog-db") });
     expect(await reasons()).toEqual(["grace"]);
 
-    // Its name ends as the others' do.
-    await leak(namespace, "wiki-db", { labels: ofRelease("wiki-db") });
-    expect(await reasons()).toEqual(["no-owner-present"]);
-
-    // As in half a restore: a set that is younger than its claim.
+    // As in half a restore: a set that is younger than its claim. It is neither settled nor absent.
     const restored = await createSet(namespace, "mail-queue");
     await deleteSet(restored);
     // Creation times have whole seconds.
     await sleep(1000);
     await createSet(namespace, "mail-queue");
+    expect(await reasons()).toEqual(["grace"]);
+
+    // Its name ends as the others' do.
+    await leak(namespace, "wiki-db", { labels: ofRelease("wiki-db") });
     expect(await reasons()).toEqual(["no-owner-present"]);
 
     await createSet(namespace, "settled");
