@@ -38,12 +38,15 @@ function claimsOf(
   const items = each === undefined ? [undefined] : attempt(() => each.evaluate(variables) ?? []);
   if (!Array.isArray(items))
     return [claimOnEveryName(spec, own, items instanceof RuleError ? items.message : "each gives no list")];
+  // Searching the whole list for labels again with each element would take quadratic time.
+  const { labels, keys } = labelsRead([each], variables);
+  const ofItem = labels.length + keys.length > 0 ? spec : { ...spec, each: undefined };
   return items.flatMap((item: unknown) => {
     const spelling = dependentKind && attempt(() => dependentKind.evaluate({ ...variables, item }));
     // A kind that can't be read may be any. Its group is left aside, since one kind may be served in two.
     const kind = typeof spelling === "string" ? spelling.toLowerCase().split(".")[0] : undefined;
     if (kind && claimed !== undefined && !mayBeSpelt(claimed, kind)) return [];
-    const claims = claimsIn({ ...variables, item }, spec, own, claimed);
+    const claims = claimsIn({ ...variables, item }, ofItem, own, claimed);
     return kind ? claims.map((claim) => ({ ...claim, kind })) : claims;
   });
 }

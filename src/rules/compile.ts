@@ -137,8 +137,8 @@ function checkCombinations(source: RuleSource, place: Place): void {
 /** These narrow the search for an owner in ways that no direct read confirms, so nothing is deleted on them. */
 function checkKeysOfAdvice({ action, finds, owner, claimedBy, generations }: RuleSource, place: Place): void {
   const owners = listOf(owner);
-  if (finds === "released" && (claimedBy !== undefined || owners.some((each) => !each.releasedIf)))
-    place.at("finds").refuse("released needs a releasedIf for each owner, and no claimedBy.");
+  if (finds === "released" && (owners.length === 0 || owners.some((each) => !each.releasedIf)))
+    place.at("finds").refuse("released needs a releasedIf for each owner, and at least one owner.");
   if (action === "advisory") return;
   if (generations !== undefined)
     place.at("generations").refuse("it is only for an advisory rule, since no list of uses is complete.");

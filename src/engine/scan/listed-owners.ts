@@ -111,7 +111,9 @@ export class ListedOwners {
         link.type === "named" &&
         this.#graph.find(link.target.kind, link.id.namespace, link.id.name) !== undefined,
     );
-    return listed.every(({ isSelf }) => isSelf) ? [] : listed;
+    return listed.every(({ isSelf }) => isSelf)
+      ? []
+      : [...listed, ...links.filter(({ type }) => type === "claim")];
   }
 
   /** The listed owner, if the listing leaves no doubt that it still holds the dependent. */

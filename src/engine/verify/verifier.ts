@@ -112,9 +112,12 @@ export class Verifier {
     const { listedOwners } = this.inventory;
     // One listed target settles it, and the others would each cost a request.
     const settling = this.#isAside(input) && links.find((link) => listedOwners.holderOf(link, object));
-    const owners = await Promise.all(
-      (settling ? [settling] : links).map((link) => this.#verifyLink(object, link, bound, mustRead)),
-    );
+    const asked = settling ? [settling] : links;
+    const found = await Promise.all(asked.map((link) => this.#verifyLink(object, link, bound, mustRead)));
+    // An advisory rule's link to the dependent itself is a condition, and no owner to report.
+    const isCondition = (link: Link | undefined): boolean =>
+      this.#isAside(input) && asked.length > 1 && link?.type === "named" && link.isSelf;
+    const owners = found.filter(({ verdict }, at) => verdict.state !== "absent" || !isCondition(asked[at]));
     return bound.rule.finds === "released"
       ? owners.filter(({ verdict, live }) => verdict.state !== "absent" || live.length > 0)
       : owners;

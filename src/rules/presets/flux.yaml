@@ -41,22 +41,28 @@ rules:
       hasOwnerReferences: false
       where: *prunable
     owner:
-      # The inventory counts once it is of this cluster and up to date. An id is NAMESPACE_NAME_GROUP_KIND, with __ for
-      # a colon in an RBAC name. A cluster-scoped object's may have a namespace, and one kind may be served in two groups.
+      # The inventory counts once it is of this cluster and up to date.
       - <<: *kustomization
         releasedIf: >-
           !owner.spec.?kubeConfig.hasValue() && !owner.spec.?suspend.orValue(false)
           && owner.?status.?observedGeneration.orValue(-1) == owner.metadata.generation
           && owner.status.?conditions.orValue([]).exists(c, c.type == 'Ready' && c.status == 'True')
           && has(owner.status.inventory)
-          && cel.bind(name, '_' + object.metadata.name.split(':').join('__') + '_',
-          !owner.status.inventory.?entries.orValue([]).exists(e, e.id.endsWith('_' + resource.kind)
-          && (has(object.metadata.namespace) ? e.id.startsWith(object.metadata.namespace + name) : e.id.contains(name))))
       # Only the field manager tells what Flux applied from a copy of its labels. Naming the object itself reads that
       # for a suspect alone, where `dependents` would have the scan decode it for every object.
       - kind: { cel: resource.kind + '.' + resource.group }
         name: { field: metadata.name }
         releasedIf: owner.metadata.?managedFields.orValue([]).exists(f, f.?manager.orValue('') == 'kustomize-controller')
+    # An id is NAMESPACE_NAME_GROUP_KIND, with __ for a colon in an RBAC name.
+    claimedBy:
+      kind: Kustomization.kustomize.toolkit.fluxcd.io
+      each: { cel: "owner.?status.?inventory.?entries.orValue([]).map(entry, entry.id)" }
+      dependentKind: { cel: "item.substring(item.lastIndexOf('_') + 1)" }
+      namespace: { cel: "item.startsWith('_') ? owner.metadata.namespace : item.split('_')[0]" }
+      names:
+        cel: >-
+          cel.bind(name, item.substring(item.indexOf('_') + 1, item.lastIndexOf('_', item.lastIndexOf('_') - 1)),
+          [name, name.split('__').join(':')])
     oneOwner: true
 
   - id: flux.helm-releases

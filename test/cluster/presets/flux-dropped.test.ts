@@ -55,7 +55,7 @@ test("finds what the inventory no longer lists, and reads no Secret or ConfigMap
     reason: "advisory",
     remedy: expect.stringContaining("source"),
   });
-  expect(result.finding("db")?.owners[0]).toMatchObject({ kind: "Kustomization", name: "apps" });
+  expect(result.finding("db")?.owners).toMatchObject([{ kind: "Kustomization", name: "apps" }]);
   expectOnlyMetadataRead(proxy.requests);
 });
 
