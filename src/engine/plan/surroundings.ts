@@ -5,6 +5,7 @@ import { kindKey, type Kind } from "../../model/kind.ts";
 import { kindsOf, objectKey, type ScannedObject, type RuleInput } from "../../model/scanned.ts";
 import { isStorageKind } from "../../model/well-known.ts";
 import { RECENT_MS, type Dated } from "../../read/cache.ts";
+import { isLaterPreset } from "../../rules/presets/first-release.ts";
 import { listingGap } from "../scan/gaps.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import { Verifier } from "../verify/verifier.ts";
@@ -25,6 +26,9 @@ const NOTHING_ALONG = {
   unseenUsers: [],
   unseenVolumes: [],
 };
+
+/** `hidden`: it is in the cascade only if an owner that can't be read is. */
+type Membership = "known" | "hidden";
 
 const isStorage = ({ kind }: ScannedObject): boolean => isStorageKind(kind);
 
@@ -60,7 +64,7 @@ export class SurroundingsReader {
     };
     const along = await readAlong(root, reads, this.#inventory);
     const cascade = along.members;
-    const members = await this.#members(cascade, along, verifier);
+    const members = await this.#members(cascade, "known", along, verifier);
     const keepers = [...along.users];
     const contents = mereContents(root, cascade, graph);
     for (const [index, member] of members.entries()) {
@@ -145,7 +149,7 @@ export class SurroundingsReader {
     const along = await readAlong(object, reads, this.#inventory, isStorage);
     return {
       why,
-      members: await this.#members([object, ...along.members], along, verifier),
+      members: await this.#members([object, ...along.members], "hidden", along, verifier),
       usedStorage: along.users[0]?.of ?? along.unseenUsers.find(({ holds }) => holds)?.object,
       unseenStorage: along.unseenVolumes[0]?.object,
     };
@@ -168,7 +172,7 @@ export class SurroundingsReader {
     for (const object of objects) {
       const isKeptAttachment =
         object.attachedTo !== undefined &&
-        (object.kept || object.ruleInputs.some((input) => this.#mayKeep(input)));
+        (object.kept || object.ruleInputs.some((input) => this.#mayKeep(input, "hidden")));
       if (object.references.length === 0 && !isKeptAttachment) continue;
       if (!isOpen.has(object.namespace)) {
         const isMarked = (await this.namespaces.of(object)).some(({ state }) => state !== "open");
@@ -180,7 +184,7 @@ export class SurroundingsReader {
         graph.sharerOf(object) !== undefined ||
         isOpen.get(object.namespace) === false ||
         kindsOf(object).some(isProtectedKind) ||
-        object.ruleInputs.some((input) => this.#mayKeep(input));
+        object.ruleInputs.some((input) => this.#mayKeep(input, "hidden"));
       if (mayBeProtected) start.push(object);
     }
     await this.#chains.follow(start, verifier.round);
@@ -188,6 +192,7 @@ export class SurroundingsReader {
 
   async #members(
     objects: readonly ScannedObject[],
+    membership: Membership,
     { reclaimed }: Along,
     verifier: Verifier,
   ): Promise<Member[]> {
@@ -196,7 +201,7 @@ export class SurroundingsReader {
       members.push({
         object,
         namespaces: await this.namespaces.of(object),
-        keepIf: await this.#keepIf(object, verifier),
+        keepIf: await this.#keepIf(object, membership, verifier),
         sharer: this.#inventory.graph.sharerOf(object),
         isReclaimed: reclaimed.has(object.uid),
       });
@@ -204,8 +209,12 @@ export class SurroundingsReader {
     return members;
   }
 
-  async #keepIf(object: ScannedObject, verifier: Verifier): Promise<Member["keepIf"]> {
-    for (const input of object.ruleInputs.filter((each) => this.#mayKeep(each))) {
+  async #keepIf(
+    object: ScannedObject,
+    membership: Membership,
+    verifier: Verifier,
+  ): Promise<Member["keepIf"]> {
+    for (const input of object.ruleInputs.filter((each) => this.#mayKeep(each, membership))) {
       const readsOwner = verifier.ruleOf(input).rule.keepIf?.reads.reads("owner");
       const owners = await verifier.ownersOf(object, input, readsOwner);
       const keepIf = owners.length === 0 ? undefined : await verifier.keepIfOf(object, input, owners);
@@ -219,8 +228,10 @@ export class SurroundingsReader {
     return undefined;
   }
 
-  #mayKeep({ ruleId }: RuleInput): boolean {
+  /** A preset that came by an upgrade must not make a blind spot hold more than it did. */
+  #mayKeep({ ruleId }: RuleInput, membership: Membership): boolean {
     const bound = this.#inventory.rules.get(ruleId);
+    if (membership === "hidden" && isLaterPreset(bound?.rule)) return false;
     return bound?.rule.keepIf !== undefined && isBinding(bound);
   }
 }

@@ -28,7 +28,7 @@ test.each([
   [
     ["flux.kustomizations", "eno"],
     ["flux"],
-    ["eno.slices", "flux.helm-releases", "flux.kustomizations"],
+    ["eno.slices", "flux.dropped", "flux.helm-releases", "flux.kustomizations"],
     "eno",
   ],
 ])("only: %j with --only %j selects %j", async (only, flag, expected, inherited) => {

@@ -78,7 +78,7 @@ describe("a config of version 1", () => {
         hasAnnotation: "example.com/used-by",
         owners: [{ anyNamespace: false }, { anyNamespace: true, name: undefined }],
       },
-      { id: "unclaimed-settings", owners: [], claim: { kind: "Preview.example.com" } },
+      { id: "unclaimed-settings", owners: [], claims: [{ kind: "Preview.example.com" }] },
       {
         id: "preview-exports",
         action: "delete",
@@ -99,7 +99,7 @@ describe("a config of version 1", () => {
     const owner = { spec: { paused: true, target: "shop", settings: [{ name: "x" }, { name: "y" }] } };
     const { where, keepIf, owners } = rule("preview-secrets");
     const [user, team] = rule("shared-settings").owners;
-    const { claim } = rule("unclaimed-settings");
+    const [claim] = rule("unclaimed-settings").claims;
 
     expect({
       where: where.evaluate(seen),

@@ -21,6 +21,7 @@ import {
   ownedBy,
   run,
 } from "./fixtures.ts";
+import { asPresets, bySet } from "./preset-fixtures.ts";
 
 const DELETED = "deleted: owner-absent";
 const RULE_ERROR = "unknown: rule-error";
@@ -41,6 +42,16 @@ describe("an orphan whose grandchild hangs from an owner that can't be listed", 
     expect(fate(orphan)).toBe("protected: cascade-unreadable");
     expect(finding(orphan)?.message).toContain('Did you mean "tenant"?');
     expect(finding(orphan)?.message).not.toContain("not asked");
+  });
+
+  test("is held by the keepIf of the user's rule, and not by that of a preset that came by an upgrade", async () => {
+    const { cluster, orphan, middle, options } = setUp();
+    cluster.add(SECRET, "db", { labels: { set: "db" }, ...ownedBy(middle) });
+    const rule = bySet({ keepIf: "true" });
+    expect((await run(cluster, { ...options, rules: [rule] })).fate(orphan)).toBe(
+      "protected: cascade-unreadable",
+    );
+    expect((await run(cluster, { ...options, presets: asPresets(rule) })).fate(orphan)).toBe(DELETED);
   });
 
   test("is held if the grandchild is kept, and spells that owner's kind as a plural", async () => {
