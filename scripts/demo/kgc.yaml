@@ -1,5 +1,6 @@
 version: 1
 minAge: 0s # the default, 5m, would hold all of a cluster this young
+enforce: [kubernetes, removed-kinds, reflector]
 rules:
   - id: preview-secrets
     action: delete

@@ -4,12 +4,12 @@ import { dirname, join } from "node:path";
 import { messageOf } from "../../src/model/errors.ts";
 import { chooseSource, controllerManagerFor, HOW_TO_GET_A_CONTROL_PLANE } from "../cluster/binaries.ts";
 import { type ControlPlane, startControlPlane } from "../cluster/control-plane.ts";
-import { CONFIG_FILE, DUMP_FILE, plant, settle } from "./scene.ts";
+import { CONFIG_FILE, DUMP_FILE, settleVolumes, stage } from "./scene.ts";
 import { say, shellIn } from "./stage.ts";
 
-const SCENE =
-  "Most of it is healthy. Some objects have lost their owners, and some only look as if they had.";
-const RULE = "kgc needs no config, but one can add rules. Here a label ties each Secret to a Preview:";
+const SCENE = "A database, an ingress controller and an operator were uninstalled, and left things behind.";
+const FIRST_LOOK = "sweep --dry-run --min-age 0";
+const SWEEP = "sweep --yes --config kgc.yaml --allow-kinds pvc";
 const NEXT = `
   node bin/kgc.js sweep --dry-run               what would go, what stays, and why
   node bin/kgc.js explain deploy/NAME -n NS     the same for one object
@@ -18,23 +18,24 @@ const NEXT = `
 async function onCluster(cluster: ControlPlane): Promise<void> {
   const collects = await hasControllerManager();
   if (collects) await cluster.startControllerManager();
-  await plant(cluster);
-  if (collects) await settle(cluster);
+  await stage(cluster, collects);
   await copyFile(CONFIG_FILE, join(cluster.folder, "kgc.yaml"));
   const shell = shellIn(cluster.folder, cluster.writeKubeconfig({ name: "demo" }));
 
   const collector = collects
     ? "Kubernetes' own garbage collector is running, and has left all that follows."
-    : "There is no kube-controller-manager here, so Kubernetes' own garbage collector is not running.";
+    : "There is no kube-controller-manager here, so nothing collects garbage, and the database made no claims.";
   say(`It now holds a small shop. ${SCENE} ${collector}`);
-  say(RULE);
+  say("First look, with no config. A dry run writes nothing, and --min-age 0 suits a cluster this young.");
+  await shell.kgc(FIRST_LOOK);
+  say("A config enforces presets, and adds rules. Here a label ties each Secret to a Preview:");
   shell.cat("kgc.yaml");
-  say("First look. A dry run asks the API server for each missing owner, and writes nothing.");
-  await shell.kgc("sweep --dry-run --config kgc.yaml");
-  say("Now sweep, with the two rules that only reported enforced too. Without --yes it would ask first.");
-  await shell.kgc("sweep --yes --config kgc.yaml --enforce reflector,removed-kinds --backup-dir backups");
-  say("A second sweep finds nothing to delete.");
-  await shell.kgcTail("sweep --yes --config kgc.yaml --enforce reflector,removed-kinds", 3);
+  say("Now sweep. Claims go only with --allow-kinds. Without --yes it would ask first.");
+  await shell.kgc(`${SWEEP} --backup-dir backups`);
+  if (collects) await settleVolumes(cluster);
+  const retained = collects ? " The claims' volumes have the policy Retain, so it now reports those." : "";
+  say(`A second sweep finds nothing to delete.${retained}`);
+  await shell.kgcTail(SWEEP, 3);
 }
 
 async function hasControllerManager(): Promise<boolean> {
@@ -45,10 +46,8 @@ async function hasControllerManager(): Promise<boolean> {
 async function onDump(cause: string): Promise<void> {
   const shell = shellIn(dirname(DUMP_FILE));
   say(`There is no control plane, so this runs on a bundled dump of the demo's cluster. ${SCENE}`);
-  say(RULE);
-  shell.cat("kgc.yaml");
   say("A dump can be judged, but not swept.");
-  await shell.kgc("sweep --dry-run --config kgc.yaml --from dump.yaml");
+  await shell.kgc(`${FIRST_LOOK} --from dump.yaml`);
   say("That was a dump, and nothing was deleted. To watch a real sweep, mend this and run the demo again:");
   console.log(cause);
   if (!cause.includes(HOW_TO_GET_A_CONTROL_PLANE)) console.log(HOW_TO_GET_A_CONTROL_PLANE);

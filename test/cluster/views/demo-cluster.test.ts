@@ -1,12 +1,14 @@
 import { readFileSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { CONFIG_FILE, DUMP_FILE, plant, scene, settle } from "../../../scripts/demo/scene.ts";
+import { CONFIG_FILE, DUMP_FILE, isUninstalled, scene, stage } from "../../../scripts/demo/scene.ts";
 import { kgc, tempFile, useCluster } from "../../support/index.ts";
 
 const cluster = useCluster({ controllerManager: true });
 const config = readFileSync(CONFIG_FILE, "utf8");
-const KINDS = "namespaces,deployments,replicasets,pods,configmaps,secrets,pvc,previews";
+const KINDS = "namespaces,deployments,statefulsets,replicasets,pods,services,configmaps,secrets,pvc,pv,previews,validatingwebhookconfigurations";
+/** The uninstalled Namespace is stuck, and so is still there. */
+const remaining = () => scene().filter((object) => !isUninstalled(object) || object.kind === "Namespace");
 
 const nameOf = ({ kind, namespace, name }) => `${kind} ${namespace}/${name}`;
 const rulings = ({ findings }) =>
@@ -17,8 +19,7 @@ const json = async (args) => JSON.parse((await run(`${args} -o json`)).stdout);
 let live;
 let dumpFile;
 beforeAll(async () => {
-  await plant(cluster);
-  await settle(cluster);
+  await stage(cluster);
   live = await json("sweep --dry-run");
   dumpFile = tempFile("dump.yaml", await cluster.kubectl(["get", KINDS, "-A", "-o", "yaml"]));
 });
@@ -26,15 +27,18 @@ beforeAll(async () => {
 test("the dry run finds each leak that Kubernetes has left, and holds each near miss", () => {
   expect(live.complete).toBe(true);
   expect(rulings(live)).toEqual({
-    "ReplicaSet shop/cart-5d8f7c": "delete owner-absent owner-refs",
+    "PersistentVolumeClaim shop/data-db-0": "protected protected-kind kubernetes.statefulset-claims",
+    "PersistentVolumeClaim shop/data-db-1": "protected protected-kind kubernetes.statefulset-claims",
+    "ValidatingWebhookConfiguration undefined/ingress": "report advisory kubernetes.webhooks",
+    "ReplicaSet shop/cart-5d8f7c": "delete owner-kind-removed removed-kinds",
     "Secret staging/pr-41-db": "delete owner-absent preview-secrets",
-    "Secret shop/sessions-auth": "report not-enforced removed-kinds",
-    "Secret staging/old-tls": "report not-enforced reflector.mirrors",
+    "Secret staging/old-tls": "delete owner-absent reflector.mirrors",
     "ConfigMap shop/search-config": "report advisory helm.releases",
-    "PersistentVolumeClaim shop/cart-data": "protected protected-kind owner-refs",
     "Secret staging/pr-37-db": "protected kept preview-secrets",
     "ConfigMap staging/web-config": "unknown owner-elsewhere owner-refs",
   });
+  expect(live.summary).toMatchObject({ cascade: 2, storageBytes: 200 * 1024 ** 3 });
+  expect(live.stuck.map(({ object }) => object.name).sort()).toEqual(["backups", "legacy"]);
 });
 
 describe("--from", () => {
@@ -47,9 +51,9 @@ describe("--from", () => {
       const { report } = await kgc(["sweep", "--dry-run", "-o", "json", "--from", file()], { config });
       expect(rulings(report)).toEqual({
         ...rulings(live),
-        "Secret shop/sessions-auth": "unknown owner-unreadable owner-refs",
+        "ReplicaSet shop/cart-5d8f7c": "unknown owner-unreadable owner-refs",
       });
-      expect(report.summary.cascade).toBe(2);
+      expect(report.summary.storageBytes).toBe(live.summary.storageBytes);
     },
   );
 
@@ -57,16 +61,16 @@ describe("--from", () => {
     const { items } = parse(readFileSync(DUMP_FILE, "utf8"));
     const id = ({ kind, metadata }) => nameOf({ kind, ...metadata });
     const dumped = new Map(items.map((item) => [id(item), item]));
-    for (const object of scene()) {
+    for (const object of remaining()) {
       expect(dumped.get(id(object))).toMatchObject(object);
       dumped.delete(id(object));
     }
     expect([...dumped.values()].map(({ kind }) => kind).sort()).toEqual([
-      "Pod",
-      "Pod",
-      "Pod",
-      "Pod",
+      "PersistentVolumeClaim",
+      "PersistentVolumeClaim",
+      ...Array(5).fill("Pod"),
       "ReplicaSet",
+      "Service",
     ]);
   });
 
@@ -97,7 +101,7 @@ describe("--from", () => {
       (await kgc("graph -n shop,staging --from - -o json", { config, input })).stdout,
     );
     expect(dumped.source).toBe("dump");
-    expect(pairs(dumped)).toContain("Deployment shop/cart > ReplicaSet shop/cart-5d8f7c");
+    expect(pairs(dumped)).toContain("Rollout shop/cart > ReplicaSet shop/cart-5d8f7c");
     expect(pairs(dumped)).toEqual(pairs(await json("graph -n shop,staging")));
   });
 });
@@ -105,13 +109,14 @@ describe("--from", () => {
 test("explain agrees with sweep on every object", { timeout: 600_000 }, async () => {
   const pods = await cluster.list("v1", "Pod");
   const replicaSets = await cluster.list("apps/v1", "ReplicaSet");
+  const claims = await cluster.list("v1", "PersistentVolumeClaim");
   const objects = new Map(
-    [...scene(), ...pods, ...replicaSets].map(({ kind, metadata }) => [
+    [...remaining(), ...claims, ...pods, ...replicaSets].map(({ kind, metadata }) => [
       nameOf({ kind, ...metadata }),
       { kind, ...metadata },
     ]),
   );
-  expect(objects.size).toBe(scene().length + 5);
+  expect(objects.size).toBe(remaining().length + 8);
   for (const [id, { kind, namespace, name }] of objects) {
     const explanation = await json(`explain ${kind}/${name}${namespace ? ` -n ${namespace}` : ""}`);
     const finding = live.findings.find(({ object }) => nameOf(object) === id);

@@ -1,5 +1,5 @@
 import { execa } from "execa";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tempDir, waitFor } from "../../support/index.ts";
@@ -8,19 +8,27 @@ import { runDemo } from "../../unit/demo/run.ts";
 /** The control plane's folder is the only thing of the demo's there. */
 const folders = (TMPDIR) => readdirSync(TMPDIR).filter((name) => name.startsWith("kgc-cluster-"));
 
+/** Without ages, and without the line breaks of a terminal. */
+const timeless = (text) => text.replace(/\b\d+[sm]\b/g, "AGE").replace(/\s+/g, " ").trim();
+
 test("the demo looks, sweeps, finds nothing more and cleans up, blind to the user's own set-up", async () => {
   const TMPDIR = tempDir();
   const { exitCode, stdout, stderr } = await runDemo({ ...process.env, TMPDIR });
 
   expect(exitCode, stderr).toBe(0);
-  const [, , dryRun, sweep, second] = stdout.split(/^\$ /m);
+  const [, dryRun, , sweep, second] = stdout.split(/^\$ /m);
   expect(stdout.replace(/\n# /g, " ")).toContain("garbage collector is running");
   expect(dryRun).toMatch(/^kgc sweep --dry-run /);
-  expect(dryRun).toContain("Dry run: would delete 2 objects, and 2 more with them.");
-  expect(dryRun).toContain("Automatic mirrors whose source is gone: 1 (rule reflector.mirrors)");
-  expect(sweep).toContain("Deleted 4 objects, and 2 more with them.");
+  expect(dryRun.match(/^ {2}\S.*(?= \(rule )/gm).slice(0, 2)).toEqual([
+    "  Webhooks whose Service is gone: 1",
+    "  Claims of a deleted StatefulSet: 2, 200 GiB",
+  ]);
+  const readme = readFileSync(new URL("../../../README.md", import.meta.url), "utf8");
+  for (const passage of /```text\n(.*?)```/s.exec(readme)[1].split("\n\n"))
+    expect(timeless(dryRun), "the README's sample").toContain(timeless(passage));
+  expect(sweep).toContain("Deleted 5 objects, and 2 more with them.");
   expect(second).toContain("Nothing to delete");
-  expect(second).toContain("1 advisory, 2 held, 1 unknown.");
+  expect(second).toContain("4 advisory, 1 held, 1 unknown.");
   expect(second).toContain("node bin/kgc.js sweep --dry-run");
   expect(folders(TMPDIR)).toEqual([]);
 });

@@ -11,7 +11,7 @@ test.each([
 
   expect(exitCode, stderr).toBe(0);
   expect(stdout).toContain("runs on a bundled dump");
-  expect(stdout).toContain("Dry run: would delete 2 objects, and 2 more with them.");
+  expect(stdout).toContain("Claims of a deleted StatefulSet, going by the dump: 2, 200 GiB");
   expect(stdout).toContain(cause);
   expect(stdout.split(HOW_TO_GET_A_CONTROL_PLANE)).toHaveLength(2);
   expect(stdout).not.toContain("\x1b");
