@@ -13,6 +13,7 @@ const KINDS = new Map([...scene().map(({ kind, apiVersion }) => [kind, apiVersio
 /** Every Namespace gets a copy of the throwaway CA. The API server's own Service shows that Services were dumped. */
 const belongs = ({ kind, metadata }: KubeObject): boolean =>
   kind === "Service" ||
+  (kind === "Namespace" && metadata.name === "default") ||
   (metadata.namespace === undefined
     ? scene().some((object) => object.kind === kind && object.metadata.name === metadata.name)
     : NAMESPACES.includes(metadata.namespace) && metadata.name !== "kube-root-ca.crt");

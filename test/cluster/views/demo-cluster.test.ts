@@ -21,7 +21,7 @@ let dumpFile;
 beforeAll(async () => {
   await stage(cluster);
   live = await json("sweep --dry-run");
-  dumpFile = tempFile("dump.yaml", await cluster.kubectl(["get", KINDS, "-A", "-o", "yaml"]));
+  dumpFile = tempFile("dump.yaml", await cluster.kubectl(["get", KINDS, "-A", "--show-managed-fields", "-o", "yaml"]));
 });
 
 test("the dry run finds each leak that Kubernetes has left, and holds each near miss", () => {
@@ -66,6 +66,7 @@ describe("--from", () => {
       dumped.delete(id(object));
     }
     expect([...dumped.values()].map(({ kind }) => kind).sort()).toEqual([
+      "Namespace",
       "PersistentVolumeClaim",
       "PersistentVolumeClaim",
       ...Array(5).fill("Pod"),
