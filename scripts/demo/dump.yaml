@@ -5,11 +5,25 @@ items:
   - apiVersion: v1
     kind: Namespace
     metadata:
+      name: default
+      uid: 40d16290-5839-4932-bec6-f05f096788fe
+      resourceVersion: "8"
+      creationTimestamp: 2026-12-30T08:46:01Z
+      labels:
+        kubernetes.io/metadata.name: default
+    spec:
+      finalizers:
+        - kubernetes
+    status:
+      phase: Active
+  - apiVersion: v1
+    kind: Namespace
+    metadata:
       name: legacy
-      uid: 1f09fc52-50fa-4e74-b9eb-6692b5abacae
+      uid: c5da6d9a-89c9-41fa-bf6f-1bc03043ff4d
       resourceVersion: "300"
-      creationTimestamp: 2026-12-30T08:35:57Z
-      deletionTimestamp: 2026-12-30T08:35:57Z
+      creationTimestamp: 2026-12-30T08:46:07Z
+      deletionTimestamp: 2026-12-30T08:46:07Z
       labels:
         demo/uninstalled: "true"
         kubernetes.io/metadata.name: legacy
@@ -21,27 +35,27 @@ items:
       conditions:
         - type: NamespaceDeletionDiscoveryFailure
           status: "False"
-          lastTransitionTime: 2026-12-30T08:36:03Z
+          lastTransitionTime: 2026-12-30T08:46:13Z
           reason: ResourcesDiscovered
           message: All resources successfully discovered
         - type: NamespaceDeletionGroupVersionParsingFailure
           status: "False"
-          lastTransitionTime: 2026-12-30T08:36:03Z
+          lastTransitionTime: 2026-12-30T08:46:13Z
           reason: ParsedGroupVersions
           message: All legacy kube types successfully parsed
         - type: NamespaceDeletionContentFailure
           status: "False"
-          lastTransitionTime: 2026-12-30T08:36:03Z
+          lastTransitionTime: 2026-12-30T08:46:13Z
           reason: ContentDeleted
           message: All content successfully deleted, may be waiting on finalization
         - type: NamespaceContentRemaining
           status: "True"
-          lastTransitionTime: 2026-12-30T08:36:03Z
+          lastTransitionTime: 2026-12-30T08:46:13Z
           reason: SomeResourcesRemain
           message: "Some resources are remaining: configmaps. has 1 resource instances"
         - type: NamespaceFinalizersRemaining
           status: "True"
-          lastTransitionTime: 2026-12-30T08:36:03Z
+          lastTransitionTime: 2026-12-30T08:46:13Z
           reason: SomeFinalizersRemain
           message: "Some content in the namespace has finalizers remaining:
             backup.example.com/cleanup in 1 resource instances"
@@ -49,9 +63,9 @@ items:
     kind: Namespace
     metadata:
       name: shop
-      uid: 6a4231a7-261b-40a7-b852-274bf7ce8308
+      uid: fbb9a641-6d90-4abe-916b-e1542ae640f5
       resourceVersion: "220"
-      creationTimestamp: 2026-12-30T08:35:54Z
+      creationTimestamp: 2026-12-30T08:46:04Z
       labels:
         kubernetes.io/metadata.name: shop
     spec:
@@ -63,9 +77,9 @@ items:
     kind: Namespace
     metadata:
       name: staging
-      uid: 5c236ecc-61a8-455d-ac35-995f8eb86546
-      resourceVersion: "221"
-      creationTimestamp: 2026-12-30T08:35:54Z
+      uid: d00feed7-25c5-4b75-b57c-744124b622a9
+      resourceVersion: "223"
+      creationTimestamp: 2026-12-30T08:46:04Z
       labels:
         kubernetes.io/metadata.name: staging
     spec:
@@ -78,10 +92,10 @@ items:
     metadata:
       name: web
       namespace: shop
-      uid: 14657f4b-9651-4beb-8cdc-c8462f6648fe
+      uid: 6034669a-1be0-438c-ab09-922d76dfae28
       resourceVersion: "243"
       generation: 1
-      creationTimestamp: 2026-12-30T08:35:54Z
+      creationTimestamp: 2026-12-30T08:46:04Z
       annotations:
         deployment.kubernetes.io/revision: "1"
     spec:
@@ -121,14 +135,14 @@ items:
       conditions:
         - type: Available
           status: "False"
-          lastUpdateTime: 2026-12-30T08:35:54Z
-          lastTransitionTime: 2026-12-30T08:35:54Z
+          lastUpdateTime: 2026-12-30T08:46:04Z
+          lastTransitionTime: 2026-12-30T08:46:04Z
           reason: MinimumReplicasUnavailable
           message: Deployment does not have minimum availability.
         - type: Progressing
           status: "True"
-          lastUpdateTime: 2026-12-30T08:35:55Z
-          lastTransitionTime: 2026-12-30T08:35:54Z
+          lastUpdateTime: 2026-12-30T08:46:05Z
+          lastTransitionTime: 2026-12-30T08:46:04Z
           reason: ReplicaSetUpdated
           message: ReplicaSet "web-5fd5cd74c4" is progressing.
   - apiVersion: apps/v1
@@ -136,10 +150,10 @@ items:
     metadata:
       name: cache
       namespace: shop
-      uid: 199b62d1-4e0b-459a-9e27-c1f6f8f23cc0
-      resourceVersion: "241"
+      uid: 406baa0b-ec22-4938-8ea5-bbe358dc3617
+      resourceVersion: "242"
       generation: 1
-      creationTimestamp: 2026-12-30T08:35:54Z
+      creationTimestamp: 2026-12-30T08:46:04Z
     spec:
       replicas: 1
       selector:
@@ -184,20 +198,20 @@ items:
   - apiVersion: example.com/v1
     kind: Preview
     metadata:
-      creationTimestamp: 2026-12-30T08:35:56Z
+      creationTimestamp: 2026-12-30T08:46:06Z
       generation: 1
       name: pr-42
       namespace: staging
       resourceVersion: "244"
-      uid: 3e13959d-6013-49d8-951c-b1a954343b56
+      uid: be2beca1-2212-4e34-8c83-a2ee93f7643b
   - apiVersion: v1
     kind: Secret
     metadata:
       name: old-tls
       namespace: staging
-      uid: 3340b460-4dcc-4a8b-8f4c-30e40054a9db
-      resourceVersion: "276"
-      creationTimestamp: 2026-12-30T08:35:57Z
+      uid: 544e5a71-d52c-46a8-b489-9bb1f14c1bbd
+      resourceVersion: "278"
+      creationTimestamp: 2026-12-30T08:46:07Z
       annotations:
         reflector.v1.k8s.emberstack.com/auto-reflects: "True"
         reflector.v1.k8s.emberstack.com/reflects: shop/old-tls
@@ -207,9 +221,9 @@ items:
     metadata:
       name: pr-37-db
       namespace: staging
-      uid: e1a8aea2-c02d-4be1-b1eb-7a2897f03863
-      resourceVersion: "288"
-      creationTimestamp: 2026-12-30T08:35:57Z
+      uid: 430a59f9-e7ca-49d2-8877-d18a7702aa63
+      resourceVersion: "286"
+      creationTimestamp: 2026-12-30T08:46:07Z
       labels:
         example.com/preview: pr-37
         kgc/keep: "true"
@@ -219,9 +233,9 @@ items:
     metadata:
       name: pr-41-db
       namespace: staging
-      uid: 8d80157e-46b9-41b6-87c6-22a23f905b1c
-      resourceVersion: "273"
-      creationTimestamp: 2026-12-30T08:35:57Z
+      uid: 167a54bf-9c81-4895-899a-0c39fe2b88a3
+      resourceVersion: "269"
+      creationTimestamp: 2026-12-30T08:46:07Z
       labels:
         example.com/preview: pr-41
     type: Opaque
@@ -230,9 +244,9 @@ items:
     metadata:
       name: pr-42-db
       namespace: staging
-      uid: d9519565-b84c-4ac0-a014-949a89d0c744
+      uid: f83baab4-3c24-4b1d-a51a-2162ce386bc4
       resourceVersion: "245"
-      creationTimestamp: 2026-12-30T08:35:56Z
+      creationTimestamp: 2026-12-30T08:46:06Z
       labels:
         example.com/preview: pr-42
     type: Opaque
@@ -240,9 +254,9 @@ items:
     kind: PersistentVolume
     metadata:
       name: pv-0
-      uid: fc943e85-8689-4803-b9fc-a6da9b08f29e
-      resourceVersion: "258"
-      creationTimestamp: 2026-12-30T08:35:56Z
+      uid: 755ef72a-d130-42ef-bb76-790dfa6c8496
+      resourceVersion: "262"
+      creationTimestamp: 2026-12-30T08:46:06Z
       finalizers:
         - kubernetes.io/pv-protection
     spec:
@@ -257,21 +271,21 @@ items:
         kind: PersistentVolumeClaim
         namespace: shop
         name: data-db-0
-        uid: fcd8bc46-713c-46e4-a6e7-7abdcaf3be26
+        uid: d90e69ef-a29e-4327-b217-ede3eeea7f66
         apiVersion: v1
-        resourceVersion: "252"
+        resourceVersion: "253"
       persistentVolumeReclaimPolicy: Retain
       volumeMode: Filesystem
     status:
       phase: Bound
-      lastPhaseTransitionTime: 2026-12-30T08:35:57Z
+      lastPhaseTransitionTime: 2026-12-30T08:46:07Z
   - apiVersion: v1
     kind: PersistentVolume
     metadata:
       name: pv-1
-      uid: 870f5237-eedd-4d5b-ab3f-effd24791d00
-      resourceVersion: "275"
-      creationTimestamp: 2026-12-30T08:35:56Z
+      uid: 87b9af1b-a717-40b9-b9a5-d27620ae4cbd
+      resourceVersion: "282"
+      creationTimestamp: 2026-12-30T08:46:06Z
       finalizers:
         - kubernetes.io/pv-protection
     spec:
@@ -286,22 +300,22 @@ items:
         kind: PersistentVolumeClaim
         namespace: shop
         name: data-db-1
-        uid: ae3efc92-1c67-426f-a3e6-a6c686e87f1f
+        uid: 1ea20448-d6a2-40bd-ae77-70f5b6c36377
         apiVersion: v1
-        resourceVersion: "260"
+        resourceVersion: "261"
       persistentVolumeReclaimPolicy: Retain
       volumeMode: Filesystem
     status:
       phase: Bound
-      lastPhaseTransitionTime: 2026-12-30T08:35:57Z
+      lastPhaseTransitionTime: 2026-12-30T08:46:07Z
   - apiVersion: admissionregistration.k8s.io/v1
     kind: ValidatingWebhookConfiguration
     metadata:
       name: ingress
-      uid: 5ee2982e-e3cd-4765-ae5b-421887b03a0d
-      resourceVersion: "253"
+      uid: 4bc4971b-26c4-404d-a308-914d3d2abd3b
+      resourceVersion: "252"
       generation: 1
-      creationTimestamp: 2026-12-30T08:35:57Z
+      creationTimestamp: 2026-12-30T08:46:07Z
     webhooks:
       - name: validate.ingress.example.com
         clientConfig:
@@ -332,10 +346,10 @@ items:
     metadata:
       name: backups
       namespace: legacy
-      uid: ae988ede-91bb-4bf7-aedc-904e8aca6d63
-      resourceVersion: "297"
-      creationTimestamp: 2026-12-30T08:35:57Z
-      deletionTimestamp: 2026-12-30T08:36:02Z
+      uid: 477af4c0-d36a-4bac-bca1-387719d3179a
+      resourceVersion: "298"
+      creationTimestamp: 2026-12-30T08:46:07Z
+      deletionTimestamp: 2026-12-30T08:46:13Z
       deletionGracePeriodSeconds: 0
       finalizers:
         - backup.example.com/cleanup
@@ -344,9 +358,9 @@ items:
     metadata:
       name: search-config
       namespace: shop
-      uid: e98c63cc-5b75-4657-a7d6-c46879047590
+      uid: 5981d57e-2656-4b1e-b560-55ffc287f0dc
       resourceVersion: "280"
-      creationTimestamp: 2026-12-30T08:35:57Z
+      creationTimestamp: 2026-12-30T08:46:07Z
       labels:
         app.kubernetes.io/managed-by: Helm
       annotations:
@@ -357,41 +371,41 @@ items:
     metadata:
       name: web-config
       namespace: shop
-      uid: a310344a-86fb-4cb7-887c-c13749d27901
-      resourceVersion: "284"
-      creationTimestamp: 2026-12-30T08:35:57Z
+      uid: 5545abbf-ea3f-4268-8368-d8a5112f9dd8
+      resourceVersion: "281"
+      creationTimestamp: 2026-12-30T08:46:07Z
       ownerReferences:
         - apiVersion: apps/v1beta1
           kind: Deployment
           name: web
-          uid: 14657f4b-9651-4beb-8cdc-c8462f6648fe
+          uid: 6034669a-1be0-438c-ab09-922d76dfae28
   - apiVersion: v1
     kind: ConfigMap
     metadata:
       name: web-config
       namespace: staging
-      uid: d1b77376-cb45-4042-8763-624a9af2a2ac
-      resourceVersion: "285"
-      creationTimestamp: 2026-12-30T08:35:57Z
+      uid: 1757f7e0-d0f1-43a5-bea9-89524f74eaef
+      resourceVersion: "283"
+      creationTimestamp: 2026-12-30T08:46:07Z
       ownerReferences:
         - apiVersion: apps/v1beta1
           kind: Deployment
           name: web
-          uid: 14657f4b-9651-4beb-8cdc-c8462f6648fe
+          uid: 6034669a-1be0-438c-ab09-922d76dfae28
   - apiVersion: apps/v1
     kind: ReplicaSet
     metadata:
       name: cart-5d8f7c
       namespace: shop
-      uid: 220c7952-de6f-49d9-8974-ab9d5dc62e76
-      resourceVersion: "286"
+      uid: 0de186bd-3b76-4805-ba79-89a5ee9a2be8
+      resourceVersion: "287"
       generation: 1
-      creationTimestamp: 2026-12-30T08:35:57Z
+      creationTimestamp: 2026-12-30T08:46:07Z
       ownerReferences:
         - apiVersion: rollouts.example.com/v1
           kind: Rollout
           name: cart
-          uid: 39112357-54a7-48cc-81e2-8473d75f9faf
+          uid: d04af448-2469-408c-bedb-c10a9038749c
           controller: true
     spec:
       replicas: 2
@@ -424,10 +438,10 @@ items:
     metadata:
       name: web-5fd5cd74c4
       namespace: shop
-      uid: 44dbe41f-913b-428b-bc97-9aefd7da1480
-      resourceVersion: "242"
+      uid: 5fbfedd1-ba78-4b86-bb77-50f18ec1ddba
+      resourceVersion: "238"
       generation: 1
-      creationTimestamp: 2026-12-30T08:35:54Z
+      creationTimestamp: 2026-12-30T08:46:04Z
       labels:
         app: web
         pod-template-hash: 5fd5cd74c4
@@ -439,7 +453,7 @@ items:
         - apiVersion: apps/v1
           kind: Deployment
           name: web
-          uid: 14657f4b-9651-4beb-8cdc-c8462f6648fe
+          uid: 6034669a-1be0-438c-ab09-922d76dfae28
           controller: true
           blockOwnerDeletion: true
     spec:
@@ -476,10 +490,10 @@ items:
       name: cache-0
       generateName: cache-
       namespace: shop
-      uid: 2280bbcb-0043-442b-bc57-1e32718e5022
-      resourceVersion: "235"
+      uid: 3348bf8f-745a-4f2c-a9d6-768261bf29ab
+      resourceVersion: "236"
       generation: 1
-      creationTimestamp: 2026-12-30T08:35:55Z
+      creationTimestamp: 2026-12-30T08:46:04Z
       labels:
         app: cache
         apps.kubernetes.io/pod-index: "0"
@@ -489,7 +503,7 @@ items:
         - apiVersion: apps/v1
           kind: StatefulSet
           name: cache
-          uid: 199b62d1-4e0b-459a-9e27-c1f6f8f23cc0
+          uid: 406baa0b-ec22-4938-8ea5-bbe358dc3617
           controller: true
           blockOwnerDeletion: true
     spec:
@@ -524,20 +538,20 @@ items:
   - apiVersion: v1
     kind: Pod
     metadata:
-      name: cart-5d8f7c-pbj62
+      name: cart-5d8f7c-jnhxj
       generateName: cart-5d8f7c-
       namespace: shop
-      uid: 42474581-1599-40b1-aa5d-5fd42c6c2458
-      resourceVersion: "277"
+      uid: d450b7f7-74a2-47e6-aff3-ff292a5ec72d
+      resourceVersion: "270"
       generation: 1
-      creationTimestamp: 2026-12-30T08:35:57Z
+      creationTimestamp: 2026-12-30T08:46:07Z
       labels:
         app: cart
       ownerReferences:
         - apiVersion: apps/v1
           kind: ReplicaSet
           name: cart-5d8f7c
-          uid: 220c7952-de6f-49d9-8974-ab9d5dc62e76
+          uid: 0de186bd-3b76-4805-ba79-89a5ee9a2be8
           controller: true
           blockOwnerDeletion: true
     spec:
@@ -571,20 +585,20 @@ items:
   - apiVersion: v1
     kind: Pod
     metadata:
-      name: cart-5d8f7c-sfcgf
+      name: cart-5d8f7c-llbfm
       generateName: cart-5d8f7c-
       namespace: shop
-      uid: d012f42b-4e31-4df7-9d72-d89a328a6664
+      uid: 60bdda3a-bb24-4f50-b3db-e1bca42e0405
       resourceVersion: "274"
       generation: 1
-      creationTimestamp: 2026-12-30T08:35:57Z
+      creationTimestamp: 2026-12-30T08:46:07Z
       labels:
         app: cart
       ownerReferences:
         - apiVersion: apps/v1
           kind: ReplicaSet
           name: cart-5d8f7c
-          uid: 220c7952-de6f-49d9-8974-ab9d5dc62e76
+          uid: 0de186bd-3b76-4805-ba79-89a5ee9a2be8
           controller: true
           blockOwnerDeletion: true
     spec:
@@ -618,13 +632,13 @@ items:
   - apiVersion: v1
     kind: Pod
     metadata:
-      name: web-5fd5cd74c4-5thj5
+      name: web-5fd5cd74c4-cdckd
       generateName: web-5fd5cd74c4-
       namespace: shop
-      uid: f74985d8-f531-464f-9ec7-468bc095d481
-      resourceVersion: "233"
+      uid: 21158a27-9cdf-4d22-8abc-6df70f57a7cf
+      resourceVersion: "231"
       generation: 1
-      creationTimestamp: 2026-12-30T08:35:54Z
+      creationTimestamp: 2026-12-30T08:46:04Z
       labels:
         app: web
         pod-template-hash: 5fd5cd74c4
@@ -632,7 +646,7 @@ items:
         - apiVersion: apps/v1
           kind: ReplicaSet
           name: web-5fd5cd74c4
-          uid: 44dbe41f-913b-428b-bc97-9aefd7da1480
+          uid: 5fbfedd1-ba78-4b86-bb77-50f18ec1ddba
           controller: true
           blockOwnerDeletion: true
     spec:
@@ -666,13 +680,13 @@ items:
   - apiVersion: v1
     kind: Pod
     metadata:
-      name: web-5fd5cd74c4-jxxsp
+      name: web-5fd5cd74c4-w6qv9
       generateName: web-5fd5cd74c4-
       namespace: shop
-      uid: d2b2d0f0-0571-454c-b09a-499731ede884
-      resourceVersion: "231"
+      uid: 9519ebbb-4c2d-4a8d-bcd6-1fa3a19d32ea
+      resourceVersion: "228"
       generation: 1
-      creationTimestamp: 2026-12-30T08:35:54Z
+      creationTimestamp: 2026-12-30T08:46:04Z
       labels:
         app: web
         pod-template-hash: 5fd5cd74c4
@@ -680,7 +694,7 @@ items:
         - apiVersion: apps/v1
           kind: ReplicaSet
           name: web-5fd5cd74c4
-          uid: 44dbe41f-913b-428b-bc97-9aefd7da1480
+          uid: 5fbfedd1-ba78-4b86-bb77-50f18ec1ddba
           controller: true
           blockOwnerDeletion: true
     spec:
@@ -716,9 +730,9 @@ items:
     metadata:
       name: data-db-0
       namespace: shop
-      uid: fcd8bc46-713c-46e4-a6e7-7abdcaf3be26
-      resourceVersion: "267"
-      creationTimestamp: 2026-12-30T08:35:57Z
+      uid: d90e69ef-a29e-4327-b217-ede3eeea7f66
+      resourceVersion: "272"
+      creationTimestamp: 2026-12-30T08:46:07Z
       labels:
         app: db
       annotations:
@@ -730,7 +744,7 @@ items:
         - manager: kube-controller-manager
           operation: Update
           apiVersion: v1
-          time: 2026-12-30T08:35:57Z
+          time: 2026-12-30T08:46:07Z
           fieldsType: FieldsV1
           fieldsV1:
             f:metadata:
@@ -752,7 +766,7 @@ items:
         - manager: kube-controller-manager
           operation: Update
           apiVersion: v1
-          time: 2026-12-30T08:35:57Z
+          time: 2026-12-30T08:46:07Z
           fieldsType: FieldsV1
           fieldsV1:
             f:status:
@@ -781,9 +795,9 @@ items:
     metadata:
       name: data-db-1
       namespace: shop
-      uid: ae3efc92-1c67-426f-a3e6-a6c686e87f1f
-      resourceVersion: "282"
-      creationTimestamp: 2026-12-30T08:35:57Z
+      uid: 1ea20448-d6a2-40bd-ae77-70f5b6c36377
+      resourceVersion: "288"
+      creationTimestamp: 2026-12-30T08:46:07Z
       labels:
         app: db
       annotations:
@@ -795,7 +809,7 @@ items:
         - manager: kube-controller-manager
           operation: Update
           apiVersion: v1
-          time: 2026-12-30T08:35:57Z
+          time: 2026-12-30T08:46:07Z
           fieldsType: FieldsV1
           fieldsV1:
             f:metadata:
@@ -817,7 +831,7 @@ items:
         - manager: kube-controller-manager
           operation: Update
           apiVersion: v1
-          time: 2026-12-30T08:35:57Z
+          time: 2026-12-30T08:46:07Z
           fieldsType: FieldsV1
           fieldsV1:
             f:status:
@@ -846,9 +860,9 @@ items:
     metadata:
       name: kubernetes
       namespace: default
-      uid: 39a5e108-9fff-44d5-b993-f04ecaeca864
+      uid: 7886ecc5-edf6-47e4-a3e5-c9e0621f6005
       resourceVersion: "197"
-      creationTimestamp: 2026-12-30T08:35:52Z
+      creationTimestamp: 2026-12-30T08:46:02Z
       labels:
         component: apiserver
         provider: kubernetes
@@ -857,7 +871,7 @@ items:
         - name: https
           protocol: TCP
           port: 443
-          targetPort: 38905
+          targetPort: 45183
       clusterIP: 127.77.0.1
       clusterIPs:
         - 127.77.0.1

@@ -14,10 +14,8 @@ export function stuckTitle({ stuck }: Report): string {
   return `Stuck in deletion: ${counted(stuck.length, "object")}`;
 }
 
-/** The message, and the finalizers that it doesn't name. */
-export function stuckCause({ message, finalizers }: StuckReport): string {
-  const unsaid = finalizers.filter((finalizer) => !message.includes(finalizer));
-  return terse(message) + (unsaid.length > 0 ? ` (finalizers: ${unsaid.join(", ")})` : "");
+export function stuckCause({ message }: StuckReport): string {
+  return terse(message);
 }
 
 /** Namespaces first, since a stuck one takes no new objects. Then the causes that hold the most. */
