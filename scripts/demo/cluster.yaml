@@ -79,7 +79,8 @@
       sideEffects: None
       failurePolicy: Fail
       clientConfig: { service: { namespace: shop, name: ingress-hook } }
-      rules: [{ apiGroups: [networking.k8s.io], apiVersions: [v1], resources: [ingresses], operations: [CREATE] }]
+      rules:
+        [{ apiGroups: [networking.k8s.io], apiVersions: [v1], resources: [ingresses], operations: [CREATE] }]
 
 # A Namespace that can't go, since the operator that would remove this finalizer went first.
 

@@ -8,7 +8,12 @@ import { DUMP_FILE, scene, stage } from "./scene.ts";
 
 const HEADER = "# Generated from cluster.yaml by: npm run script -- scripts/demo/save-dump.ts\n";
 const NAMESPACES = scene().flatMap(({ kind, metadata }) => (kind === "Namespace" ? metadata.name : []));
-const KINDS = new Map([...scene().map(({ kind, apiVersion }) => [kind, apiVersion] as const), ["Pod", "v1"], ["PersistentVolumeClaim", "v1"], ["Service", "v1"]]);
+const KINDS = new Map([
+  ...scene().map(({ kind, apiVersion }) => [kind, apiVersion] as const),
+  ["Pod", "v1"],
+  ["PersistentVolumeClaim", "v1"],
+  ["Service", "v1"],
+]);
 
 /** Every Namespace gets a copy of the throwaway CA. The API server's own Service shows that Services were dumped. */
 const belongs = ({ kind, metadata }: KubeObject): boolean =>
@@ -28,10 +33,7 @@ const cluster = await startControlPlane({ controllerManager: true });
 try {
   await stage(cluster);
   const lists = await Promise.all([...KINDS].map(([kind, apiVersion]) => cluster.list(apiVersion, kind)));
-  const items = lists
-    .flat()
-    .filter(belongs)
-    .map(trimmed);
+  const items = lists.flat().filter(belongs).map(trimmed);
   const text = HEADER + stringify({ apiVersion: "v1", kind: "List", items });
   await writeFile(DUMP_FILE, await format(text, { ...(await resolveConfig(DUMP_FILE)), parser: "yaml" }));
   console.log(`Wrote ${items.length} objects to ${DUMP_FILE}`);

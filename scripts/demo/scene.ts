@@ -62,7 +62,10 @@ export async function settleVolumes(cluster: ControlPlane): Promise<void> {
 
 async function settleDeletions(cluster: ControlPlane): Promise<void> {
   await waitFor("the database's Pods to go", async () => {
-    const made = [...(await cluster.list("v1", "Pod")), ...(await cluster.list("apps/v1", "ControllerRevision"))];
+    const made = [
+      ...(await cluster.list("v1", "Pod")),
+      ...(await cluster.list("apps/v1", "ControllerRevision")),
+    ];
     return made.every(({ metadata }) => metadata.labels?.app !== "db");
   });
   await waitFor("the Namespace to be stuck", async () => {

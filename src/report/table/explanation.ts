@@ -54,7 +54,8 @@ function printProblem(screen: Screen, { finding, stuck, source }: Explanation): 
   if (stuck === undefined) return;
   screen.heading(`Stuck in deletion since ${stuck.since}`, "warning");
   screen.text(stuckCause(stuck), { indent: 2 });
-  if (stuck.finalizers.length > 0) screen.text(`finalizers: ${stuck.finalizers.join(", ")}`, { indent: 2, ink: "faint" });
+  if (stuck.finalizers.length > 0)
+    screen.text(`finalizers: ${stuck.finalizers.join(", ")}`, { indent: 2, ink: "faint" });
 }
 
 function printOwners(screen: Screen, { owners, source }: Explanation): void {

@@ -6,7 +6,8 @@ import { kgc, tempFile, useCluster } from "../../support/index.ts";
 
 const cluster = useCluster({ controllerManager: true });
 const config = readFileSync(CONFIG_FILE, "utf8");
-const KINDS = "namespaces,deployments,statefulsets,replicasets,pods,services,configmaps,secrets,pvc,pv,previews,validatingwebhookconfigurations";
+const KINDS =
+  "namespaces,deployments,statefulsets,replicasets,pods,services,configmaps,secrets,pvc,pv,previews,validatingwebhookconfigurations";
 /** The uninstalled Namespace is stuck, and so is still there. */
 const remaining = () => scene().filter((object) => !isUninstalled(object) || object.kind === "Namespace");
 
@@ -21,7 +22,10 @@ let dumpFile;
 beforeAll(async () => {
   await stage(cluster);
   live = await json("sweep --dry-run");
-  dumpFile = tempFile("dump.yaml", await cluster.kubectl(["get", KINDS, "-A", "--show-managed-fields", "-o", "yaml"]));
+  dumpFile = tempFile(
+    "dump.yaml",
+    await cluster.kubectl(["get", KINDS, "-A", "--show-managed-fields", "-o", "yaml"]),
+  );
 });
 
 test("the dry run finds each leak that Kubernetes has left, and holds each near miss", () => {

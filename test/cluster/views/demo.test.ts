@@ -9,7 +9,11 @@ import { runDemo } from "../../unit/demo/run.ts";
 const folders = (TMPDIR) => readdirSync(TMPDIR).filter((name) => name.startsWith("kgc-cluster-"));
 
 /** Without ages, and without the line breaks of a terminal. */
-const timeless = (text) => text.replace(/\b\d+[sm]\b/g, "AGE").replace(/\s+/g, " ").trim();
+const timeless = (text) =>
+  text
+    .replace(/\b\d+[sm]\b/g, "AGE")
+    .replace(/\s+/g, " ")
+    .trim();
 
 test("the demo looks, sweeps, finds nothing more and cleans up, blind to the user's own set-up", async () => {
   const TMPDIR = tempDir();
