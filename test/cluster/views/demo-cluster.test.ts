@@ -7,7 +7,7 @@ import { kgc, tempFile, useCluster } from "../../support/index.ts";
 const cluster = useCluster({ controllerManager: true });
 const config = readFileSync(CONFIG_FILE, "utf8");
 const KINDS =
-  "namespaces,deployments,statefulsets,replicasets,pods,services,configmaps,secrets,pvc,pv,previews,validatingwebhookconfigurations";
+  "namespaces,deployments,statefulsets,controllerrevisions,replicasets,pods,services,configmaps,secrets,pvc,pv,previews,validatingwebhookconfigurations";
 /** The uninstalled Namespace is stuck, and so is still there. */
 const remaining = () => scene().filter((object) => !isUninstalled(object) || object.kind === "Namespace");
 
