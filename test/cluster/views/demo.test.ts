@@ -24,7 +24,7 @@ test("the demo looks, sweeps, finds nothing more and cleans up, blind to the use
   expect(stdout.replace(/\n# /g, " ")).toContain("garbage collector is running");
   expect(dryRun).toMatch(/^kgc sweep --dry-run /);
   expect(dryRun.match(/^ {2}\S.*(?= \(rule )/gm).slice(0, 2)).toEqual([
-    "  Webhooks whose Service is gone: 1",
+    "  Webhooks whose Services are all gone: 1",
     "  Claims of a deleted StatefulSet: 2, 200 GiB",
   ]);
   const readme = readFileSync(new URL("../../../README.md", import.meta.url), "utf8");
