@@ -45,7 +45,8 @@ describe("an orphan whose grandchild hangs from an owner that can't be listed", 
   });
 
   test("is held by the keepIf of the user's rule, and not by that of a preset that came by an upgrade", async () => {
-    const { cluster, orphan, middle, options } = setUp();
+    const { cluster, orphan, middle, options: unlisted } = setUp();
+    const options = { ...unlisted, ungettable: [WIDGET] };
     cluster.add(SECRET, "db", { labels: { set: "db" }, ...ownedBy(middle) });
     const rule = bySet({ keepIf: "true" });
     expect((await run(cluster, { ...options, rules: [rule] })).fate(orphan)).toBe(
