@@ -20,10 +20,13 @@ export const kept: Guard = ({ object, groups, surroundings }) => {
 };
 
 export const keptByRule: Guard = ({ groups }) => {
-  const id = groups.find(({ keepIf }) => keepIf?.state === "holds")?.status.id;
-  return id === undefined
-    ? undefined
-    : { reason: "keep-if", message: `the keepIf of the rule ${id} is true` };
+  const group = groups.find(({ keepIf }) => keepIf?.state === "holds");
+  return (
+    group && {
+      reason: "keep-if",
+      message: group.keepIf?.why ?? `the keepIf of the rule ${group.status.id} is true`,
+    }
+  );
 };
 
 export const terminating: Guard = ({ object }) =>

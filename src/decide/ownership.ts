@@ -6,7 +6,9 @@ import { standsAlone } from "../rules/rule.ts";
 import type { RuleSet, RuleStatus } from "../rules/rule-set.ts";
 
 /** `failed`: the expression, or a lookup of the rule's, gave no answer. */
-export type KeepIf = { readonly state: "holds" } | { readonly state: "failed"; readonly why: string };
+export type KeepIf =
+  | { readonly state: "holds"; readonly why?: string | undefined }
+  | { readonly state: "failed"; readonly why: string };
 
 /** What one rule says of one of its dependents. */
 export interface RuleOwners {

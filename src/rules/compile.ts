@@ -27,7 +27,17 @@ export function compileRule(source: RuleSource, place: Place, origin: Rule["orig
   const looking = new CompileScope(["object", "resource"], [], objectType);
 
   const where = selecting.condition(atDependents.at("where"), dependents.where);
-  const keepIf = keeping.condition(place.at("keepIf"), source.keepIf);
+  const clauses = Array.isArray(source.keepIf) ? source.keepIf : [];
+  const keepReasons = clauses.map(({ cel, because }, index) => ({
+    condition: keeping.condition(place.at("keepIf", index, "cel"), cel),
+    because,
+  }));
+  // A clause may end in a comment.
+  const anyClause = clauses.map(({ cel }) => `(${cel}\n)`).join(" || ");
+  const keepIf = keeping.condition(
+    place.at("keepIf"),
+    Array.isArray(source.keepIf) ? anyClause : source.keepIf,
+  );
   const linking = new Shape().include(selecting.reads);
   const owners = listOf(source.owner).map((owner, index) =>
     compileOwner(owner, place.at("owner", ...(Array.isArray(source.owner) ? [index] : [])), {
@@ -62,6 +72,7 @@ export function compileRule(source: RuleSource, place: Place, origin: Rule["orig
       compileLookup(entry, place.at("lookups", entry[0]), { scope: looking, linking, all }),
     ),
     keepIf,
+    keepReasons,
     after: listOf(source.after),
     finalizer: source.finalizer ?? false,
     minAgeMs: place.optional("minAge", source.minAge, (text) => parseDuration(String(text))),

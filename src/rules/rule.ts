@@ -77,6 +77,8 @@ export interface Rule {
   readonly generations: RuleSource["generations"];
   readonly lookups: readonly LookupSpec[];
   readonly keepIf: Expression | undefined;
+  /** Where `keepIf` is a list: its parts. */
+  readonly keepReasons: readonly { readonly condition: Expression | undefined; readonly because: string }[];
   readonly after: readonly string[];
   readonly finalizer: boolean;
   readonly minAgeMs: number | undefined;

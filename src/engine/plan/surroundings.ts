@@ -27,9 +27,6 @@ const NOTHING_ALONG = {
   unseenVolumes: [],
 };
 
-/** `hidden`: it is in the cascade only if an owner that can't be read is. */
-type Membership = "known" | "hidden";
-
 const isStorage = ({ kind }: ScannedObject): boolean => isStorageKind(kind);
 
 /** Gathers what the guards need to know around an orphan: its Namespace, all that would go with it, and who wants those. */
@@ -64,7 +61,7 @@ export class SurroundingsReader {
     };
     const along = await readAlong(root, reads, this.#inventory);
     const cascade = along.members;
-    const members = await this.#members(cascade, "known", along, verifier);
+    const members = await this.#members(cascade, along, verifier);
     const keepers = [...along.users];
     const contents = mereContents(root, cascade, graph);
     for (const [index, member] of members.entries()) {
@@ -149,7 +146,7 @@ export class SurroundingsReader {
     const along = await readAlong(object, reads, this.#inventory, isStorage);
     return {
       why,
-      members: await this.#members([object, ...along.members], "hidden", along, verifier),
+      members: await this.#members([object, ...along.members], along, verifier),
       usedStorage: along.users[0]?.of ?? along.unseenUsers.find(({ holds }) => holds)?.object,
       unseenStorage: along.unseenVolumes[0]?.object,
     };
@@ -172,7 +169,7 @@ export class SurroundingsReader {
     for (const object of objects) {
       const isKeptAttachment =
         object.attachedTo !== undefined &&
-        (object.kept || object.ruleInputs.some((input) => this.#mayKeep(input, "hidden")));
+        (object.kept || object.ruleInputs.some((input) => this.#mayKeep(input)));
       if (object.references.length === 0 && !isKeptAttachment) continue;
       if (!isOpen.has(object.namespace)) {
         const isMarked = (await this.namespaces.of(object)).some(({ state }) => state !== "open");
@@ -184,7 +181,7 @@ export class SurroundingsReader {
         graph.sharerOf(object) !== undefined ||
         isOpen.get(object.namespace) === false ||
         kindsOf(object).some(isProtectedKind) ||
-        object.ruleInputs.some((input) => this.#mayKeep(input, "hidden"));
+        object.ruleInputs.some((input) => this.#mayKeep(input));
       if (mayBeProtected) start.push(object);
     }
     await this.#chains.follow(start, verifier.round);
@@ -192,7 +189,6 @@ export class SurroundingsReader {
 
   async #members(
     objects: readonly ScannedObject[],
-    membership: Membership,
     { reclaimed }: Along,
     verifier: Verifier,
   ): Promise<Member[]> {
@@ -201,7 +197,7 @@ export class SurroundingsReader {
       members.push({
         object,
         namespaces: await this.namespaces.of(object),
-        keepIf: await this.#keepIf(object, membership, verifier),
+        keepIf: await this.#keepIf(object, verifier),
         sharer: this.#inventory.graph.sharerOf(object),
         isReclaimed: reclaimed.has(object.uid),
       });
@@ -209,12 +205,8 @@ export class SurroundingsReader {
     return members;
   }
 
-  async #keepIf(
-    object: ScannedObject,
-    membership: Membership,
-    verifier: Verifier,
-  ): Promise<Member["keepIf"]> {
-    for (const input of object.ruleInputs.filter((each) => this.#mayKeep(each, membership))) {
+  async #keepIf(object: ScannedObject, verifier: Verifier): Promise<Member["keepIf"]> {
+    for (const input of object.ruleInputs.filter((each) => this.#mayKeep(each))) {
       const readsOwner = verifier.ruleOf(input).rule.keepIf?.reads.reads("owner");
       const owners = await verifier.ownersOf(object, input, readsOwner);
       const keepIf = owners.length === 0 ? undefined : await verifier.keepIfOf(object, input, owners);
@@ -228,10 +220,9 @@ export class SurroundingsReader {
     return undefined;
   }
 
-  /** A preset that came by an upgrade must not make a blind spot hold more than it did. */
-  #mayKeep({ ruleId }: RuleInput, membership: Membership): boolean {
+  /** The `keepIf` of a preset that came by an upgrade holds no cascade that went before. */
+  #mayKeep({ ruleId }: RuleInput): boolean {
     const bound = this.#inventory.rules.get(ruleId);
-    if (membership === "hidden" && isLaterPreset(bound?.rule)) return false;
-    return bound?.rule.keepIf !== undefined && isBinding(bound);
+    return bound?.rule.keepIf !== undefined && isBinding(bound) && !isLaterPreset(bound.rule);
   }
 }

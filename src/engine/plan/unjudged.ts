@@ -41,8 +41,12 @@ export function isUnread({ id, verdict, rivals = [] }: Owner, { catalog }: Inven
 function isWorthOnlyANote(rule: RuleOwners, inventory: Inventory): boolean {
   const { status, owners, keepIf } = rule;
   const isUnknown = owners.length > 0 && stateOf(owners) === "unknown";
-  if (isLaterPreset(status.rule))
-    return status.action !== "delete" && (isUnknown || (keepIf?.state === "failed" && !isOwned(rule)));
+  if (isLaterPreset(status.rule)) {
+    // A claim whose StatefulSet is gone is worth showing, although its Helm release can't be read.
+    const isLead = isBinding(rule) && owners[0]?.verdict.state === "absent";
+    const isDoubted = isUnknown || (keepIf?.state === "failed" && !isOwned(rule));
+    return status.action !== "delete" && isDoubted && !isLead;
+  }
   return (
     isUnknown &&
     !isBinding(rule) &&

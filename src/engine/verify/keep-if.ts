@@ -1,6 +1,6 @@
 import type { KeepIf } from "../../decide/ownership.ts";
 import { describeOwner } from "../../model/owner.ts";
-import type { Variables } from "../../rules/cel/expression.ts";
+import type { Expression, Variables } from "../../rules/cel/expression.ts";
 import { attempt, RuleError } from "../../rules/rule-error.ts";
 import type { Rule } from "../../rules/rule.ts";
 import type { Inventory } from "../scan/inventory.ts";
@@ -17,10 +17,15 @@ export async function askKeepIf(
   if (keepIf === undefined) return undefined;
   const bodies = owners.flatMap(({ live }) => live.flatMap(({ body }) => (body === undefined ? [] : [body])));
   const now = new Date(inventory.job.source.clock.now());
-  const results = (bodies.length > 0 ? bodies : [null]).map((owner) =>
-    attempt(() => keepIf.evaluate({ ...variables, owner, now })),
-  );
-  if (results.includes(true)) return { state: "holds" };
+  const resultsOf = (condition: Expression | undefined): unknown[] =>
+    (bodies.length > 0 ? bodies : [null]).map((owner) =>
+      attempt(() => condition?.evaluate({ ...variables, owner, now })),
+    );
+  const results = resultsOf(keepIf);
+  if (results.includes(true)) {
+    const clause = rule.keepReasons.find(({ condition }) => resultsOf(condition).includes(true));
+    return { state: "holds", why: clause?.because };
+  }
   const failure = results.find((result) => result instanceof RuleError);
   if (failure !== undefined) return { state: "failed", why: `keepIf: ${failure.message}` };
   const slip = await inventory.slips.in(

@@ -109,7 +109,12 @@ export const ruleSchema = z.strictObject({
       "In place of an owner: names end in a dash and such a hash. It finds the unused beside a used one.",
     ),
   lookups: z.record(text, lookup).optional().describe("Named reads that CEL sees as lookups.NAME."),
-  keepIf: text.optional().describe("CEL. True protects the object."),
+  keepIf: z
+    .union([text, z.array(z.strictObject({ cel: text, because: text })).min(1)], {
+      error: "expected CEL, or a list of {cel: EXPRESSION, because: TEXT}",
+    })
+    .optional()
+    .describe("CEL. True protects the object. In a list, any that is true does, and the finding says why."),
   after: names.optional().describe("The same owner's dependents under these rules must be gone first."),
   finalizer: z.boolean().optional().describe("Hold owners with kgc/RULE until their items are reclaimed."),
   oneOwner: z.boolean().optional().describe("A dependent's owners are guesses at one, and count as one."),

@@ -19,7 +19,7 @@ const FIRST_RELEASE: ReadonlySet<string> = new Set([
   "sveltos.reports",
 ]);
 
-/** A preset's rule that an upgrade switched on. It makes no gap, and no unknown finding until it is enforced. */
+/** A preset's rule that an upgrade switched on. It makes no gap, and its doubts fail no pipeline that doesn't name it. */
 export function isLaterPreset(rule: Rule | undefined): boolean {
   return rule?.origin === "preset" && !FIRST_RELEASE.has(rule.id);
 }

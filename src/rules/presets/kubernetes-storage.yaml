@@ -6,10 +6,8 @@ rules:
       kinds: [PersistentVolumeClaim]
       hasOwnerReferences: false
       # A hand-made claim gains this manager too when it binds, but only for its volumeName.
-      # A set gives its claims its selector's labels, and an ephemeral claim seldom has any.
       where: &made-by-a-set >-
         object.metadata.name.matches('^.+-.+-[0-9]+$')
-        && size(object.metadata.?labels.orValue({})) > 0
         && object.metadata.?managedFields.orValue([]).exists(f,
         f.?manager.orValue('') in ['kube-controller-manager', 'k3s']
         && f.?fieldsV1[?'f:spec'][?'f:accessModes'].hasValue())
@@ -31,8 +29,8 @@ rules:
           status: deployed
           name:
             cel: >-
-              object.metadata.labels[?'app.kubernetes.io/instance']
-              .or(object.metadata.labels[?'release'])
+              object.metadata.?labels[?'app.kubernetes.io/instance']
+              .or(object.metadata.?labels[?'release'])
       - { <<: *release, kind: ConfigMap }
 
       # The Prometheus operator deletes a set to change it, and a shard's to scale down.
@@ -41,54 +39,71 @@ rules:
         ifKindRemoved: absent
         name:
           cel: >-
-            object.metadata.labels[?'app.kubernetes.io/managed-by'].orValue('') == 'prometheus-operator'
-            && object.metadata.labels[?'app.kubernetes.io/name'].orValue('') != 'prometheus-agent'
-            ? object.metadata.labels[?'operator.prometheus.io/name'].orValue(null) : null
+            object.metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'prometheus-operator'
+            && object.metadata.?labels[?'app.kubernetes.io/name'].orValue('') != 'prometheus-agent'
+            ? object.metadata.?labels[?'operator.prometheus.io/name'].orValue(null) : null
       - <<: *operated
         kind: PrometheusAgent.monitoring.coreos.com
         name:
           cel: >-
-            object.metadata.labels[?'app.kubernetes.io/managed-by'].orValue('') == 'prometheus-operator'
-            && object.metadata.labels[?'app.kubernetes.io/name'].orValue('') == 'prometheus-agent'
-            ? object.metadata.labels[?'operator.prometheus.io/name'].orValue(null) : null
+            object.metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'prometheus-operator'
+            && object.metadata.?labels[?'app.kubernetes.io/name'].orValue('') == 'prometheus-agent'
+            ? object.metadata.?labels[?'operator.prometheus.io/name'].orValue(null) : null
       - <<: *operated
         kind: Alertmanager.monitoring.coreos.com
         name:
           cel: >-
-            object.metadata.labels[?'app.kubernetes.io/managed-by'].orValue('') == 'prometheus-operator'
-            ? object.metadata.labels[?'alertmanager'].orValue(null) : null
+            object.metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'prometheus-operator'
+            ? object.metadata.?labels[?'alertmanager'].orValue(null) : null
       - <<: *operated
         kind: ThanosRuler.monitoring.coreos.com
         name:
           cel: >-
-            object.metadata.labels[?'app.kubernetes.io/managed-by'].orValue('') == 'prometheus-operator'
-            ? object.metadata.labels[?'thanos-ruler'].orValue(null) : null
+            object.metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'prometheus-operator'
+            ? object.metadata.?labels[?'thanos-ruler'].orValue(null) : null
     lookups:
-      secrets: &records
-        kind: Secret
-        selector: owner=helm
+      sets: &if-of-a-release
+        kind: StatefulSet.apps
         anyNamespace: true
-        where: "'app.kubernetes.io/instance' in object.metadata.labels || 'release' in object.metadata.labels"
-      configMaps: { <<: *records, kind: ConfigMap }
-    # These are reported, and never deleted:
-    # 1. The claim of another operator, which may only have stopped its database.
-    # 2. A claim that a manifest declares, as to resize it, or that is marked to outlive its release.
-    # 3. A claim whose release may have a record: one kept for a rollback, or in Flux's storage namespace.
-    keepIf: >-
-      !(object.metadata.labels[?'app.kubernetes.io/managed-by'].orValue('helm').lowerAscii()
-      in ['helm', 'tiller', 'kustomize', 'prometheus-operator'])
+        where: "object.metadata.?labels[?'app.kubernetes.io/instance'].hasValue() || object.metadata.?labels[?'release'].hasValue()"
+      secrets: { <<: *if-of-a-release, kind: Secret, selector: owner=helm }
+      configMaps: { <<: *if-of-a-release, kind: ConfigMap, selector: owner=helm }
+    keepIf:
+      - because: it has no labels, so it may be a Pod's ephemeral claim that was left on purpose
+        cel: size(object.metadata.?labels.orValue({})) == 0
 
-      || object.metadata.managedFields.exists(f, f.?operation.orValue('') == 'Apply' && f.?fieldsV1[?'f:spec'].hasValue())
-      || object.metadata.?annotations.orValue({}).exists(key, key in [
-      'kubectl.kubernetes.io/last-applied-configuration', 'meta.helm.sh/release-name', 'helm.sh/resource-policy',
-      'argocd.argoproj.io/tracking-id', 'argocd.argoproj.io/sync-options', 'kustomize.toolkit.fluxcd.io/prune'])
+      - because: another operator manages it, and may only have stopped its database
+        cel: >-
+          !(object.metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('helm').lowerAscii()
+          in ['helm', 'tiller', 'kustomize', 'prometheus-operator'])
 
-      || lookups.secrets != null
-      && (lookups.secrets.map(record, record.metadata.labels[?'name'].orValue('.'))
-      + lookups.configMaps.map(record, record.metadata.labels[?'name'].orValue('.'))).exists(release,
-      ['app.kubernetes.io/instance', 'release'].exists(key, key in object.metadata.labels
-      && object.metadata.labels[key].lowerAscii().split('_').join('-')
-      in [release, release.split('.').join('-'), release.split('.').join(''), release.split('.')[0]]))
+      - because: a manifest declares it
+        cel: >-
+          object.metadata.managedFields.exists(f, f.?manager.orValue('') == 'kubectl-client-side-apply'
+          || f.?operation.orValue('') == 'Apply' && f.?fieldsV1[?'f:spec'].hasValue())
+          || object.metadata.?annotations[?'meta.helm.sh/release-name'].hasValue()
+          || object.metadata.?annotations[?'argocd.argoproj.io/tracking-id'].hasValue()
+
+      - because: an annotation of Helm's, Argo CD's or Flux's may say that it is to stay
+        cel: >-
+          object.metadata.?annotations[?'helm.sh/resource-policy'].hasValue()
+          || object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].hasValue()
+          || object.metadata.?annotations[?'kustomize.toolkit.fluxcd.io/prune'].hasValue()
+
+      # Flux, and a chart's namespaceOverride, put a set outside the namespace of its release's records.
+      # A release that has a set of this name beside its records is only a namesake, as staging is of production.
+      - because: its Helm release may still have a record, kept for a rollback or in another namespace
+        cel: >-
+          lookups.secrets != null
+          && (lookups.secrets.map(record, [record.metadata.namespace, record.metadata.labels[?'name'].orValue('.')])
+          + lookups.configMaps.map(record, [record.metadata.namespace, record.metadata.labels[?'name'].orValue('.')])
+          ).exists(record, cel.bind(release, record[1],
+          [object.metadata.labels[?'app.kubernetes.io/instance'], object.metadata.labels[?'release']].exists(label,
+          label.orValue('/').lowerAscii().split('_').join('-')
+          in [release, release.split('.').join('-'), release.split('.').join(''), release.split('.')[0]]))
+          && !lookups.sets.exists(set, set.metadata.namespace == record[0]
+          && set.metadata.?annotations[?'meta.helm.sh/release-name'].orValue('') == record[1]
+          && object.metadata.name.substring(0, object.metadata.name.lastIndexOf('-')).endsWith('-' + set.metadata.name)))
     oneOwner: true
     grace: 1d
 

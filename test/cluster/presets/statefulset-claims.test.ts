@@ -139,6 +139,21 @@ describe("a deleted set's claims", () => {
   });
 });
 
+test("the rule's keepIf holds no Namespace that another rule deletes", async () => {
+  const labels = { preview: "gone" };
+  const namespace = await cluster.namespace(undefined, { labels });
+  await createSet(namespace, "db", { labels: { [MANAGED_BY]: "postgres-operator" } });
+  const previews = {
+    id: "previews",
+    action: "delete",
+    dependents: { kinds: ["Namespace"], selector: "preview" },
+    owner: { kind: "ConfigMap", namespace: "default", name: { label: "preview" } },
+  };
+  const config = { rules: [previews] };
+  const result = await cluster.kgc(`${DRY_RUN} --allow-kinds ns,pvc --kinds ns`, { config });
+  expect(byName(result)).toEqual({ [namespace]: DELETE });
+});
+
 describe("a claim that no set made is no finding", () => {
   test("when it is made by hand and named like a set's: unbound, bound, or adopted by a set that is gone", async () => {
     const namespace = await cluster.namespace();
@@ -154,7 +169,7 @@ describe("a claim that no set made is no finding", () => {
     expect(await fates(namespace)).toEqual({ "data-adopter-1": DELETE });
   });
 
-  test("when it is a Pod's ephemeral claim, even after an orphaning delete of the Pod", async () => {
+  test("when it is a Pod's ephemeral claim, and one that an orphaning delete left is kept", async () => {
     const namespace = await cluster.namespace();
     await waitFor("its account", () => cluster.exists(named("v1", "ServiceAccount", "default", namespace)));
     const podWith = async (name: string, labels?: object) => {
@@ -173,7 +188,7 @@ describe("a claim that no set made is no finding", () => {
     await untilGone(pod);
 
     expect((await cluster.get(claim(namespace, "gone-scratch-0"))).metadata.ownerReferences).toBeUndefined();
-    expect(await fates(namespace)).toEqual({});
+    expect(await fates(namespace)).toEqual({ "gone-scratch-0": KEEP_IF });
   });
 });
 
@@ -183,9 +198,9 @@ describe.skipIf(lacks("helm"))("under Helm", () => {
     driver = "secret",
     value = "{{ .Release.Name }}",
     home = "",
+    release = `${uniqueName("shop")}.eu`,
   } = {}) {
     const namespace = await cluster.namespace();
-    const release = `${uniqueName("shop")}.eu`;
     const chart = chartOf(statefulSet(namespace, "db", { labels: { [label]: value } }));
     const helm = helmIn(home || namespace, driver);
     await helm("install", release, chart);
@@ -219,6 +234,22 @@ describe.skipIf(lacks("helm"))("under Helm", () => {
     expect(await fates(namespace)).toEqual({ "data-db-0": KEEP_IF });
     await removeSet("uninstall");
     expect(await fates(namespace)).toEqual({ "data-db-0": DELETE });
+  });
+
+  test("a namesake release elsewhere keeps them only while it has no such set of its own, and says so", async () => {
+    const release = uniqueName("shop");
+    const [staging, production] = await Promise.all([install({ release }), install({ release })]);
+    await staging.removeSet("uninstall");
+    expect(await fates(staging.namespace)).toEqual({ "data-db-0": DELETE });
+    expect(await fates(production.namespace)).toEqual({});
+
+    await production.removeSet("upgrade");
+    expect(
+      (await cluster.kgc(`${DRY_RUN} ${ARMED} -n ${staging.namespace}`)).finding("data-db-0"),
+    ).toMatchObject({
+      reason: "keep-if",
+      message: expect.stringContaining("its Helm release may still have a record"),
+    });
   });
 
   test("a label that may be a mangled form of a live release keeps them, and one of a series doesn't", async () => {
@@ -259,6 +290,9 @@ describe.skipIf(lacks("helm"))("under Helm", () => {
     expect(byName(await run("--exclude-kinds secrets"))).toEqual(blind);
     proxy.on("GET /api/v1/secrets", fault.answer(403));
     expect(byName(await run())).toEqual(blind);
+    const firstRun = await proxy.kgc(`${DRY_RUN} -n ${namespace} --fail-on unknown`);
+    expect(firstRun.finding("data-db-0")).toMatchObject({ decision: "unknown", storageBytes: GIB });
+    expect(firstRun.exitCode).toBe(0);
   });
 });
 

@@ -60,10 +60,14 @@ test("no preset remembers last-applied-configuration, which is large and can hol
 });
 
 test("the docs list each rule under what it may do", () => {
-  const page = readFileSync(new URL("../../../docs/presets.md", import.meta.url), "utf8");
-  const listed = page
-    .split("## Advisory rules")
-    .map((part) => [...part.matchAll(/^\| `(\S+)`/gm)].map(([, id]) => id).sort());
+  const listedIn = (page: string, heading: string, prefix = "") => {
+    const text = readFileSync(new URL(`../../../docs/${page}`, import.meta.url), "utf8");
+    const section = text.split(/^## /m).find((part) => part.startsWith(heading)) ?? "";
+    return [...section.matchAll(/^\| `(\S+)`/gm)].map(([, id]) => prefix + id);
+  };
+  const listed = ["Rules that can delete", "Advisory rules"].map((heading) =>
+    [...listedIn("presets.md", heading), ...listedIn("kubernetes.md", heading, "kubernetes.")].sort(),
+  );
 
   expect(listed).toEqual(
     ["report", "advisory"].map((action) => ids(rules.filter((rule) => rule.action === action))),

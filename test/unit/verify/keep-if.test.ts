@@ -125,3 +125,25 @@ describe("a lookup", () => {
     });
   });
 });
+
+test("of a list of conditions any keeps, even beside one that fails, and the finding gives its reason", async () => {
+  const keepIf = [
+    { cel: "object.metadata.labels.tier == 'gold' // fails where unset", because: "it is golden" },
+    { cel: "'legal-hold' in object.metadata.labels", because: "it is on hold" },
+  ];
+  const cluster = new MemoryCluster();
+  const secrets = [{ tier: "gold" }, { "legal-hold": "" }, {}, { tier: "tin" }].map((labels, index) =>
+    cluster.add(SECRET, `db-${index}`, { labels: { app: "web", ...labels } }),
+  );
+  const { fate, finding } = await run(cluster, { rules: [byApp({ keepIf })] });
+  expect(secrets.map(fate)).toEqual([
+    "protected: keep-if",
+    "protected: keep-if",
+    "unknown: rule-error",
+    "deleted: owner-absent",
+  ]);
+  expect(secrets.slice(0, 2).map((each) => finding(each)?.message)).toEqual([
+    "it is golden",
+    "it is on hold",
+  ]);
+});
