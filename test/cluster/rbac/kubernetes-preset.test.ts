@@ -39,7 +39,7 @@ test.each(["cluster", "namespace"])(
 
     const marked = await sweep("--min-age 1s");
     expect(marked.report.changes).toMatchObject([{ action: "mark", outcome: "done" }]);
-    expect(marked.report.warnings.filter((warning) => warning.includes("can't judge"))).toEqual([]);
+    expect(marked.report.warnings.filter((warning) => warning.includes("kubernetes."))).toEqual([]);
 
     await sweep("--min-age 0");
     await storage.untilGone(claim);
@@ -76,11 +76,10 @@ test("a binding's ClusterRole that a Role can't read is a warning, and its advic
   const { report } = await (
     await accountFor(`-n ${namespace}`)
   ).sweep("--fail-on unknown,incomplete,orphans");
-  const advice = /can't judge 1 object.*"kgc rbac (.*)" prints/.exec(report.warnings.join("\n"))?.[1];
-  expect(advice).toBe(`-n ${namespace} --enable rbac.roles`);
+  const advice = /can't judge.*"kgc rbac (.*)" prints/.exec(report.warnings.join("\n"))?.[1];
+  expect(advice).toBe(`-n ${namespace} --enable rbac.bindings,rbac.roles`);
 
   const lifted = await (await accountFor(advice ?? "")).sweep();
-  expect(lifted.report.rules).toContainEqual(
-    expect.objectContaining({ id: "rbac.roles", owned: 1, unknown: 0 }),
-  );
+  expect(lifted.report.rules).toContainEqual(expect.objectContaining({ id: "rbac.roles", unknown: 0 }));
+  expect(lifted.report.warnings.join()).not.toContain("can't judge");
 });

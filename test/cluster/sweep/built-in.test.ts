@@ -121,9 +121,9 @@ describe("the weaker proofs", () => {
     );
     await at.secret("reinstalled", ownedBy(danglingRef("again.example.com/v1", "Queue")));
     const proxy = await cluster.proxy();
-    // The scan lists APIServices first, and the plan's proof second.
+    // The scan lists APIServices first, perhaps in several pages, and the plan's proof second.
     proxy.on(
-      "GET /apiservices",
+      ({ path, url }) => path.endsWith("/apiservices") && !url.includes("continue="),
       fault.after(() => cluster.crd("again.example.com/v1", "Queue")),
       { skip: 1, times: 1 },
     );

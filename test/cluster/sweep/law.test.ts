@@ -443,7 +443,12 @@ describe("what is read", () => {
           .map(({ path }) => /\/v1\/(?:namespaces\/[^/]+\/)?([^/]+)/.exec(path)?.[1] ?? path),
       ),
     ];
-    const command = `${DRY_RUN} -n ${at.namespace} --disable rbac`;
+    const command = `${DRY_RUN} -n ${at.namespace} --disable rbac,kubernetes`;
+
+    await proxy.kgc(`${DRY_RUN} -n ${at.namespace}`);
+    expect(readInFull()).toContain("services");
+    for (const kind of ["secrets", "configmaps", "pods"]) expect(readInFull()).not.toContain(kind);
+    proxy.clear();
 
     const plain = await proxy.kgc(command, { config: { rules: [labelRule("metadata-only")] } });
     expect(readInFull()).toEqual([]);
