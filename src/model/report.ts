@@ -98,6 +98,8 @@ export interface RuleReport {
   readonly on: boolean;
   /** Why it was not on. */
   readonly why?: string | undefined;
+  /** Set where it counts only as advisory, as `kubernetes` does until `--enforce` or `--enable` names it. */
+  readonly advisory?: true | undefined;
   readonly owned: number;
   readonly orphaned: number;
   readonly unknown: number;

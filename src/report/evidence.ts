@@ -16,7 +16,7 @@ const PROOFS: readonly [RegExp, Proof][] = [
   [/, none claims it$/, "unclaimed"],
   [/, none with that UID$/, "owner-misscoped"],
   [/, with the UID \S*$/, "owner-replaced"],
-  [/, and releasedIf is true$/, "owner-released"],
+  [/, (and releasedIf is true|which is used in its place)$/, "owner-released"],
   [/, terminating and held by \S+$/, "owner-finalizing"],
   [/^discovery lacks /, "owner-kind-removed"],
 ];
@@ -57,7 +57,7 @@ function phraseOf(alike: readonly [OwnerReport, ...OwnerReport[]], where: string
     case "owner-replaced":
       return `${who} now has another UID`;
     case "owner-released":
-      return `${who} has let go of it`;
+      return `${who} ${owner.evidence.endsWith("in its place") ? "is used in its place" : "has let go of it"}`;
     case "owner-finalizing":
       return `${who} is being deleted`;
     case "owner-misscoped":

@@ -95,20 +95,22 @@ function undoLines(report: Report): string[] {
   ];
 }
 
-function resultOf(finding: Finding): Result {
+function resultOf(finding: Finding, { rules }: Report): Result {
   const status = statusOf(finding);
   if (status === "deleted" || status === "gone") return "passed";
   if (status === "unknown" || status === "failed" || status === "blocked") return "error";
-  return status === "advisory" || WANTED.includes(finding.reason) ? "skipped" : "failure";
+  const isAdvice = status === "advisory" || rules.some(({ id, advisory }) => advisory && id === finding.rule);
+  return isAdvice || WANTED.includes(finding.reason) ? "skipped" : "failure";
 }
 
-function findingCase(finding: Finding, leak: Leak, { source }: Report): TestCase {
+function findingCase(finding: Finding, leak: Leak, report: Report): TestCase {
+  const { source } = report;
   const cascade = cascadeText(finding.cascade);
   const loss = lossNote(finding.cascade);
   return {
     classname: finding.rule,
     name: fullName(finding.object),
-    result: resultOf(finding),
+    result: resultOf(finding, report),
     message: `${leakTitle(leak)}. ${stateText(finding)}`,
     details: [
       evidenceText(finding, source),

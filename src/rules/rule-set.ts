@@ -4,6 +4,7 @@ import { BUILT_IN_RULES, OWNER_REFS } from "./built-in.ts";
 import { canFinalize, FINALIZER_NEEDS } from "./compile.ts";
 import type { Place } from "./config/place.ts";
 import type { Settings } from "./config/settings.ts";
+import { isLaterPreset } from "./presets/first-release.ts";
 import type { Action, Rule } from "./rule.ts";
 
 const NAMING = ["enforce", "enable", "only"] as const;
@@ -42,6 +43,11 @@ export function isEnforced(status: RuleStatus | undefined, user?: string): boole
 
 export function isAskedFor({ namedBy }: RuleStatus): boolean {
   return namedBy.some(({ key }) => key !== "only");
+}
+
+/** An upgrade must not fail a pipeline, so a rule that it brought counts as advisory until it is asked for. */
+export function isMuted(status: RuleStatus | undefined): boolean {
+  return status !== undefined && isLaterPreset(status.rule) && !isAskedFor(status);
 }
 
 export function buildRuleSet(

@@ -2,7 +2,7 @@ import type { Reason } from "../../model/reasons.ts";
 import type { Finding, Report } from "../../model/report.ts";
 import type { FailCondition } from "../../rules/config/settings.ts";
 import { isLaterPreset } from "../../rules/presets/first-release.ts";
-import { isAskedFor, type RuleSet, type RuleStatus } from "../../rules/rule-set.ts";
+import { isAskedFor, isMuted, type RuleSet, type RuleStatus } from "../../rules/rule-set.ts";
 import type { Setup } from "../setup.ts";
 
 const MEANT_TO_STAY: ReadonlySet<Reason> = new Set(["kept", "keep-if", "owned-elsewhere"]);
@@ -39,11 +39,6 @@ function conditionsOf(finding: Finding, rules: RuleSet): FailCondition[] {
 
 function isUsers(status: RuleStatus | undefined): boolean {
   return status?.rule?.origin === "config";
-}
-
-/** An upgrade must not fail a pipeline, so a rule that it brought counts as advisory until it is asked for. */
-function isMuted(status: RuleStatus | undefined): boolean {
-  return status !== undefined && isLaterPreset(status.rule) && !isAskedFor(status);
 }
 
 /** Under `--enable` its unknowns count, although a warning stands in for their findings. */

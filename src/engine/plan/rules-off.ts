@@ -4,7 +4,7 @@ import { counted, listed } from "../../model/text.ts";
 import { append } from "../../proof/name-index.ts";
 import { isExclusion } from "../../read/exclusion.ts";
 import { notInDump } from "../../rules/bind.ts";
-import type { RuleStatus } from "../../rules/rule-set.ts";
+import { isMuted, type RuleStatus } from "../../rules/rule-set.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import type { Tally } from "../verify/tally.ts";
 
@@ -12,7 +12,8 @@ export function reportRules(tally: Tally, inventory: Inventory): RuleReport[] {
   return [...inventory.job.rules.values()].map((status) => {
     const why = whyOff(status, inventory);
     const counts = why === undefined ? tally.of(status.id) : { owned: 0, orphaned: 0, unknown: 0 };
-    return { id: status.id, on: why === undefined, why, ...counts };
+    const advisory = status.action === "advisory" || isMuted(status) || undefined;
+    return { id: status.id, on: why === undefined, why, advisory, ...counts };
   });
 }
 

@@ -29,7 +29,7 @@ export function objectsToVerify(inventory: Inventory, countOwned: (ruleId: strin
     const isReferenced = object.references.length > 0;
     if (isReferenced) {
       if (!object.references.some((reference) => listedOwnerOf(object, reference, graph) !== undefined))
-        return judgesReferences || object.ruleInputs.length > 0;
+        return judgesReferences || object.ruleInputs.some(({ ruleId }) => job.rules.get(ruleId)?.selected);
       if (
         job.policy.scope.ownerKinds.length === 0 ||
         scope.includesOwners(object.references.map(referredKind))

@@ -4,6 +4,7 @@ import { objectKey, type Named, type ScannedObject } from "../../model/scanned.t
 import { isNameless, ownerKey, type Owner } from "../../model/owner.ts";
 import type { GraphEdge, GraphNode, GraphUse, OwnershipGraph } from "../../model/views.ts";
 import { provenanceOf } from "../findings.ts";
+import { standsAlone } from "../../rules/rule.ts";
 import type { Job } from "../job.ts";
 import type { Planner } from "../plan/planner.ts";
 import { compareObjects, makePlan } from "../plan/plan.ts";
@@ -32,7 +33,11 @@ async function graphOf(job: Job, focus: Focus | undefined): Promise<OwnershipGra
   const dependents = [...inventory.graph.objects()]
     .filter(
       (object) =>
-        object.references.length + object.ruleInputs.length > 0 &&
+        (object.references.length > 0 ||
+          object.ruleInputs.some(
+            ({ isShared, ruleId }) => !(isShared && standsAlone(job.rules.get(ruleId)?.rule)),
+          ) ||
+          decisions.has(keyOf(object))) &&
         (centre !== undefined || inventory.scope.includes(object)),
     )
     .sort(compareObjects);
@@ -110,7 +115,9 @@ async function ownersOf(object: ScannedObject, { verifier, inventory }: Planner)
   const binding = bindingGroups(ownership, inventory.job.rules);
   // Controllers copy labels to what they own, so an advisory rule's link from there would be noise.
   const isReferenced = binding.some(({ isReferences, state }) => isReferences && state === "present");
-  const advisory = isReferenced ? [] : ownership.rules.filter((rule) => !isBinding(rule));
+  const advisory = ownership.rules.filter(
+    (rule) => !isBinding(rule) && (!isReferenced || standsAlone(rule.status.rule)),
+  );
   return [...binding, ...advisory].flatMap(({ owners }) => owners);
 }
 

@@ -25,9 +25,9 @@ export interface NodeUse {
 
 const DECISION_TAGS: Readonly<Record<Decision, string>> = {
   delete: "orphan, to delete",
-  report: "orphan, only reported",
-  protected: "held",
-  unknown: "kept, cannot be judged",
+  report: "orphan, to report",
+  protected: "held (protected)",
+  unknown: "unknown, so kept",
 };
 
 /** Longer than any Kubernetes kind and name. Graphviz refuses a box that is far wider. */

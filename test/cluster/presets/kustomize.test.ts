@@ -80,6 +80,8 @@ test("a generation that nothing uses is found beside the one in use, and never d
       owners: [{ name: current[stem], evidence: expect.stringContaining("is used in its place") }],
     });
   }
+  const table = await cluster.kgc(`sweep --dry-run --min-age 0 -n ${namespace}`);
+  expect(table.stdout).toContain(`ConfigMap ${current.settings} is used in its place`);
   expect((await cluster.kgc(`${DRY_RUN} --enforce kustomize`)).stderr).toContain("is advisory");
 });
 

@@ -59,7 +59,7 @@ test("a sweep, explain and graph each name the Pod that mounts an orphan, and th
   expect((await run(`explain secret/tls -n ${namespace}`)).stdout).toContain(`Used by\n  ${use}`);
   const graph = async (format) => (await run(`graph -n ${namespace} -o ${format}`)).stdout;
   expect(await graph("tree")).toContain(
-    `Secret/tls [held] (rule tenants)\n      <= used by Pod/web, through ${MOUNT}`,
+    `Secret/tls [held (protected)] (rule tenants)\n      <= used by Pod/web, through ${MOUNT}`,
   );
   expect(await graph("dot")).toContain(`label="uses, through ${MOUNT}"`);
   expect(await graph("mermaid")).toContain('==>|"uses, through spec.volumes');

@@ -157,7 +157,7 @@ describe("graph", () => {
         "ConfigMap/left in g\n├─ Secret/shared\n│  └─ Secret/below\n└─ Secret/tenant (rule tenant-secrets)",
         "ConfigMap/right in g\n├─ Secret/shared (shared)\n└─ Secret/sibling",
         "ConfigMap/gone in g [absent]\n└─ Secret/orphan [orphan, to delete]",
-        "ConfigMap/wrong in g [unknown]\n└─ Secret/misled [kept, cannot be judged]",
+        "ConfigMap/wrong in g [unknown]\n└─ Secret/misled [unknown, so kept]",
         "ConfigMap/hen in g\n└─ ConfigMap/egg\n   └─ ConfigMap/hen (cycle)",
         "10 objects present, 1 absent owner, 1 unknown owner.\n",
       ].sort(),

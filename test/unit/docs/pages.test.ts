@@ -11,6 +11,7 @@ const PAGES = ["README.md", ...readdirSync("docs").map((name) => `docs/${name}`)
 /** Flags of other programs that a page names by themselves. */
 const FOREIGN_FLAGS: Record<string, string[]> = {
   "docs/cronjob.md": ["--set", "--set-file"],
+  "docs/dumps.md": ["--show-managed-fields", "--output-directory"],
   "docs/guide.md": ["--set"],
   "docs/performance.md": ["--home"],
   "docs/install.md": ["--ignore-scripts", "--build-arg"],

@@ -16,8 +16,8 @@ it("draws a shared dependent's own dependents once", async () => {
     { focus: "d" },
   );
   expect(await trees(data)).toEqual([
-    "Job/a\n├─ Job/c [held]\n│  └─ Job/d <- this one\n└─ Job/e",
-    "Job/b [absent]\n└─ Job/c [held] (shared)",
+    "Job/a\n├─ Job/c [held (protected)]\n│  └─ Job/d <- this one\n└─ Job/e",
+    "Job/b [absent]\n└─ Job/c [held (protected)] (shared)",
   ]);
 });
 

@@ -22,6 +22,14 @@ it.each([
   expect(element.text).toContain(each.owners[0].evidence);
 });
 
+it("skips a finding of a rule that counts as advisory until it is asked for", async () => {
+  const resultWith = async (advisory) =>
+    (
+      await junit(report({ findings: [UNENFORCED], rules: [{ id: UNENFORCED.rule, on: true, advisory }] }))
+    ).at(-1).name;
+  expect([await resultWith(true), await resultWith(undefined)]).toEqual(["skipped", "failure"]);
+});
+
 it("has totals that match its test cases", async () => {
   const elements = await junit({ ...TYPICAL, limitsExceeded: [LIMIT] });
   const counts = ["testcase", "failure", "error", "skipped"].map((name) => named(elements, name).length);
