@@ -59,10 +59,11 @@ export function bindingGroups({ references, rules }: Ownership, ruleSet: RuleSet
   return groupsOf(references, rules.filter(isBinding), ruleSet);
 }
 
-/** Ends a grace period. An owner whose name is mangled is never present, only a rival. */
+/** Ends a grace period. An owner whose name is mangled is never present, only a rival, and a `keepIf` may stand for one. */
 export function mayBeOwned(groups: readonly OwnerGroup[]): boolean {
   return groups.some(
-    ({ state, owners }) => state === "present" || owners.some(({ rivals = [] }) => rivals.length > 0),
+    ({ state, owners, keepIf }) =>
+      state === "present" || keepIf?.state === "holds" || owners.some(({ rivals = [] }) => rivals.length > 0),
   );
 }
 

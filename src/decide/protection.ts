@@ -1,7 +1,7 @@
 import { kindKey, type GroupKind } from "../model/kind.ts";
 import { homeNamespaces, kindsOf, type ScannedObject } from "../model/scanned.ts";
 import type { Policy } from "../model/policy.ts";
-import { isKind, PROTECTED_KINDS, PROTECTED_NAMESPACES } from "../model/well-known.ts";
+import { isKind, isNamespaceKind, PROTECTED_KINDS, PROTECTED_NAMESPACES } from "../model/well-known.ts";
 import type { Deletion } from "./deletion.ts";
 
 export function isProtectedKind(kind: GroupKind): boolean {
@@ -21,13 +21,16 @@ export function protectedKindOf(
   return kindsOf(object).find((kind) => isProtectedKind(kind) && !isAllowed(kind, deletion));
 }
 
-/** A rule's `allowNamespaces` doesn't lift `--exclude-namespace`. */
+/** A rule's `allowNamespaces` lifts neither `--exclude-namespace` nor the protection of the Namespace itself. */
 export function protectedNamespaceOf(
   object: ScannedObject,
   { scope }: Policy,
   status?: Deletion["status"],
 ): string | undefined {
-  const allowed = [...scope.namespaces, ...(status?.rule?.allowedNamespaces ?? [])];
+  const allowed = [
+    ...scope.namespaces,
+    ...(isNamespaceKind(object.kind) ? [] : (status?.rule?.allowedNamespaces ?? [])),
+  ];
   return homeNamespaces(object).find(
     (name) =>
       scope.excludedNamespaces.includes(name) ||

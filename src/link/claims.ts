@@ -62,7 +62,13 @@ function claimOnEveryName(spec: ClaimSpec, own: Name, doubt: string): Claim {
 function claimsIn(variables: Variables, spec: ClaimSpec, own: Name, claimed: Kind | undefined): Claim[] {
   const isName = claimed === EXTERNAL_KIND ? isPathSegment : nameTestOf(claimed);
   const onEveryName = (doubt: string): Claim => claimOnEveryName(spec, own, doubt);
-  const names = attempt(() => namesIn(spec.names.evaluate(variables)));
+  const names = attempt(() => {
+    const given = spec.names.evaluate(variables);
+    // The element is there, so it stands for a claim, perhaps by a selector.
+    if (variables.item !== undefined && (given ?? "") === "")
+      throw new RuleError("an element of each gives no name");
+    return namesIn(given);
+  });
   if (names instanceof RuleError) return [onEveryName(names.message)];
 
   const { labels, keys } = labelsRead([spec.names, spec.each], variables);

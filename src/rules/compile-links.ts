@@ -43,8 +43,10 @@ function compileLocator(source: OwnerSource | LookupSource, place: Place, scope:
 function selectorIn(labels: readonly [string, ValueSource][], place: Place): ValueSource | undefined {
   const [key = "", value] = labels[0] ?? [];
   if (labels.length > 1 || typeof value !== "string") return undefined;
-  if (key === "field" || key === "cel") return { [key]: value };
-  if (key !== "label" && key !== "annotation") return undefined;
+  if (!["field", "cel", "label", "annotation"].includes(key)) return undefined;
+  // Version 0.1 read `{ field: physics }` as a label, and as a path it would name no owner.
+  const isWord = /^[\w-]+$/.test(value) && !(key === "cel" && value === "item");
+  if ((key === "field" || key === "cel") && !isWord) return { [key]: value };
   return place.refuse(
     `it maps each label's key to a value, so this would seek a label called "${key}". ` +
       `To read a label's value from the dependent, write { KEY: { ${key}: ${JSON.stringify(value)} } }. ` +

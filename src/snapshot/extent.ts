@@ -48,6 +48,7 @@ export class Extent {
     for (const listing of listings) {
       const { batch, slot } = listing;
       if (slot !== undefined && collectors.has(slot.collector)) this.#noteSlot(batch, slot);
+      else if (batch.form === "kubectl" && collectors.size > 0) this.#noteAdded(batch);
       else if (batch.form === "kubectl" || !this.isCollected) this.#notePrinted(batch, hasLists);
       // A known collector's other files come from plug-ins, which select by label or by name.
       else if (collectors.size === 0) this.#noteFiled(listing);
@@ -126,6 +127,16 @@ export class Extent {
       // Beside Lists, a lone Namespace or Node was fetched by name.
       if (namespace !== undefined || form !== "single" || !hasLists) kinds.add(kindKey(itemType));
     }
+  }
+
+  /** A List beside a collector's own may be a plug-in's, of one namespace, so it speaks only for those that it holds. */
+  #noteAdded({ items }: Batch): void {
+    const kinds = new Set(
+      items.flatMap(({ type, object }) => (object.metadata.namespace ? kindKey(type) : [])),
+    );
+    const namespaces = new Set(items.flatMap(({ object }) => object.metadata.namespace ?? []));
+    for (const kind of kinds) for (const namespace of namespaces) this.#note(kind, namespace);
+    for (const { type, object } of items) if (!object.metadata.namespace) this.#note(kindKey(type), CLUSTER);
   }
 
   /** For a collector that kgc doesn't know. An empty list is of the one namespace that its path names. */

@@ -10,7 +10,7 @@ import { Extent, type Listing, type Loss } from "./extent.ts";
 import type { LoneFile, Tree } from "./files.ts";
 import { slotOf, type Collector, type Slot } from "./layouts.ts";
 import { MAX_BYTES, tooLarge } from "./limits.ts";
-import { kindsOfManifests, mentionsObjects, resemblesObjects } from "./lookalikes.ts";
+import { isFailedListing, kindsOfManifests, mentionsObjects, resemblesObjects } from "./lookalikes.ts";
 import type { Member } from "./member.ts";
 import { batchesIn, type Batch } from "./objects.ts";
 import { isRedacted, MASK } from "./redaction.ts";
@@ -20,7 +20,7 @@ interface Failure {
   readonly member: Member;
   readonly slot: Slot | undefined;
   readonly error: UsageError;
-  /** `foreign` parses as something else. `garbled` doesn't parse, and has no word of an object. */
+  /** `foreign` parses as something else. `garbled` doesn't parse or is an error, and has no word of an object. */
   readonly content: "empty" | "foreign" | "garbled" | "objects";
   readonly kinds?: readonly string[] | undefined;
 }
@@ -135,7 +135,11 @@ export class Intake {
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       if (documents !== undefined) {
-        const content = resemblesObjects(documents) ? "objects" : "foreign";
+        const content = resemblesObjects(documents)
+          ? "objects"
+          : isFailedListing(documents, text)
+            ? "garbled"
+            : "foreign";
         return { error, content, kinds: kindsOfManifests(documents)?.map(kindKey) };
       }
       const hint = isRedacted(text) ? ` A redactor's ${MASK} may have broken it.` : "";

@@ -29,3 +29,12 @@ export function kindsOfManifests(documents: readonly unknown[]): VersionedKind[]
   });
   return types.length === written.length ? types : undefined;
 }
+
+/** What kubectl or an API server writes in place of a list. Much of it parses as YAML. */
+export function isFailedListing(documents: readonly unknown[], text = ""): boolean {
+  const isStatus = documents.some((document) => isRecord(document) && document.kind === "Status");
+  return (
+    isStatus ||
+    /^(error:|Error from server|Unable to connect to the server|The connection to the server)/m.test(text)
+  );
+}

@@ -93,8 +93,8 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
 }
 
 /**
- * Under `oneOwner`, the key of the first dependent that has a guess in common and the same labels.
- * `data-db-0` and `write-ahead-db-0` are of one set. The names alone would also join `data-shop-db-0` to them.
+ * Under `oneOwner`, the key of the first dependent with the same labels, if they spell a guess that both have.
+ * `data-db-0` and `write-ahead-db-0` with `app=db` are of one set. The names alone would also join `data-shop-db-0`.
  */
 function jointKey(
   own: string,
@@ -103,8 +103,10 @@ function jointKey(
   guessed: Map<string, string>,
 ): string {
   const labels = isRecord(body) && isRecord(body.metadata) ? body.metadata.labels : undefined;
-  if (!isRecord(labels) || Object.keys(labels).length === 0) return own;
-  const guesses = owners.flatMap(({ id }) => (id.name === "" ? [] : ownerKey(id) + JSON.stringify(labels)));
+  if (!isRecord(labels)) return own;
+  const guesses = owners.flatMap(({ id }) =>
+    id.name !== "" && Object.values(labels).includes(id.name) ? ownerKey(id) + JSON.stringify(labels) : [],
+  );
   const key = guesses.map((guess) => guessed.get(guess)).find((known) => known !== undefined) ?? own;
   for (const guess of guesses) guessed.set(guess, key);
   return key;

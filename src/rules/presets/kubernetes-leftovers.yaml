@@ -9,8 +9,8 @@ rules:
       where: >-
         object.metadata.namespace == 'kube-node-lease'
         && object.metadata.?ownerReferences.orValue([]).all(ref, ref.kind == 'Node' && ref.name == object.metadata.name)
-        && (object.?spec.?holderIdentity.hasValue()
-        ? object.spec.holderIdentity == object.metadata.name : !object.?spec.?acquireTime.hasValue())
+        && object.?spec.?holderIdentity.orValue(object.metadata.name) == object.metadata.name
+        && !object.?spec.?acquireTime.hasValue()
     owner:
       kind: Node
       name: { field: metadata.name }

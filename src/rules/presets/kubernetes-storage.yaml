@@ -84,14 +84,18 @@ rules:
           || object.metadata.?annotations[?'meta.helm.sh/release-name'].hasValue()
           || object.metadata.?annotations[?'argocd.argoproj.io/tracking-id'].hasValue()
 
-      - because: an annotation of Helm's, Argo CD's or Flux's may say that it is to stay
+      - because: a mark of Helm's, Argo CD's or Flux's may say that it is to stay
         cel: >-
           object.metadata.?annotations[?'helm.sh/resource-policy'].hasValue()
           || object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].hasValue()
           || object.metadata.?annotations[?'kustomize.toolkit.fluxcd.io/prune'].hasValue()
+          || object.metadata.?annotations[?'kustomize.toolkit.fluxcd.io/reconcile'].hasValue()
+          || object.metadata.?annotations[?'kustomize.toolkit.fluxcd.io/ssa'].hasValue()
+          || object.metadata.?labels.orValue({}).exists(key, key.startsWith('kustomize.toolkit.fluxcd.io/')
+          && key.split('/')[1] in ['prune', 'reconcile', 'ssa'])
 
       # Flux, and a chart's namespaceOverride, put a set outside the namespace of its release's records.
-      # A release that has a set of this name beside its records is only a namesake, as staging is of production.
+      # A release that has this very set beside its records is only a namesake, as staging is of production.
       - because: its Helm release may still have a record, kept for a rollback or in another namespace
         cel: >-
           lookups.secrets != null
@@ -103,7 +107,8 @@ rules:
           in [release, release.split('.').join('-'), release.split('.').join(''), release.split('.')[0]]))
           && !lookups.sets.exists(set, set.metadata.namespace == record[0]
           && set.metadata.?annotations[?'meta.helm.sh/release-name'].orValue('') == record[1]
-          && object.metadata.name.substring(0, object.metadata.name.lastIndexOf('-')).endsWith('-' + set.metadata.name)))
+          && set.spec.?volumeClaimTemplates.orValue([]).exists(template, template.metadata.name + '-' + set.metadata.name
+          == object.metadata.name.substring(0, object.metadata.name.lastIndexOf('-')))))
     oneOwner: true
     grace: 1d
 

@@ -197,6 +197,7 @@ describe("node-leases", () => {
     const acquireTime = minutesAgo(180);
     await create(
       ofKubelet("held", { holderIdentity: "operator-1", acquireTime }),
+      ofKubelet("named-as-its-holder", { acquireTime }),
       ofKubelet("released", { holderIdentity: "", acquireTime }),
       ofKubelet("cleared", { holderIdentity: undefined, acquireTime }),
       ofKubelet("elsewhere", {}, { namespace: "default" }),

@@ -121,6 +121,7 @@ describe("a deleted set's claims", () => {
       leak(namespace, "operated", { labels: { [MANAGED_BY]: "postgres-operator" } }),
       leak(namespace, "charted", { labels: { [MANAGED_BY]: "Helm" } }),
       leak(namespace, "marked", { claimAnnotations: { "helm.sh/resource-policy": "keep" } }),
+      leak(namespace, "unpruned", { labels: { "kustomize.toolkit.fluxcd.io/prune": "disabled" } }),
       leak(namespace, "kept", { claimAnnotations: { "kgc/keep": "true" } }),
       leak(namespace, "applied", { replicas: 2 }),
     ]);
@@ -132,6 +133,7 @@ describe("a deleted set's claims", () => {
       "data-operated-0": KEEP_IF,
       "data-charted-0": DELETE,
       "data-marked-0": KEEP_IF,
+      "data-unpruned-0": KEEP_IF,
       "data-kept-0": "protected kept",
       "data-applied-0": KEEP_IF,
       "data-applied-1": KEEP_IF,
@@ -250,6 +252,14 @@ describe.skipIf(lacks("helm"))("under Helm", () => {
       reason: "keep-if",
       message: expect.stringContaining("its Helm release may still have a record"),
     });
+  });
+
+  test("a release's set beside its records is not taken for another whose name ends alike", async () => {
+    const release = uniqueName("shop");
+    await install({ release });
+    const elsewhere = await cluster.namespace();
+    await leak(elsewhere, "analytics-db", { labels: { [INSTANCE]: release } });
+    expect(await fates(elsewhere)).toEqual({ "data-analytics-db-0": KEEP_IF });
   });
 
   test("a label that may be a mangled form of a live release keeps them, and one of a series doesn't", async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { RuleSource } from "../../../src/rules/config/schema.ts";
-import { HOUR, ITEM, MemoryCluster, NAMESPACE, SECRET } from "../../simulation/memory/index.ts";
+import { CONFIG_MAP, HOUR, ITEM, MemoryCluster, NAMESPACE, SECRET } from "../../simulation/memory/index.ts";
 import { byApp, exportsByApp, OF_WEB, type Options, ORPHANED, run } from "../verify/fixtures.ts";
 
 const DELETED = "deleted: owner-absent";
@@ -40,6 +40,24 @@ describe("a rule's grace", () => {
     expect(await fates({ rules: [byApp({ grace: "1h" })] }, both)).toEqual([WAITING, DELETED]);
   });
 
+  test("starts again after a sweep has found the keepIf true", async () => {
+    const cluster = new MemoryCluster();
+    const orphan = cluster.add(SECRET, "db", OF_WEB);
+    const rules = [
+      byApp({
+        grace: "1h",
+        lookups: { pin: { kind: "ConfigMap", name: "pin" } },
+        keepIf: "lookups.pin != null",
+      }),
+    ];
+    expect((await run(cluster, { rules })).fate(orphan)).toBe(WAITING);
+    const pin = cluster.add(CONFIG_MAP, "pin");
+    cluster.clock.advance(2 * HOUR);
+    expect((await run(cluster, { rules })).fate(orphan)).toBe("protected: keep-if");
+    cluster.delete(pin);
+    expect((await run(cluster, { rules })).fate(orphan)).toBe(WAITING);
+  });
+
   test("holds an item, which can't be marked", async () => {
     const cluster = new MemoryCluster();
     const item = cluster.add(ITEM, "db", OF_WEB);
@@ -66,6 +84,18 @@ describe("a rule's allowNamespaces", () => {
     expect(await fatesIn()).toEqual([DELETED, ...Array(2).fill("protected: protected-namespace")]);
   });
 
+  test("doesn't cover the Namespace itself", async () => {
+    const cluster = new MemoryCluster();
+    const namespace = cluster.add(NAMESPACE, "kube-public", OF_WEB);
+    const keys = {
+      dependents: { kinds: "Namespace" },
+      allowKinds: "Namespace",
+      allowNamespaces: "kube-public",
+    };
+    const { fate } = await run(cluster, { rules: [byApp(keys, { namespace: "default" })] });
+    expect(fate(namespace)).toBe("protected: protected-namespace");
+  });
+
   test("doesn't lift --exclude-namespace", async () => {
     expect((await fatesIn({ scope: { excludedNamespaces: ["kube-public"] } }))[0]).toBe("no finding");
   });
@@ -73,10 +103,13 @@ describe("a rule's allowNamespaces", () => {
 
 describe("under oneOwner", () => {
   const guessing = (oneOwner: boolean): RuleSource =>
-    byApp({ oneOwner }, { each: { cel: "object.metadata.name.suffixes('-')" }, name: { cel: "item" } });
+    byApp(
+      { oneOwner, keepIf: "size(object.metadata.labels) > 1" },
+      { each: { cel: "object.metadata.name.suffixes('-')" }, name: { cel: "item" } },
+    );
   async function fateAmong(names: string[], oneOwner: boolean) {
     const cluster = new MemoryCluster();
-    const [first] = names.map((name) => cluster.add(SECRET, name));
+    const [first] = names.map((name) => cluster.add(SECRET, name, OF_WEB));
     return (await run(cluster, { rules: [guessing(oneOwner)] })).fate(first!);
   }
 
@@ -85,7 +118,7 @@ describe("under oneOwner", () => {
     expect(await fateAmong(["tls-my-shop-db", "key-my-shop-db"], false)).toBe("protected: no-owner-present");
   });
 
-  test("three owners still count as three, although they share a guess", async () => {
+  test("three owners still count as three, although they share a guess and their labels", async () => {
     expect(await fateAmong(["tls-a-db", "tls-b-db", "tls-c-db"], true)).toBe("protected: no-owner-present");
   });
 });

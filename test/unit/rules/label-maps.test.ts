@@ -3,13 +3,13 @@ import { OWNER, ruleOf } from "./fixtures.ts";
 
 const ownedBy = (labels: object) => ruleOf({ owner: { kind: "Pod", labels } });
 
-describe.each(["label", "annotation"])("labels with the lone key %s", (key) => {
-  const labels = { [key]: "spec.selector" };
+describe.each(["field", "cel", "label", "annotation"])("labels with the lone key %s and a word", (key) => {
+  const labels = { [key]: "physics" };
 
   test("are refused where they look like one value, with both ways to mend them", () => {
     expect(() => ownedBy(labels)).toThrow(
       `owner.labels: it maps each label's key to a value, so this would seek a label called "${key}". ` +
-        `To read a label's value from the dependent, write { KEY: { ${key}: "spec.selector" } }. ` +
+        `To read a label's value from the dependent, write { KEY: { ${key}: "physics" } }. ` +
         `For a label that is really called "${key}", write { ${key}: { cel: "'VALUE'" } }.`,
     );
   });

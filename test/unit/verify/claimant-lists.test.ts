@@ -78,7 +78,12 @@ test("under each, a name and its namespace stay a pair, and dependentKind narrow
   ]);
 });
 
-test.each([["text"], [[{ namespace: "default" }]]])("an each of %j may claim anything", async (resources) => {
+test.each([
+  ["text"],
+  [[{ namespace: "default" }]],
+  [[{ name: "", namespace: "default" }]],
+  [[{ name: null, namespace: "default" }]],
+])("an each of %j may claim anything", async (resources) => {
   const cluster = clusterWith(WIDGET);
   cluster.add(DEPLOYMENT, "web");
   cluster.add(WIDGET, "widget", { spec: { resources } });
