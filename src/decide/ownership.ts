@@ -71,6 +71,11 @@ export function isBinding({ status }: { readonly status: RuleStatus }): boolean 
   return status.action !== "advisory";
 }
 
+/** A target that can't be read, such as every object's Namespace, says nothing of who owns the object. */
+export function isRemark({ status, owners }: RuleOwners): boolean {
+  return !isBinding({ status }) && standsAlone(status.rule) && stateOf(owners) === "unknown";
+}
+
 export function stateOf(owners: readonly Owner[]): OwnerState {
   if (owners.some(({ verdict }) => verdict.state === "present")) return "present";
   return owners.length > 0 && owners.every(({ verdict }) => verdict.state === "absent")

@@ -67,7 +67,8 @@ export function stateText(finding: Finding): string {
   const status = statusOf(finding);
   const { title, code } = STATUSES[status];
   const guard = guardOf(finding);
-  const state = code === undefined ? title : `${title} (${code})`;
+  const inJson = code ?? (finding.decision === "protected" && guard === undefined ? "protected" : undefined);
+  const state = inJson === undefined ? title : `${title} (${inJson})`;
   if (guard === undefined) return state;
   return `${state}${status === "advisory" ? ", and held (protected)" : ""}: ${guard}`;
 }

@@ -75,8 +75,8 @@ export function compileOwner(
   if (source.ifKindRemoved !== undefined && typeof source.kind === "string" && !source.kind.includes(".")) {
     place.at("ifKindRemoved").refuse("it needs the owner's kind written as Kind.group.");
   }
-  if (source.labelsAt !== undefined && source.labels === undefined)
-    place.at("labelsAt").refuse("it needs labels.");
+  for (const key of ["labelsAt", "anyKind"] as const)
+    if (source[key] !== undefined && source.labels === undefined) place.at(key).refuse("it needs labels.");
   const seen = ["object", "resource", "lookups"] as const;
   const item = source.each === undefined ? [] : (["item"] as const);
   const listing = new CompileScope(seen, rule.lookups, rule.objectType);
@@ -85,6 +85,7 @@ export function compileOwner(
   const spec = {
     ...compileLocator(source, place, naming),
     labelsAt: place.optional("labelsAt", source.labelsAt, parseFieldPath),
+    anyKind: source.anyKind ?? false,
     uid: naming.optionalValue(place.at("uid"), source.uid),
     each: listing.optionalValue(place.at("each"), source.each),
     releasedIf: releasing.condition(place.at("releasedIf"), source.releasedIf),

@@ -154,8 +154,9 @@ function checkKeysOfAdvice({ action, finds, owner, claimedBy, generations }: Rul
   if (generations !== undefined)
     place.at("generations").refuse("it is only for an advisory rule, since no list of uses is complete.");
   if (finds === "released") place.at("finds").refuse("released is only for an advisory rule.");
-  if (owners.some(({ labelsAt }) => labelsAt !== undefined))
-    place.at("owner").refuse("labelsAt is only for an advisory rule.");
+  for (const key of ["labelsAt", "anyKind"] as const)
+    if (owners.some((each) => each[key] !== undefined))
+      place.at("owner").refuse(`${key} is only for an advisory rule.`);
   if (listOf(claimedBy).some(({ dependentKind }) => dependentKind !== undefined))
     place.at("claimedBy").refuse("dependentKind is only for an advisory rule.");
 }

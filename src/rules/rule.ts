@@ -23,6 +23,8 @@ export interface Locator {
 export interface OwnerSpec extends Locator {
   /** Where the owner has the labels that are sought, if not in its metadata. */
   readonly labelsAt: FieldPath | undefined;
+  /** The scan takes an object of any kind that has the labels for the owner. */
+  readonly anyKind: boolean;
   readonly uid: Value | undefined;
   readonly each: Value | undefined;
   readonly releasedIf: Expression | undefined;

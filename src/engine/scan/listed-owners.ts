@@ -33,7 +33,7 @@ export class ListedOwners {
   readonly #interests = new Map<Kind, Interest>();
   readonly #bodies = new Map<string, unknown>();
   readonly #byLabels = new Map<OwnerSpec, Map<string, ScannedObject>>();
-  /** For owners that are sought by labels, and whose kind the rule computes. Any object may be one. */
+  /** For owners that are sought by labels, under `anyKind` or a kind that the rule computes. Any object may be one. */
   readonly #ofAnyKind = new Map<OwnerSpec, Map<string, ScannedObject>>();
   readonly #byTemplate = new Map<OwnerSpec, LabelSets<Candidate>>();
   readonly #claims = new Map<ClaimSpec, Map<string, ScannedObject>>();
@@ -42,7 +42,11 @@ export class ListedOwners {
     this.#graph = graph;
     for (const { owners, claims } of rules) {
       for (const spec of owners) {
-        if (spec.kind.literal === undefined && spec.labels !== undefined && spec.labelsAt === undefined)
+        if (
+          (spec.anyKind || spec.kind.literal === undefined) &&
+          spec.labels !== undefined &&
+          spec.labelsAt === undefined
+        )
           this.#ofAnyKind.set(spec, new Map());
         const interest = this.#interestIn(spec.kind.literal, catalog)?.interest;
         if (interest === undefined || spec.labelsAt !== undefined) continue;
@@ -69,7 +73,8 @@ export class ListedOwners {
     const { kind } = object;
     for (const [spec, index] of this.#ofAnyKind) {
       const values = labelValues(spec, manifest.metadata.labels);
-      if (values !== undefined) keepOldest(index, object.namespace ?? "", values + kindKey(kind), object);
+      if (values !== undefined)
+        keepOldest(index, object.namespace ?? "", values + (spec.anyKind ? "" : kindKey(kind)), object);
     }
     const interest = this.#interests.get(kind);
     if (interest === undefined) return;
@@ -145,7 +150,10 @@ export class ListedOwners {
     if (selector !== undefined) return this.#interests.get(kind)?.labelSets?.find(namespace, selector);
     if (labels === undefined) return this.#graph.find(kind, namespace, name);
     const key = `${namespace ?? ""}/${labelValues(spec, labels) ?? ""}`;
-    return this.#byLabels.get(spec)?.get(key) ?? this.#ofAnyKind.get(spec)?.get(key + kindKey(kind));
+    return (
+      this.#byLabels.get(spec)?.get(key) ??
+      this.#ofAnyKind.get(spec)?.get(key + (spec.anyKind ? "" : kindKey(kind)))
+    );
   }
 
   #claimantOf({ spec, dependent: { kind, namespace, name } }: ClaimLink): Candidate | undefined {

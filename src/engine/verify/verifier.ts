@@ -212,9 +212,11 @@ export class Verifier {
     const { listedOwners, linker, slips } = this.inventory;
     // A claim records no name, so its owner takes that of the claimant.
     const idOf = (owner: Candidate | undefined): Owner["id"] =>
-      link.type === "claim" && owner !== undefined
-        ? { ...link.id, namespace: owner.namespace, name: owner.name }
-        : link.id;
+      link.type === "unserved" && this.#isClusterScoped(link.id)
+        ? { ...link.id, namespace: undefined }
+        : link.type === "claim" && owner !== undefined
+          ? { ...link.id, namespace: owner.namespace, name: owner.name }
+          : link.id;
     const listed = mustRead ? undefined : listedOwners.holderOf(link, dependent);
     if (listed !== undefined) return this.#listed(idOf(listed), listed);
 
@@ -269,6 +271,11 @@ export class Verifier {
         why: `without a listing of its kind, a slip in the rule would not show: ${failed.evidence}`,
       }
     );
+  }
+
+  /** A dump knows the scope of a built-in kind of which it holds nothing. */
+  #isClusterScoped({ group = "", kind }: Owner["id"]): boolean {
+    return this.inventory.job.source.reader.isNamespaced?.({ group, kind }) === false;
   }
 
   #listed(id: Owner["id"], owner: Candidate): FoundOwner {

@@ -1,6 +1,6 @@
 import type { Deletion } from "../../decide/deletion.ts";
 import { GUARDS } from "../../decide/decide.ts";
-import { bindingGroups, suspectOf } from "../../decide/ownership.ts";
+import { bindingGroups, isRemark, suspectOf } from "../../decide/ownership.ts";
 import { idOf, objectKey, type ScannedObject } from "../../model/scanned.ts";
 import type { Explanation, GuardReport } from "../../model/views.ts";
 import { OWNER_REFS } from "../../rules/built-in.ts";
@@ -26,7 +26,8 @@ async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
   const found = entries.find(isIt);
   const ownership = await planner.verifier.verify(object, true);
   // A sweep has only a warning for it, but the doubt is the same.
-  const entry = found ?? (unjudged.some(isIt) ? await planner.decide(ownership) : undefined);
+  const heard = { ...ownership, rules: ownership.rules.filter((rule) => !isRemark(rule)) };
+  const entry = found ?? (unjudged.some(isIt) ? await planner.decide(heard) : undefined);
   const groups = entry?.suspect.advisory ? entry.suspect.groups : bindingGroups(ownership, job.rules);
   const status = entry?.status ?? groups[0]?.status ?? job.rules.get(OWNER_REFS);
   if (status === undefined) throw new Error(`no rule has the id ${OWNER_REFS}`);
@@ -41,7 +42,7 @@ async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
   });
   const advisories = ownership.rules.filter((rule) => !groups.some((group) => group.status === rule.status));
   const along = isJudged ? entry : planner.along(object, surroundings);
-  const isOutOfScope = entry === undefined && suspectOf(ownership, job.rules) !== undefined;
+  const isOutOfScope = entry === undefined && suspectOf(heard, job.rules) !== undefined;
   const stuck = await stuckReportOf(object, { ...plan, inventory: planner.inventory });
   const situation: Situation = {
     job,

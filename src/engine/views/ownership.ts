@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { bindingGroups, isBinding } from "../../decide/ownership.ts";
+import { bindingGroups, isBinding, isRemark } from "../../decide/ownership.ts";
 import { objectKey, type Named, type ScannedObject } from "../../model/scanned.ts";
 import { isNameless, ownerKey, type Owner } from "../../model/owner.ts";
 import type { GraphEdge, GraphNode, GraphUse, OwnershipGraph } from "../../model/views.ts";
@@ -118,7 +118,12 @@ async function ownersOf(object: ScannedObject, { verifier, inventory }: Planner)
   const advisory = ownership.rules.filter(
     (rule) => !isBinding(rule) && (!isReferenced || standsAlone(rule.status.rule)),
   );
-  return [...binding, ...advisory].flatMap(({ owners }) => owners);
+  return [...binding, ...advisory].flatMap(({ status, owners }) => {
+    if (isRemark({ status, owners })) return [];
+    // Beside a guess that is right, the others are no owners.
+    const present = owners.filter(({ verdict }) => verdict.state === "present");
+    return status.rule?.source.oneOwner === true && present.length > 0 ? present : owners;
+  });
 }
 
 function relativesOf(start: string, edges: readonly GraphEdge[]): Set<string> {

@@ -40,6 +40,10 @@ const owner = z
     labelsAt: text.optional().describe("Where the owner has those labels, if not in its metadata."),
     namespace: value.optional().describe("Default: the dependent's own."),
     anyNamespace: z.boolean().optional().describe("Seek the owner in every namespace."),
+    anyKind: z
+      .boolean()
+      .optional()
+      .describe("With labels: an object of any other kind that has them will do too."),
     uid: value.optional().describe("An owner with another UID counts as replaced."),
     each: value.optional().describe("A list with one owner for each element, which CEL sees as `item`."),
     releasedIf: text

@@ -24,7 +24,8 @@ rules:
         kind: Secret
         labels: { applyset.kubernetes.io/id: { label: applyset.kubernetes.io/part-of } }
         anyNamespace: true
-      - { <<: *parent, kind: ConfigMap }
+      # kubectl wants a parent's CRD labelled, and other tools may not.
+      - { <<: *parent, kind: ConfigMap, anyKind: true }
       - <<: *parent
         each: { cel: "lookups.parentTypes.map(crd, crd.metadata.name)" }
         kind: { cel: item }

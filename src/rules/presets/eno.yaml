@@ -28,8 +28,9 @@ rules:
       slice:
         kind: ResourceSlice.eno.azure.io
         name: { field: metadata.name }
-    # Eno keeps a slice that has the UUID of the synthesis in flight, canceled or not.
-    keepIf: >-
-      owner != null && owner.?status.?inFlightSynthesis.hasValue()
-      && (lookups.slice == null
-      || lookups.slice.?spec.?synthesisUUID.orValue('') == owner.status.inFlightSynthesis.?uuid.orValue(''))
+    keepIf:
+      - because: it has the UUID of the canceled synthesis, so Eno keeps it too
+        cel: >-
+          owner != null && owner.?status.?inFlightSynthesis.hasValue()
+          && (lookups.slice == null
+          || lookups.slice.?spec.?synthesisUUID.orValue('') == owner.status.inFlightSynthesis.?uuid.orValue(''))

@@ -44,9 +44,9 @@ rules:
       # The inventory counts once it is of this cluster and up to date.
       - <<: *kustomization
         releasedIf: >-
-          !owner.spec.?kubeConfig.hasValue() && !owner.spec.?suspend.orValue(false)
-          && owner.?status.?observedGeneration.orValue(-1) == owner.metadata.generation
-          && owner.status.?conditions.orValue([]).exists(c, c.type == 'Ready' && c.status == 'True')
+          !owner.?spec.?kubeConfig.hasValue() && !owner.?spec.?suspend.orValue(false)
+          && owner.?status.?observedGeneration.orValue(owner.metadata.generation) == owner.metadata.generation
+          && owner.?status.?conditions.orValue([]).exists(c, c.type == 'Ready' && c.status == 'True')
           && has(owner.status.inventory)
       # Only the field manager tells what Flux applied from a copy of its labels. Naming the object itself reads that
       # for a suspect alone, where `dependents` would have the scan decode it for every object.

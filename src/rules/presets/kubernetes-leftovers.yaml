@@ -14,11 +14,13 @@ rules:
     owner:
       kind: Node
       name: { field: metadata.name }
-    # A kubelet renews its Lease before its Node is registered, and after that is deleted.
-    keepIf: >-
-      size(object.metadata.?ownerReferences.orValue([])) > 0
-      || object.?spec.?renewTime.hasValue() && cel.bind(age, now - timestamp(object.spec.renewTime),
-      age < duration('1h') || age.getSeconds() < object.spec.?leaseDurationSeconds.orValue(0))
+    keepIf:
+      - because: it has an ownerReference, so Kubernetes collects it
+        cel: size(object.metadata.?ownerReferences.orValue([])) > 0
+      - because: it was renewed lately, so its kubelet may be about to register the Node
+        cel: >-
+          object.?spec.?renewTime.hasValue() && cel.bind(age, now - timestamp(object.spec.renewTime),
+          age < duration('1h') || age.getSeconds() < object.spec.?leaseDurationSeconds.orValue(0))
     allowNamespaces: [kube-node-lease]
 
   - id: kubernetes.node-storage
@@ -60,6 +62,8 @@ rules:
     nextStep: Create the Namespace again. To remove all that is in it, then delete it and let its finalizer finish.
     action: advisory
     finds: missing-targets
+    # A dump may hold none.
+    requires: [Namespace]
     dependents:
       kinds: "*"
       where: resource.kind != 'Event'

@@ -5,6 +5,8 @@ rules:
     dependents:
       kinds: [PersistentVolumeClaim]
       hasOwnerReferences: false
+      # Strimzi keeps its claims on purpose.
+      selector: &not-strimzi "!strimzi.io/cluster,app.kubernetes.io/managed-by!=strimzi-cluster-operator"
       # A hand-made claim gains this manager too when it binds, but only for its volumeName.
       where: &made-by-a-set >-
         object.metadata.name.matches('^.+-.+-[0-9]+$')
@@ -119,6 +121,7 @@ rules:
     finds: released
     dependents:
       kinds: [PersistentVolumeClaim]
+      selector: *not-strimzi
       where: *made-by-a-set
     owner:
       <<: *set

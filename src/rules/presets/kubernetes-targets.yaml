@@ -9,8 +9,9 @@ rules:
       kind: Service
       name: { field: spec.service.name }
       namespace: { field: spec.service.namespace }
-    # An API that answers is not dead, however the server reaches it.
-    keepIf: object.?status.?conditions.orValue([]).exists(each, each.type == 'Available' && each.status == 'True')
+    keepIf:
+      - because: the API server calls it Available, however it reaches it
+        cel: object.?status.?conditions.orValue([]).exists(each, each.type == 'Available' && each.status == 'True')
 
   - id: kubernetes.webhooks
     description: Webhooks whose Services are all gone.

@@ -8,7 +8,7 @@ rules:
       kinds: "*"
       hasAnnotation: objectset.rio.cattle.io/owner-gvk
       selector: >-
-        objectset.rio.cattle.io/hash, objectset.rio.cattle.io/prune!=false,
+        objectset.rio.cattle.io/prune!=false,
         !reconcile.external-secrets.io/managed, !hnc.x-k8s.io/inherited-from
       # The owner is GROUP/VERSION, Kind=KIND. Those of these groups live in the management cluster, although a
       # downstream cluster serves some of their kinds.

@@ -124,3 +124,15 @@ test("a member costs no request of its own, whatever its parent's kind", () =>
     for (const [index, { metadata }] of parents.entries())
       await cluster.configMap(namespace, `${name}-${index}`, { labels: { [PART_OF]: metadata.labels[ID] } });
   }));
+
+test("a live parent keeps its members although its CRD is not labelled as a parent type", async () => {
+  const namespace = await cluster.namespace();
+  const bundles = await cluster.crd("example.com/v1", "Bundle", { scope: "Cluster" });
+  const parent = await bundles.create({ name: "unlabelled", labels: { [ID]: "applyset-unlabelled-v1" } });
+  await cluster.configMap(namespace, "member", { labels: { [PART_OF]: "applyset-unlabelled-v1" } });
+  const finding = async () => (await cluster.kgc(`${DRY_RUN} -n ${namespace}`)).finding("member");
+
+  expect(await finding()).toBeUndefined();
+  await cluster.delete(parent);
+  expect(await finding()).toMatchObject({ rule: "applyset.members" });
+});

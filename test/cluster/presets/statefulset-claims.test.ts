@@ -122,6 +122,7 @@ describe("a deleted set's claims", () => {
       leak(namespace, "charted", { labels: { [MANAGED_BY]: "Helm" } }),
       leak(namespace, "marked", { claimAnnotations: { "helm.sh/resource-policy": "keep" } }),
       leak(namespace, "unpruned", { labels: { "kustomize.toolkit.fluxcd.io/prune": "disabled" } }),
+      leak(namespace, "kafka", { labels: { [MANAGED_BY]: "strimzi-cluster-operator" } }),
       leak(namespace, "kept", { claimAnnotations: { "kgc/keep": "true" } }),
       leak(namespace, "applied", { replicas: 2 }),
     ]);

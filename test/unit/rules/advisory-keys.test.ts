@@ -8,6 +8,7 @@ const GENERATIONS = { owner: undefined, generations: { length: 5, alphabet: "abc
 test.each([
   ["released", { finds: "released", owner: { ...OWNER, releasedIf: "true" } }],
   ["labelsAt", { owner: { kind: "Pod", labels: { field: "spec.selector" }, labelsAt: "spec.labels" } }],
+  ["anyKind", { owner: { kind: "Pod", labels: { app: { label: "app" } }, anyKind: true } }],
   ["dependentKind", { ...NARROWED, claimedBy: [{ ...CLAIM, dependentKind: "Secret" }] }],
   ["generations", GENERATIONS],
 ])("%s is refused in a rule that could delete", (key, keys) => {

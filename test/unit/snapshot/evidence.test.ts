@@ -31,3 +31,18 @@ test("beside a collector's lists, a kubectl List speaks only for the namespaces 
   expect((await judge({ ...collected, ...apart })).decisions).toEqual(["unknown"]);
   expect((await judge({ ...collected, ...together })).decisions).toEqual(["delete"]);
 });
+
+test("where a dump lacks Namespaces and Nodes, no object hangs from a Namespace, and no Node is in one", async () => {
+  const lease = {
+    ...object("ConfigMap", "kube-node-lease/n1"),
+    apiVersion: "coordination.k8s.io/v1",
+    kind: "Lease",
+  };
+  const dump = folderOf({ "all.yaml": listOf("", object("Deployment", "a/api"), lease) });
+  const view = async (command) => JSON.parse((await kgc(`${command} -o json --from ${dump}`)).stdout);
+
+  expect((await view("graph")).nodes.map(({ kind }) => kind)).not.toContain("Namespace");
+  expect(await view("explain deployment/api -n a")).toMatchObject({ owners: [] });
+  const { owners } = await view("explain lease/n1 -n kube-node-lease");
+  expect(owners.map(({ kind, namespace }) => [kind, namespace])).toEqual([["Node", undefined]]);
+});
