@@ -19,14 +19,13 @@ export const kept: Guard = ({ object, groups, surroundings }) => {
   return { reason: "kept", message: `${bearer} is marked ${KEEP}`, remedy: `remove ${KEEP} from ${bearer}` };
 };
 
-export const keptByRule: Guard = ({ groups }) => {
+export const keptByRule: Guard = ({ groups, status }) => {
   const group = groups.find(({ keepIf }) => keepIf?.state === "holds");
-  return (
-    group && {
-      reason: "keep-if",
-      message: group.keepIf?.why ?? `the keepIf of the rule ${group.status.id} is true`,
-    }
-  );
+  if (group === undefined) return undefined;
+  const { id } = group.status;
+  const why = group.keepIf?.why;
+  if (why === undefined) return { reason: "keep-if", message: `the keepIf of the rule ${id} is true` };
+  return { reason: "keep-if", message: id === status.id ? why : `the rule ${id} keeps it: ${why}` };
 };
 
 export const terminating: Guard = ({ object }) =>

@@ -2,6 +2,7 @@ import type { ScannedObject } from "../model/scanned.ts";
 import type { Owner } from "../model/owner.ts";
 import type { OwnerState } from "../model/report.ts";
 import { OWNER_REFS } from "../rules/built-in.ts";
+import { isLaterPreset } from "../rules/presets/first-release.ts";
 import { standsAlone } from "../rules/rule.ts";
 import type { RuleSet, RuleStatus } from "../rules/rule-set.ts";
 
@@ -44,7 +45,14 @@ export interface Suspect {
 /** Undefined for a healthy object. Advisory rules are heard only once the others have found nothing. */
 export function suspectOf(ownership: Ownership, rules: RuleSet): Suspect | undefined {
   const { object } = ownership;
-  const binding = suspect(object, bindingGroups(ownership, rules), false);
+  // An APIService that another rule finds orphaned would otherwise be held by its Service, and hold that in turn.
+  const isMereTarget = ({ status: { rule }, state }: OwnerGroup): boolean =>
+    state === "present" && standsAlone(rule) && isLaterPreset(rule);
+  const binding = suspect(
+    object,
+    bindingGroups(ownership, rules).filter((group) => !isMereTarget(group)),
+    false,
+  );
   if (binding !== undefined || ownership.rules.every(isBinding)) return binding;
   const ofOwners = ownership.rules.filter(({ status }) => !standsAlone(status.rule));
   const orphan = suspect(object, groupsOf(ownership.references, ofOwners, rules), true);

@@ -101,7 +101,10 @@ function gather(presets: readonly Rule[], own: readonly Rule[]): Map<string, Ent
   const entries = new Map<string, Entry>();
   for (const builtIn of BUILT_IN_RULES)
     entries.set(builtIn.id, { ...builtIn, preset: undefined, rule: undefined });
-  const presetNames = new Set(presets.map(({ id }) => id.split(".")[0]));
+  const presetNames = new Set(presets.flatMap((rule) => (isLaterPreset(rule) ? [] : rule.id.split(".")[0])));
+  // A config may be older than a preset of its rule's name. That name then means the rule alone.
+  const nameOf = (preset: string | undefined): string | undefined =>
+    own.some(({ id }) => id === preset) ? undefined : preset;
   for (const rule of [...presets, ...own]) {
     const { id, action } = rule;
     const earlier = entries.get(id);
@@ -111,7 +114,7 @@ function gather(presets: readonly Rule[], own: readonly Rule[]): Map<string, Ent
         .at("id")
         .refuse(`"${id}" is already the id of ${earlier.rule ? "another" : "a built-in"} rule.`);
     }
-    const preset = rule.origin === "preset" ? id.split(".")[0] : earlier?.preset;
+    const preset = rule.origin === "preset" ? nameOf(id.split(".")[0]) : earlier?.preset;
     entries.set(id, { id, action, preset, rule, description: rule.source.description ?? "" });
   }
   return entries;

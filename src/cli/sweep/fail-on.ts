@@ -27,12 +27,13 @@ function conditionsOf(finding: Finding, rules: RuleSet): FailCondition[] {
   const muted = owners.filter(({ rule }) => isMuted(rules.get(rule)));
   const others = owners.filter((owner) => !muted.includes(owner));
   const isOwned = others.some(({ state }) => state === "present");
-  if (muted.length > 0 && (others.length === 0 || (isOwned && decision !== "unknown"))) return ["advisory"];
+  const isOthersDoubt = decision === "unknown" && !isMuted(rules.get(finding.rule));
+  if (muted.length > 0 && (others.length === 0 || (isOwned && !isOthersDoubt))) return ["advisory"];
   if (decision !== "unknown")
     return MEANT_TO_STAY.has(reason) || outcome === "deleted" || outcome === "gone" ? [] : ["orphans"];
   // Without the muted rule's doubt it is another rule's orphan.
-  if (muted.some(({ state }) => state === "unknown") && others.every(({ state }) => state === "absent"))
-    return ["orphans"];
+  const isMutedDoubt = !isOthersDoubt || muted.some(({ state }) => state === "unknown");
+  if (isMutedDoubt && others.every(({ state }) => state === "absent")) return ["orphans"];
   const isOwn = [finding, ...owners].some(({ rule }) => isUsers(rules.get(rule)));
   return isOwn ? ["unknown", "orphans"] : ["unknown"];
 }

@@ -5,7 +5,7 @@ import { kindKey, type Kind } from "../../model/kind.ts";
 import { kindsOf, objectKey, type ScannedObject, type RuleInput } from "../../model/scanned.ts";
 import { isStorageKind } from "../../model/well-known.ts";
 import { RECENT_MS, type Dated } from "../../read/cache.ts";
-import { isLaterPreset } from "../../rules/presets/first-release.ts";
+import { keepsCascades } from "../../rules/presets/first-release.ts";
 import { listingGap } from "../scan/gaps.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import { Verifier } from "../verify/verifier.ts";
@@ -220,9 +220,8 @@ export class SurroundingsReader {
     return undefined;
   }
 
-  /** The `keepIf` of a preset that came by an upgrade holds no cascade that went before. */
   #mayKeep({ ruleId }: RuleInput): boolean {
     const bound = this.#inventory.rules.get(ruleId);
-    return bound?.rule.keepIf !== undefined && isBinding(bound) && !isLaterPreset(bound.rule);
+    return bound !== undefined && keepsCascades(bound.rule) && isBinding(bound);
   }
 }

@@ -23,3 +23,15 @@ const FIRST_RELEASE: ReadonlySet<string> = new Set([
 export function isLaterPreset(rule: Rule | undefined): boolean {
   return rule?.origin === "preset" && !FIRST_RELEASE.has(rule.id);
 }
+
+const HAD_A_KEEP_IF: ReadonlySet<string> = new Set([
+  "hnc.copies",
+  "reflector.mirrors",
+  "sveltos.config",
+  "sveltos.profiles",
+]);
+
+/** A preset's `keepIf` that came by an upgrade limits its own rule, and holds no cascade that went before. */
+export function keepsCascades({ id, origin, keepIf }: Rule): boolean {
+  return keepIf !== undefined && (origin === "config" || HAD_A_KEEP_IF.has(id));
+}

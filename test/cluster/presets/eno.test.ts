@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
-import { fault, ownerRef, useCluster } from "../../support/index.ts";
+import { danglingRef, fault, ownerRef, useCluster } from "../../support/index.ts";
 import { canceled, installEno, synthesis } from "./fixtures/eno.ts";
 import { SWEEP, verdicts } from "./fixtures/shared.ts";
 
@@ -130,6 +130,17 @@ test("reads a listed slice only as metadata, in one listing", async () => {
   expect(reads.map(({ headers }) => headers.accept)).toEqual([
     expect.stringContaining("PartialObjectMetadataList"),
   ]);
+});
+
+test("a slice with the UUID in flight doesn't hold its orphaned Composition", async () => {
+  const namespace = await cluster.namespace();
+  const metadata = { namespace, name: "shop", ownerReferences: [danglingRef()] };
+  const shop = await eno.composition(metadata, { inFlightSynthesis: canceled("listed") });
+  await eno.slice(shop, "listed", {}, { synthesisUUID: canceled().uuid });
+
+  expect(verdicts(await cluster.kgc(`${SWEEP} -n ${namespace}`))).toEqual({
+    "Composition/shop": "delete owner-absent",
+  });
 });
 
 test("deletes a slice whose Composition is gone", async () => {

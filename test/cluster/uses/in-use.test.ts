@@ -25,8 +25,9 @@ const usersOf = (finding) => finding.usedBy?.map(({ kind, name, field }) => `${k
 
 describe("an orphan that is in use", () => {
   test("is held, and its finding names each user and field", async () => {
-    const { secret, pod, make, sweep, expectLeft } = await stage(cluster);
+    const { secret, pod, service, make, sweep, expectLeft } = await stage(cluster);
     for (const name of ["mounted", "pull", "served", "unused"]) await secret(name, leaked());
+    await service("web");
     await pod("web", mounting("mounted"));
     await make("v1", "ServiceAccount", "robot", {}, { imagePullSecrets: [{ name: "pull" }] });
     const spec = {

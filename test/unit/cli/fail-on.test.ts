@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { conditionsHolding } from "../../../src/cli/sweep/fail-on.ts";
 import { dryRun } from "../../../src/engine/sweep.ts";
 import { FAIL_CONDITIONS } from "../../../src/rules/config/settings.ts";
-import { CONFIG_MAP, type Fields, MemoryCluster, SECRET } from "../../simulation/memory/index.ts";
+import { CONFIG_MAP, DEPLOYMENT, type Fields, MemoryCluster, SECRET } from "../../simulation/memory/index.ts";
 import { byApp, jobOn, OF_WEB, ORPHANED, ownedBy, type Options } from "../verify/fixtures.ts";
 import { asPresets, bySet } from "../verify/preset-fixtures.ts";
 
@@ -53,6 +53,26 @@ describe("the kubernetes preset", () => {
   ])("leaves another rule's orphan to count as one where it %s", async (_, options) => {
     expect(await holding({ ...OF_DB, ...ORPHANED }, options)).toEqual(["orphans"]);
   });
+
+  const BLIND = bySet({ lookups: { all: { kind: "Widget.example.com" } }, keepIf: "size(lookups.all) > 0" });
+
+  test("leaves another rule's orphan to count as one where its own lookup fails", async () => {
+    const options = { presets: asPresets(BLIND), rules: [byApp()] };
+    expect(await holding({ labels: { ...OF_DB.labels, ...OF_WEB.labels } }, options)).toEqual(["orphans"]);
+  });
+
+  test.each([bySet({}, { name: { cel: "'no name'" } }), BLIND])(
+    "makes nothing but advice of its doubt about an object that the user's rule finds owned",
+    async (preset) => {
+      const cluster = new MemoryCluster();
+      cluster.add(DEPLOYMENT, "web");
+      const owners = [{ kind: "ConfigMap", name: { label: "set" } }, preset.owner].flat();
+      const options = { presets: asPresets({ ...preset, owner: owners }), rules: [byApp()] };
+      expect(await holding({ labels: { ...OF_DB.labels, ...OF_WEB.labels } }, options, cluster)).toEqual([
+        "advisory",
+      ]);
+    },
+  );
 
   test("counts a missing target beside a live ownerReference as advisory", async () => {
     const cluster = new MemoryCluster();

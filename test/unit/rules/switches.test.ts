@@ -16,6 +16,13 @@ test("only owner-refs, and a rule that says delete, are enforced by themselves",
   expect(enforced({}, source(), source({ id: "armed", action: "delete" }))).toEqual(["owner-refs", "armed"]);
 });
 
+test("a rule of the user's that is older than a preset of its name keeps that name to itself", () => {
+  expect(enforced({ enforce: ["kubernetes"] }, source({ id: "kubernetes" }))).toEqual([
+    "owner-refs",
+    "kubernetes",
+  ]);
+});
+
 test("enforce takes a rule or a preset, and leaves the preset's advisory rules advisory", () => {
   expect(enforced({ enforce: ["sveltos.config", "external-secrets", "mine"] }, source())).toEqual([
     "owner-refs",

@@ -147,3 +147,12 @@ test("of a list of conditions any keeps, even beside one that fails, and the fin
     "it is on hold",
   ]);
 });
+
+test("a reason that holds another rule's deletion names its own rule", async () => {
+  const cluster = new MemoryCluster();
+  const secret = cluster.add(SECRET, "db", { ...OF_WEB, ...ORPHANED });
+  const rules = [byApp({ action: "report", keepIf: [{ cel: "true", because: "it is on hold" }] })];
+  expect((await run(cluster, { rules })).finding(secret)?.message).toBe(
+    "the rule by-app keeps it: it is on hold",
+  );
+});

@@ -1,6 +1,14 @@
 import { describe, expect, test } from "vitest";
-import { CONFIG_MAP, DEPLOYMENT, MemoryCluster, SECRET } from "../../simulation/memory/index.ts";
-import { byApp, ORPHANED, ownedBy, run } from "./fixtures.ts";
+import { presetRules } from "../../../src/rules/presets/index.ts";
+import {
+  API_SERVICE,
+  CONFIG_MAP,
+  DEPLOYMENT,
+  MemoryCluster,
+  SECRET,
+  SERVICE,
+} from "../../simulation/memory/index.ts";
+import { byApp, OF_NO_NODE, ORPHANED, ownedBy, run } from "./fixtures.ts";
 
 const ADVISED = "report: advisory";
 const LINKED = { labels: { app: "web", target: "settings" } };
@@ -79,4 +87,14 @@ test("a rule that finds released dependents passes over an owner that holds them
   expect(requests.filter((request) => request.startsWith("get ConfigMap"))).toEqual([
     "get ConfigMap default/closed",
   ]);
+});
+
+test("an APIService and its Service that are both orphans don't hold each other", async () => {
+  const cluster = new MemoryCluster();
+  cluster.serveWorkloads();
+  const service = cluster.add(SERVICE, "metrics", OF_NO_NODE);
+  const spec = { service: { name: "metrics", namespace: "default" } };
+  const api = cluster.add(API_SERVICE, "v1.metrics.example.com", { ...OF_NO_NODE, spec });
+  const { fate } = await run(cluster, { presets: presetRules() });
+  expect([service, api].map(fate)).toEqual(["deleted: owner-absent", "deleted: owner-absent"]);
 });
