@@ -6,7 +6,7 @@ import { eitherOf, figure, ownerName, type Source, terse } from "./wording.ts";
 // An owner's evidence in words. The raw request is for `explain` and JSON.
 
 const MOST_PHRASES = 2;
-const HELM_RECORD = /^owner=helm,name=([^,]+)$/;
+const HELM_RECORD = /^owner=helm,(status=deployed,)?name=([^,]+)$/;
 const REQUEST = /^GET \S+: /;
 /** An answer that is no failure, and so not the cause of a doubt. */
 const ANSWERED = /^(200 OK|404 NotFound$|seen in the scan|listed by |the adapter's reply)|the dump(: \d.*)?$/;
@@ -65,8 +65,9 @@ function phraseOf(alike: readonly [OwnerReport, ...OwnerReport[]], where: string
     case "owner-absent": {
       if (owner.name !== "")
         return names.length === 1 ? `${named} was not found${dump}` : `no ${named} was found${dump}`;
-      const release = HELM_RECORD.exec(owner.selector ?? "")?.[1];
-      if (release !== undefined) return `Helm release ${release}${where} has no record${dump}`;
+      const [, isByStatus, release] = HELM_RECORD.exec(owner.selector ?? "") ?? [];
+      if (release !== undefined)
+        return `Helm release ${release}${where} ${isByStatus ? "is not deployed" : "has no record"}${dump}`;
       return `no ${kinds}${where}${dump} ${owner.selector === undefined ? "exists" : `matches ${owner.selector}`}`;
     }
   }

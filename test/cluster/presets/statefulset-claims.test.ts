@@ -288,6 +288,9 @@ describe.skipIf(lacks("helm"))("under Helm", () => {
   test("no record is read whole, and a claim that names a release is unknown where records can't be listed", async () => {
     const { namespace, removeSet } = await install();
     await removeSet("uninstall");
+    expect((await cluster.kgc(`sweep --dry-run -n ${namespace}`)).stdout).toMatch(
+      /Helm release \S+ is not deployed/,
+    );
     await leak(namespace, "plain");
     const proxy = await cluster.proxy();
     const run = (flags = "") => proxy.kgc(`${DRY_RUN} ${ARMED} --only ${RULE} -n ${namespace} ${flags}`);
