@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { formatDuration } from "../model/duration.ts";
 import { ownerKey } from "../model/owner.ts";
-import type { Policy } from "../model/policy.ts";
-import type { Rule } from "../rules/rule.ts";
+import { graceOf } from "../rules/rule.ts";
 import type { Deletion, Guard } from "./deletion.ts";
 import { isFinalizing } from "./object-guards.ts";
 
@@ -34,13 +33,6 @@ export const grace: Guard = (deletion) => {
     message: `its grace period ends at ${new Date(Math.min(end, LAST_TIME)).toISOString()}`,
   };
 };
-
-/** `--min-age 0` waives a preset's own. */
-export function graceOf(rule: Rule | undefined, { graceMs, minAgeMs }: Policy): number {
-  return rule === undefined || (rule.origin === "preset" && minAgeMs === 0)
-    ? graceMs
-    : Math.max(graceMs, rule.graceMs);
-}
 
 /** Undefined also for a mark that was made while the object had other owners. */
 export function markedSince({ object, groups }: Pick<Deletion, "object" | "groups">): number | undefined {

@@ -1,4 +1,3 @@
-import { graceOf } from "../decide/grace-guard.ts";
 import { possibleKinds, SOME } from "../link/samples.ts";
 import { Uses } from "../link/uses.ts";
 import type { Catalog } from "../model/catalog.ts";
@@ -12,6 +11,7 @@ import { REGISTRIES } from "../read/registry.ts";
 import { bindRules, isSweepable, type BoundRule } from "../rules/bind.ts";
 import { MISSCOPED_OWNERS, OWNER_REFS } from "../rules/built-in.ts";
 import { isEnforced, type RuleSet, type RuleStatus } from "../rules/rule-set.ts";
+import { graceOf } from "../rules/rule.ts";
 import type { Use } from "../rules/uses/use.ts";
 import { CLUSTER, Grants } from "./grants.ts";
 

@@ -1,4 +1,5 @@
 import type { AdapterCommand } from "../model/external.ts";
+import type { Policy } from "../model/policy.ts";
 import type { Selector } from "../model/selector.ts";
 import type { Expression } from "./cel/expression.ts";
 import type { Place } from "./config/place.ts";
@@ -96,4 +97,11 @@ export interface Rule {
 /** Whether its findings show whoever else owns the object, and its present owners are nobody else's concern. */
 export function standsAlone(rule: Rule | undefined): boolean {
   return rule !== undefined && rule.finds !== "orphans";
+}
+
+/** The longer of `--grace` and the rule's own. `--min-age 0` waives a preset's. */
+export function graceOf(rule: Rule | undefined, { graceMs, minAgeMs }: Policy): number {
+  return rule === undefined || (rule.origin === "preset" && minAgeMs === 0)
+    ? graceMs
+    : Math.max(graceMs, rule.graceMs);
 }
