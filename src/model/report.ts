@@ -98,8 +98,8 @@ export interface RuleReport {
   readonly on: boolean;
   /** Why it was not on. */
   readonly why?: string | undefined;
-  /** Set where it counts only as advisory, as `kubernetes` does until `--enforce` or `--enable` names it. */
-  readonly advisory?: true | undefined;
+  /** Set for a rule of `kubernetes` that can delete, until `--enforce` or `--enable` names it. */
+  readonly countsAsAdvisory?: true | undefined;
   readonly owned: number;
   readonly orphaned: number;
   readonly unknown: number;

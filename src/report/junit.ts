@@ -99,7 +99,9 @@ function resultOf(finding: Finding, { rules }: Report): Result {
   const status = statusOf(finding);
   if (status === "deleted" || status === "gone") return "passed";
   if (status === "unknown" || status === "failed" || status === "blocked") return "error";
-  const isAdvice = status === "advisory" || rules.some(({ id, advisory }) => advisory && id === finding.rule);
+  const isAdvice =
+    status === "advisory" ||
+    rules.some(({ id, countsAsAdvisory }) => countsAsAdvisory && id === finding.rule);
   return isAdvice || WANTED.includes(finding.reason) ? "skipped" : "failure";
 }
 

@@ -12,8 +12,8 @@ export function reportRules(tally: Tally, inventory: Inventory): RuleReport[] {
   return [...inventory.job.rules.values()].map((status) => {
     const why = whyOff(status, inventory);
     const counts = why === undefined ? tally.of(status.id) : { owned: 0, orphaned: 0, unknown: 0 };
-    const advisory = status.action === "advisory" || isMuted(status) || undefined;
-    return { id: status.id, on: why === undefined, why, advisory, ...counts };
+    const countsAsAdvisory = (status.action !== "advisory" && isMuted(status)) || undefined;
+    return { id: status.id, on: why === undefined, why, countsAsAdvisory, ...counts };
   });
 }
 

@@ -54,6 +54,17 @@ describe("the kubernetes preset", () => {
     expect(await holding({ ...OF_DB, ...ORPHANED }, options)).toEqual(["orphans"]);
   });
 
+  test("is marked in the report as counting for advice, until it is named", async () => {
+    const markUnder = async (options: Options) => {
+      const { job } = jobOn(new MemoryCluster(), { presets: asPresets(bySet()), ...options });
+      return (await dryRun(job)).rules.filter(({ countsAsAdvisory }) => countsAsAdvisory).map(({ id }) => id);
+    };
+    expect([await markUnder({}), await markUnder({ enable: ["kubernetes"] })]).toEqual([
+      ["kubernetes.sets"],
+      [],
+    ]);
+  });
+
   const BLIND = bySet({ lookups: { all: { kind: "Widget.example.com" } }, keepIf: "size(lookups.all) > 0" });
 
   test("leaves another rule's orphan to count as one where its own lookup fails", async () => {

@@ -23,9 +23,11 @@ it.each([
 });
 
 it("skips a finding of a rule that counts as advisory until it is asked for", async () => {
-  const resultWith = async (advisory) =>
+  const resultWith = async (countsAsAdvisory) =>
     (
-      await junit(report({ findings: [UNENFORCED], rules: [{ id: UNENFORCED.rule, on: true, advisory }] }))
+      await junit(
+        report({ findings: [UNENFORCED], rules: [{ id: UNENFORCED.rule, on: true, countsAsAdvisory }] }),
+      )
     ).at(-1).name;
   expect([await resultWith(true), await resultWith(undefined)]).toEqual(["skipped", "failure"]);
 });
