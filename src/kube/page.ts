@@ -30,9 +30,10 @@ export function peekToken(body: Buffer): string | undefined {
 
 /** Undefined for all but a list of objects. Mistaking anything else for an empty list would hide owners. */
 export function decodePage(body: Buffer, query: ListQuery, version: string): Page | undefined {
-  const { kind, detail, ignoresManagedFields = false } = query;
+  const { kind, detail, ignoresManagedFields = false, ignoresFieldSets = false } = query;
+  const managed = ignoresManagedFields ? "none" : ignoresFieldSets ? "managers" : "whole";
   if (isProtobuf(body)) {
-    return detail === "metadata" ? decodeMetadataList(body, !ignoresManagedFields) : undefined;
+    return detail === "metadata" ? decodeMetadataList(body, managed) : undefined;
   }
   const list = parseJson(body);
   if (list === undefined || !isRecord(list.metadata) || !isListOf(list, kind, version)) return undefined;

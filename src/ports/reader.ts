@@ -18,6 +18,8 @@ export interface ListQuery {
   readonly name?: string | undefined;
   /** The caller won't read `managedFields`, most of metadata's bulk, so the reader may leave it out. */
   readonly ignoresManagedFields?: boolean;
+  /** The same for their `fieldsV1` alone, which is most of their size. */
+  readonly ignoresFieldSets?: boolean;
 }
 
 export interface GetQuery extends Address {

@@ -10,9 +10,9 @@ import type { Shape } from "./shape.ts";
 export function mayDepend(rule: Rule, { metadata }: KubeObject): boolean {
   if (rule.hasOwnerReferences === !metadata.ownerReferences?.length) return false;
   if (rule.generations !== undefined && stemOf(metadata.name, rule.generations) === undefined) return false;
-  if (rule.selector !== undefined && !selects(rule.selector, metadata.labels)) return false;
   if (rule.hasAnnotation !== undefined && valueAt(metadata.annotations, rule.hasAnnotation) === undefined)
     return false;
+  if (rule.selector !== undefined && !selects(rule.selector, metadata.labels)) return false;
   return (
     rule.claims.length > 0 ||
     rule.owners.some(

@@ -153,7 +153,8 @@ export class Inventory {
     const ignoresManagedFields = !this.#readsOf(kind).some((shape) =>
       shape.reads("metadata", "managedFields"),
     );
-    const query = { kind, namespace, detail: this.detailOf(kind), ignoresManagedFields };
+    const ignoresFieldSets = this.#readsOf(kind).every(readsOnlyManagers);
+    const query = { kind, namespace, detail: this.detailOf(kind), ignoresManagedFields, ignoresFieldSets };
     return this.source.list(query, (page) => {
       for (const manifest of page) {
         const object = this.record(kind, manifest, rules);
@@ -166,4 +167,16 @@ export class Inventory {
   #readsOf(kind: Kind): Shape[] {
     return [...this.rulesOf(kind).map(({ reads }) => reads), ...this.listedOwners.readsOf(kind)];
   }
+}
+
+/** Whether it reads no more of `managedFields` than each entry's `manager`. */
+function readsOnlyManagers(object: Shape): boolean {
+  if (!object.reads("metadata", "managedFields")) return true;
+  const metadata = object.fields.get("metadata");
+  const list = metadata?.fields.get("managedFields");
+  const entry = list?.elements;
+  const isNarrow = [object, metadata, entry].every((shape) => shape?.whole === false && !shape.elements);
+  return (
+    isNarrow && list?.whole === false && [...(entry?.fields.keys() ?? [])].every((key) => key === "manager")
+  );
 }

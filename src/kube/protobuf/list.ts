@@ -1,5 +1,5 @@
 import type { KubeObject, ObjectMeta } from "../../model/object.ts";
-import { readObjectMeta } from "./object-meta.ts";
+import { readObjectMeta, type ManagedDetail } from "./object-meta.ts";
 import { Malformed, Wire } from "./wire.ts";
 
 export const PROTOBUF_TYPE = "application/vnd.kubernetes.protobuf";
@@ -19,8 +19,8 @@ export function isProtobuf(body: Buffer): boolean {
 }
 
 /** Undefined for all but a whole PartialObjectMetadataList. */
-export function decodeMetadataList(body: Buffer, withManagedFields: boolean): MetadataList | undefined {
-  const readMeta = (wire: Wire): ObjectMeta => readObjectMeta(wire, withManagedFields);
+export function decodeMetadataList(body: Buffer, managed: ManagedDetail): MetadataList | undefined {
+  const readMeta = (wire: Wire): ObjectMeta => readObjectMeta(wire, managed);
   return decode(body, (wire) => {
     if (wire.nextField() !== 1) throw new Malformed();
     return { metadata: wire.message(readMeta) };

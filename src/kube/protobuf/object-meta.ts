@@ -15,8 +15,11 @@ const MANAGED_TEXTS: Readonly<Partial<Record<number, string>>> = {
   8: "subresource",
 };
 
+/** How much of `managedFields` is decoded. */
+export type ManagedDetail = "none" | "managers" | "whole";
+
 /** Protobuf sends the empty strings and the zeros that JSON leaves out. */
-export function readObjectMeta(wire: Wire, withManagedFields: boolean): ObjectMeta {
+export function readObjectMeta(wire: Wire, managed: ManagedDetail): ObjectMeta {
   const meta: Draft<ObjectMeta> = { name: "" };
   let labels: Record<string, string> | undefined;
   let annotations: Record<string, string> | undefined;
@@ -71,8 +74,12 @@ export function readObjectMeta(wire: Wire, withManagedFields: boolean): ObjectMe
         meta.finalizers = finalizers = appended(finalizers, wire.commonText());
         break;
       case 17:
-        if (!withManagedFields) wire.skip();
-        else meta.managedFields = managedFields = appended(managedFields, wire.message(readManagedFields));
+        if (managed === "none") wire.skip();
+        else
+          meta.managedFields = managedFields = appended(
+            managedFields,
+            wire.message(managed === "whole" ? readManagedFields : readManager),
+          );
         break;
       default:
         wire.skip();
@@ -96,7 +103,11 @@ function readOwnerReference(wire: Wire): Reference {
   return reference;
 }
 
-function readManagedFields(wire: Wire): unknown {
+function readManager(wire: Wire): unknown {
+  return readManagedFields(wire, false);
+}
+
+function readManagedFields(wire: Wire, withFieldSet = true): unknown {
   const entry: Record<string, unknown> = {};
   for (let field = wire.nextField(); field !== 0; field = wire.nextField()) {
     const name = MANAGED_TEXTS[field];
@@ -104,7 +115,7 @@ function readManagedFields(wire: Wire): unknown {
       const text = wire.commonText();
       if (text !== "") entry[name] = text;
     } else if (field === 4) entry.time = wire.message(readTime) ?? null;
-    else if (field === 7) entry.fieldsV1 = wire.message(readEmbeddedJson);
+    else if (field === 7 && withFieldSet) entry.fieldsV1 = wire.message(readEmbeddedJson);
     else wire.skip();
   }
   return entry;

@@ -87,6 +87,17 @@ test("the scan keeps managedFields only of a kind whose rule reads them", async 
   expect(whole.map(({ kind }) => kind)).toEqual([SECRET]);
 });
 
+test.each([
+  ["object.metadata.managedFields.exists(f, f.manager == 'helm')", true],
+  ["object.metadata.managedFields.exists(f, has(f.fieldsV1))", false],
+  ["object.metadata.managedFields.exists(f, f.exists(key, key == 'fieldsV1'))", false],
+  ["object.metadata.managedFields == []", false],
+  ["object.metadata.exists(key, key == 'managedFields')", false],
+])("for the keepIf %s, whether the scan may leave fieldsV1 out is %s", async (keepIf, expected) => {
+  const { queries } = await queriesOf(clusterWith(), { rules: [byApp({ keepIf })] });
+  expect((queries as ListQuery[]).find(({ kind }) => kind === SECRET)?.ignoresFieldSets).toBe(expected);
+});
+
 describe("--concurrency 1 has one request in flight", () => {
   const overlapping = (log: readonly Exchange[]) =>
     log.filter(({ sentAt }, index) => index > 0 && sentAt < log[index - 1]!.servedAt);

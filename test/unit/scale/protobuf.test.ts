@@ -29,6 +29,13 @@ test("a page gives its objects and its token", () => {
   expect(decode(metadataList([]))).toEqual({ objects: [], token: undefined });
 });
 
+test("a field manager's fieldsV1 is decoded unless the query does without it", () => {
+  const body = withFields(field(17, field(1, "helm") + field(7, field(1, '{"f:data":{}}'))));
+  const managedFieldsOf = (query = {}) => decode(body, query)?.objects[0]?.metadata.managedFields;
+  expect(managedFieldsOf()).toEqual([{ manager: "helm", fieldsV1: { "f:data": {} } }]);
+  expect(managedFieldsOf({ ignoresFieldSets: true })).toEqual([{ manager: "helm" }]);
+});
+
 test("a page cut short at any byte is refused or whole, never shorter", () => {
   const whole = decode(PAGE);
   for (let length = 0; length < PAGE.length; length++) {
