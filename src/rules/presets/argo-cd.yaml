@@ -35,8 +35,9 @@ rules:
     # A renamed Application lists the object at once, and rewrites its tracking id only in a sync.
     claimedBy:
       kind: Application.argoproj.io
-      each: { cel: "owner.?status.?resources.orValue([])" }
+      # A hook with a generateName is listed with no name.
+      each: { cel: "owner.?status.?resources.orValue([]).filter(r, r.?name.orValue('') != '')" }
       dependentKind: { cel: item.kind }
-      names: { cel: "item.?name.orValue('')" }
+      names: { cel: item.name }
       # A cluster-scoped object is listed with no namespace, and any will match it.
       namespace: { cel: item.?namespace.orValue(owner.metadata.namespace) }

@@ -129,6 +129,14 @@ describe("rancher", () => {
     ).toEqual({});
   });
 
+  test("goes by the annotations, with or without the set's label", async () => {
+    const namespace = await cluster.namespace();
+    const { annotations } = appliedFor(ADDON, namespace, "gone");
+    expect(await findingsAmong(namespace, { unlabelled: { annotations } })).toEqual({
+      "ConfigMap/unlabelled": LOST,
+    });
+  });
+
   test("passes over copies, what is not to be pruned, and a set with no owner", async () => {
     const namespace = await cluster.namespace();
     const gone = (labels?: object) => appliedFor(ADDON, namespace, "gone", labels);
@@ -139,7 +147,6 @@ describe("rancher", () => {
         child: { ...gone(), ownerReferences: [ownerRef(lost)] },
         generated: gone(MANAGED),
         propagated: gone(inheritedFrom("parent").labels),
-        "annotations-only": { annotations: gone().annotations },
         unpruned: gone({ "objectset.rio.cattle.io/prune": "false" }),
         ownerless: appliedFor("", "", ""),
       }),
