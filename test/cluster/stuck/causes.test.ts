@@ -177,9 +177,10 @@ test("a claim whose Pods are withheld says so, and one whose Pod this sweep dele
 test("a Namespace whose Pod outlives its grace period leads with that Pod's Node", async () => {
   const { namespace, self, pod, dryRun } = await stage(cluster);
   const nodeName = await node("Unknown");
-  await pod("db", { nodeName, terminationGracePeriodSeconds: 1 });
+  const db = await pod("db", { nodeName, terminationGracePeriodSeconds: 1 });
   await remove(self);
   await condition(self, "NamespaceDeletionContentFailure");
+  await overdue(db);
 
   expect(stuck(await dryRun(), namespace)?.message).toContain(
     `it waits for Pod ${namespace}/db, which waits for the kubelet of Node ${nodeName}, which is not ready.`,
