@@ -75,7 +75,10 @@ export function ruleOptions(): Option[] {
   return titled("Rules", [
     once("--config <file>", "your settings and rules (default: $KGC_CONFIG)"),
     list("--enforce <names>", 'let these rules or presets delete; see "kgc rules list"'),
-    list("--enable <names>", "switch on a preset that starts another program"),
+    list(
+      "--enable <names>",
+      "switch on a preset that starts another program, or count kubernetes for --fail-on orphans",
+    ),
     list("--disable <names>", "switch these off, even if enforced"),
     list("--only <names>", "let only these find anything; the others still protect"),
     list("--finalize <names>", "hold these enforced external rules' owners with a finalizer"),
