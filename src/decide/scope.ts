@@ -50,15 +50,21 @@ export class ScopeFilter {
     );
   }
 
-  /** A removed kind is served no more, so `--owner-kinds` may also name one that is only referred to. */
   checkOwnerKinds(referredTo: () => Iterable<GroupKind>): void {
+    const why = this.strayOwnerKind(referredTo);
+    if (why !== undefined) throw new UsageError(`--owner-kinds: ${why}`);
+  }
+
+  /** Why `--owner-kinds` names no kind, if so. A removed kind is served no more, so being referred to will do. */
+  strayOwnerKind(referredTo: () => Iterable<GroupKind>): string | undefined {
     for (const spelling of this.#scope.ownerKinds) {
       const resolution = this.#catalog.resolve(spelling);
       if (resolution.status === "served") continue;
       if (resolution.status !== "ambiguous" && [...referredTo()].some((kind) => this.#spells(spelling, kind)))
         continue;
-      throw new UsageError(`--owner-kinds: ${resolution.why}`);
+      return resolution.why;
     }
+    return undefined;
   }
 
   #spells(spelling: string, owner: GroupKind): boolean {

@@ -35,6 +35,10 @@ export interface Job {
   readonly uses?: readonly Use[];
   readonly policy: Policy;
   readonly concurrency: number;
+  /** How many reads the engine starts at once, where the reader itself bounds those in flight. Default: `concurrency`. */
+  readonly readConcurrency?: number | undefined;
+  /** Set where the answer shows what is outside the namespaces named, so that the scan can't be narrow. */
+  readonly scansEveryNamespace?: boolean | undefined;
   readonly signal: AbortSignal;
   readonly onProgress?: ((progress: Progress) => void) | undefined;
 }

@@ -29,6 +29,7 @@ export class Slips {
   readonly #ruledOut = new Map<Rule, Promise<string | undefined>>();
   readonly #schemaOf: (kind: Kind) => Promise<SchemaResult>;
   readonly #warn: (warning: string) => void;
+  readonly #widen: (kinds: readonly Kind[]) => Promise<void>;
 
   /** Presets are tested against their systems, so only the user's rules are watched. */
   constructor(
@@ -38,10 +39,13 @@ export class Slips {
       readonly allowNoOwners: boolean;
       readonly schemaOf: (kind: Kind) => Promise<SchemaResult>;
       readonly warn: (warning: string) => void;
+      /** Has these kinds listed in every namespace. */
+      readonly widen: (kinds: readonly Kind[]) => Promise<void>;
     },
   ) {
     this.#schemaOf = options.schemaOf;
     this.#warn = options.warn;
+    this.#widen = options.widen;
     for (const bound of rules.filter(({ rule }) => rule.origin === "config")) {
       const { rule } = bound;
       for (const spelling of spellingsOf(bound, catalog)) {
@@ -70,7 +74,18 @@ export class Slips {
 
   /** Why the rule is not believed, by all that has been read so far. `kinds`: those that it has led to. */
   async in(rule: Rule, kinds: readonly Kind[]): Promise<string | undefined> {
+    const isUnseen = (watch: Watch): boolean => watch.rule === rule && !watch.isSeen;
+    const unsure = kinds.filter((kind) => this.#byKind.get(kind)?.some(isUnseen));
+    if (unsure.length > 0) await this.#widen(unsure);
     return this.nearMissIn(rule, kinds) ?? this.#ruledOutIn(rule);
+  }
+
+  /** After a narrow scan: a word that it lacks, or a slip for it, may be in any namespace. */
+  async seekEverywhere(hasDependents: (rule: Rule) => boolean): Promise<void> {
+    const rules = [...this.#byRule].filter(([rule]) => hasDependents(rule) || this.nearMissIn(rule));
+    await this.#widen(
+      rules.flatMap(([, watches]) => watches.flatMap(({ isSeen, kinds }) => (isSeen ? [] : kinds))),
+    );
   }
 
   /** The kinds in which a name of the rule's has not been seen yet, so that a slip in it may still show. */

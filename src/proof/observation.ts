@@ -30,9 +30,11 @@ export interface ListRead extends Need {
   readonly fields?: Fields | undefined;
 }
 
-/** Every kind that can be listed, those that can't be deleted too. It is searched by UID. */
+/** Every kind that can be listed in the scan's reach, those that can't be deleted too. It is searched by UID. */
 export interface EveryKindRead extends Need {
   readonly verb: "list-every-kind";
+  /** The kind that the link names, which is listed in every namespace even by a narrow scan. */
+  readonly named?: Kind | undefined;
 }
 
 /** Discovery, the CRDs and the APIServices. It is complete only if none of them offers the kind. */
@@ -70,7 +72,7 @@ export interface Observation {
 /** Equal for two reads of one region, at one freshness. */
 export function keyOf(read: Read): string {
   const { verb, freshness } = read;
-  if (verb === "list-every-kind") return verb;
+  if (verb === "list-every-kind") return read.named ? `${verb} ${kindKey(read.named)}` : verb;
   if (verb === "check-registry" || verb === "check-definition") return `${verb} ${kindKey(read.kind)}`;
   const narrowing = verb === "get" ? read.version : read.selector;
   return JSON.stringify([verb, freshness, kindKey(read.kind), read.namespace, read.name, narrowing]);

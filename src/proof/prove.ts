@@ -56,6 +56,7 @@ function searchesByUid({ kind, uid, isReference }: OwnerQuery): Read[] {
     {
       verb: "list-every-kind",
       freshness: "scan",
+      named: kind.is === "served" ? kind.kind : undefined,
       tolerates: isReference && kind.is === "served" && !kind.isRetired ? "failure" : "withheld",
     },
     ...likely.map((each): Read => ({ verb: "list", freshness: "scan", kind: each, namespace: undefined })),

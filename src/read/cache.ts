@@ -7,6 +7,7 @@ import type { ListRead, Observation } from "../proof/observation.ts";
 import type { Candidate } from "../proof/query.ts";
 import { Candidates } from "./candidates.ts";
 import type { Coverage } from "./coverage.ts";
+import type { Reach } from "./reach.ts";
 import type { Source } from "./source.ts";
 
 /** Deletions this close together share a `recent` read. */
@@ -31,6 +32,7 @@ export interface CacheOptions {
   /** What the scan saw, and which of its listings were complete. */
   readonly graph: Graph;
   readonly coverage: Coverage;
+  readonly reach: Reach;
   /** Called for each object of a read that is made outside the scan. */
   readonly onObject: (kind: Kind, object: KubeObject) => void;
 }
@@ -43,6 +45,7 @@ export class ReadCache {
 
   constructor(options: CacheOptions) {
     this.options = options;
+    options.reach.watch((object) => kindsOf(object).forEach((kind) => this.forgetScanned(kind)));
   }
 
   /** The answer that is on its way, or that ended less than `maxAgeMs` ago, or else a new one. */

@@ -1,4 +1,3 @@
-import pMap from "p-map";
 import { kindKey } from "../model/kind.ts";
 import { qualifiedName } from "../model/object.ts";
 import type { GetQuery, GetResult, ListResult } from "../ports/reader.ts";
@@ -7,8 +6,8 @@ import type { Candidate } from "../proof/query.ts";
 import { RECENT_MS, type ReadCache } from "./cache.ts";
 import { candidateOf, Candidates } from "./candidates.ts";
 import { checkDefinition } from "./definition.ts";
+import { listEveryKind } from "./every-kind.ts";
 import { isWithheld } from "./exclusion.ts";
-import { listingsOfEveryKind } from "./plan.ts";
 import { checkRegistry } from "./registry.ts";
 
 export type Outcome = Pick<Observation, "status" | "evidence" | "why"> & { readonly found?: Candidates };
@@ -83,7 +82,7 @@ export class Round {
       }
     });
     const all = [...objects.values()];
-    return { ...this.#outcomeOf(result), all, found: new Candidates(all) };
+    return { ...this.outcomeOf(result), all, found: new Candidates(all) };
   }
 
   async #observe(read: Read, key: string): Promise<Omit<Observation, "key">> {
@@ -99,7 +98,7 @@ export class Round {
         return this.#isPlan ? check() : (await this.cache.share(key, RECENT_MS, check)).value;
       }
       case "list-every-kind":
-        return this.#everyKind();
+        return listEveryKind(read, this);
       case "list": {
         const list = (): Promise<Omit<Observation, "key">> => this.#timed(() => this.list(read));
         if (read.freshness === "new") return list();
@@ -115,7 +114,7 @@ export class Round {
     const query = { kind, namespace, name, version, detail } as const;
     // A lookup of the same object is older than the owner's read may be.
     const result = await (this.#isPlan ? this.get(query) : this.cache.options.source.get(query));
-    if (result.status === "failed") return this.#outcomeOf(result);
+    if (result.status === "failed") return this.outcomeOf(result);
     if (result.status === "found") this.cache.options.onObject(kind, result.object);
     // The address that answered is the object's, whatever the reply leaves out.
     const found =
@@ -124,34 +123,6 @@ export class Round {
       status: "complete",
       evidence: result.evidence,
       found: found.length === 0 ? undefined : new Candidates(found),
-    };
-  }
-
-  /** The scan's listings, and those of the kinds that it leaves out because they can't be deleted. */
-  async #everyKind(): Promise<Omit<Observation, "key">> {
-    const { source, graph, coverage, kinds, concurrency } = this.cache.options;
-    const { value: unscanned } = await this.cache.share("read-only kinds", Infinity, () =>
-      pMap(
-        listingsOfEveryKind(kinds).filter(({ kind }) => coverage.resultFor(kind) === undefined),
-        (read) => this.list(read),
-        { concurrency },
-      ),
-    );
-    const outcomes = [...unscanned, ...coverage.failuresOf().map((failure) => this.#outcomeOf(failure))];
-    const worst =
-      outcomes.find(({ status }) => status === "failed") ??
-      outcomes.find(({ status }) => status === "withheld");
-    return {
-      status: worst?.status ?? "complete",
-      evidence: "seen in the scan",
-      why: worst?.evidence,
-      isLive: source.isLive,
-      startedAt: -Infinity,
-      endedAt: -Infinity,
-      candidatesFor: ({ uid = "" }) => [
-        ...graph.bearers(uid),
-        ...unscanned.flatMap(({ found }) => found?.bearing(uid) ?? []),
-      ],
     };
   }
 
@@ -171,7 +142,7 @@ export class Round {
     };
   }
 
-  #outcomeOf(result: ListResult): Outcome {
+  outcomeOf(result: ListResult): Outcome {
     if (result.status === "complete") return result;
     const { evidence, why } = result;
     // What a dump lacks is not there to be tried again.

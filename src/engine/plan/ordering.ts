@@ -51,6 +51,8 @@ async function waitFor(ruleId: string, asker: Asker, verifier: Verifier): Promis
     waiting(`it goes after the dependents of ${ruleId}, which can't be listed: ${why}`);
   const earlier = verifier.inventory.rules.get(ruleId);
   if (earlier === undefined) return unlisted("there is no such rule");
+  // Their owners and their cascades may be in any namespace.
+  await verifier.inventory.reach.widenAll();
   const dependents = await currentDependents(earlier, verifier);
   if (typeof dependents === "string") return unlisted(dependents);
   const [sibling] = dependents.of(asker).filter(({ object }) => asker.remains(object));

@@ -19,13 +19,30 @@ export async function ownerlessRules(
 ): Promise<Map<string, MissingOwners>> {
   if (verifier.inventory.job.policy.allowNoOwners) return new Map();
   const counts = guardedGroups(groups).map(async ({ status: { id } }) => {
-    const missing = await verifier.round.once(ownerlessRules, id, () => countUnlessOneSettled(id, verifier));
+    const missing = await verifier.round.once(ownerlessRules, id, () => countEverywhere(id, verifier));
     return [id, missing] as const;
   });
   return new Map(await Promise.all(counts));
 }
 
-/** It ignores the scope flags: a narrow sweep must neither trip this guard nor slip past it. */
+/**
+ * It ignores the scope flags: a narrow sweep must neither trip this guard nor slip past it. So a narrow scan is
+ * widened until it shows a settled owner, first in the kinds that the rule has dependents of.
+ */
+async function countEverywhere(ruleId: string, verifier: Verifier): Promise<MissingOwners> {
+  const { reach, graph, rules } = verifier.inventory;
+  let missing = await countUnlessOneSettled(ruleId, verifier);
+  if (!reach.isNarrow || missing === NONE) return missing;
+  const inputs = [...graph.objects()].flatMap(({ ruleInputs }) => ruleInputs);
+  const likely = new Set(inputs.flatMap((input) => (input.ruleId === ruleId ? input.kind : [])));
+  for (const kinds of [[...likely], rules.get(ruleId)?.kinds ?? []]) {
+    await reach.widen(kinds);
+    missing = await countUnlessOneSettled(ruleId, verifier);
+    if (missing === NONE) break;
+  }
+  return missing;
+}
+
 async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promise<MissingOwners> {
   const { inventory } = verifier;
   const { concurrency, policy, source } = inventory.job;

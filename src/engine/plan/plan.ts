@@ -10,8 +10,9 @@ import type { RuleSet } from "../../rules/rule-set.ts";
 import { compareText, counted } from "../../model/text.ts";
 import { NAMESPACE, PROTECTED_KINDS } from "../../model/well-known.ts";
 import type { Job } from "../job.ts";
+import { warnOfUnseenElsewhere } from "../scan/gaps.ts";
 import { scanItems } from "../scan/items.ts";
-import { scan } from "../scan/scan.ts";
+import { scan, type Precondition } from "../scan/scan.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import { measureStorage, type Sizes } from "../storage.ts";
 import { findStuck } from "../stuck/stuck.ts";
@@ -45,8 +46,8 @@ export interface Plan {
 }
 
 /** Scans, verifies and decides. It has no means to write. */
-export async function makePlan(job: Job): Promise<Plan> {
-  const inventory = await scan(job);
+export async function makePlan(job: Job, check?: Precondition): Promise<Plan> {
+  const inventory = await scan(job, check);
   const startedAt = job.source.clock.now();
   await findSuccessors(inventory);
   const planner = new Planner(inventory);
@@ -71,6 +72,7 @@ export async function makePlan(job: Job): Promise<Plan> {
     const nothing = { entries: [], patches: [], limitsExceeded: [], stuck: [], rules: [], unjudged: [] };
     return { planner, scanned, startedAt, sizes, ...nothing };
   }
+  warnOfUnseenElsewhere(inventory);
   warnOfRulesOff(inventory);
   noteUnjudged(unjudged, inventory);
   const rules = reportRules(tally, inventory);
@@ -141,7 +143,7 @@ async function decideAll(planner: Planner, tally: Tally): Promise<Decided> {
       unjudged: unjudged.flatMap((rule) => (rule.status.selected || !entry ? { object, rule } : [])),
     };
   };
-  const results = await pMap(doubted, decideOne, { concurrency: job.concurrency });
+  const results = await pMap(doubted, decideOne, { concurrency: job.readConcurrency ?? job.concurrency });
   return {
     entries: results.flatMap(({ entries = [] }) => entries),
     patches: results.flatMap(({ patches = [] }) => patches),

@@ -16,7 +16,7 @@ import { mereContents, ownersOfMember } from "./member-owners.ts";
 import { Namespaces } from "./namespaces.ts";
 import { unreadableKinds } from "./unreadable-kinds.ts";
 import { UserListings } from "./user-listings.ts";
-import { volumesOfUnseenClaims, type Reads } from "./volumes.ts";
+import { volumesOfUnseenClaims, widenToCascade, type Reads } from "./volumes.ts";
 
 const NOTHING_ALONG = {
   cascade: [],
@@ -45,9 +45,11 @@ export class SurroundingsReader {
     this.namespaces = new Namespaces(inventory);
     this.#chains = new Chains(inventory);
     this.#users = new UserListings(inventory, (object) => this.#noteNews(object));
+    inventory.reach.watch((object) => this.#noteNews(object));
   }
 
-  async around(root: ScannedObject, verifier: Verifier): Promise<Surroundings> {
+  /** `mayGo` is false for an object that no rule could delete, such as an advisory finding. */
+  async around(root: ScannedObject, verifier: Verifier, mayGo = true): Promise<Surroundings> {
     const namespaces = await this.namespaces.of(root);
     if (root.external !== undefined) return { namespaces, ...NOTHING_ALONG };
     const { graph } = this.#inventory;
@@ -59,6 +61,10 @@ export class SurroundingsReader {
       listUsers: (kind, namespace) => this.#users.known(kind, namespace),
       share: async (key, read) => (await this.#inventory.cache.share(key, Infinity, read)).value,
     };
+    if (this.#inventory.reach.isNarrow) {
+      if (mayGo) await widenToCascade(root, reads, this.#inventory);
+      await this.#followNews();
+    }
     const along = await readAlong(root, reads, this.#inventory);
     const cascade = along.members;
     const members = await this.#members(cascade, along, verifier);

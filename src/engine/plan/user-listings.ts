@@ -49,6 +49,7 @@ export class UserListings {
   constructor(inventory: Inventory, onNews: (object: ScannedObject) => void) {
     this.#inventory = inventory;
     this.#onNews = onNews;
+    inventory.reach.watch(() => (this.#occupied = undefined));
   }
 
   /** The newest listing that there is. */

@@ -57,6 +57,12 @@ export async function readCascade(
   }
 }
 
+/** A cluster-scoped object, such as a claim's volume, may own something in any namespace. */
+export async function widenToCascade(root: ScannedObject, reads: Reads, inventory: Inventory): Promise<void> {
+  const { members } = await readCascade(root, reads, inventory);
+  if ([root, ...members].some(({ namespace }) => namespace === undefined)) await inventory.reach.widenAll();
+}
+
 /** By a volume's UID, that of its claim among these objects. Not for one that an owner could take from a claim that stays. */
 export function reclaimedVolumes(
   objects: readonly ScannedObject[],

@@ -11,27 +11,35 @@ import type { Inventory } from "./inventory.ts";
 export function noteGaps(inventory: Inventory, kinds: readonly Kind[]): void {
   const { coverage } = inventory;
   const isNarrowed = inventory.job.policy.scope.namespaces.length > 0;
-  let unseenElsewhere = 0;
   for (const kind of kinds) {
     const failure = coverage.failureOf(kind);
-    if (failure === undefined || isExclusion(failure)) continue;
+    if (failure !== undefined && isExclusion(failure)) continue;
     const tried = coverage.namespacesOf(kind);
     const listed = tried.filter((namespace) => coverage.failureOf(kind, namespace) === undefined);
-    if (!isNarrowed || (!kind.namespaced && !failure.forbidden)) {
+    if (failure !== undefined && (!isNarrowed || (!kind.namespaced && !failure.forbidden))) {
       inventory.addGap(
         listingGap(inventory, kind, failure, listed.length === 0 ? "" : ` outside ${listed.join(", ")}`),
       );
       continue;
     }
-    unseenElsewhere++;
     for (const namespace of tried) {
       const inScope = coverage.failureOf(kind, namespace);
       if (inScope !== undefined) inventory.addGap(listingGap(inventory, kind, inScope, ` in ${namespace}`));
     }
   }
-  if (unseenElsewhere === 0) return;
+}
+
+/** After the plan, since its questions are what widens a narrow scan. */
+export function warnOfUnseenElsewhere(inventory: Inventory): void {
+  const { coverage, source, job } = inventory;
+  if (!source.isLive || job.policy.scope.namespaces.length === 0) return;
+  const unseen = coverage.kindsWithFailures().filter((kind) => {
+    const failure = coverage.failureOf(kind);
+    return failure !== undefined && !isExclusion(failure) && (kind.namespaced || failure.forbidden);
+  });
+  if (unseen.length === 0) return;
   inventory.warnings.push(
-    `${counted(unseenElsewhere, "kind")} could not be listed outside the namespaces named. Owners there were asked for one by one.`,
+    `${counted(unseen.length, "kind")} could not be listed outside the namespaces named. Owners there were asked for one by one.`,
   );
 }
 

@@ -11,10 +11,11 @@ import type { ScannedObject } from "../../model/scanned.ts";
 import { isRecord, type KubeObject } from "../../model/object.ts";
 import type { Gap } from "../../model/report.ts";
 import { isKind, VOLUME } from "../../model/well-known.ts";
-import type { Detail, ListResult } from "../../ports/reader.ts";
+import type { Detail, ListQuery, ListResult } from "../../ports/reader.ts";
 import { ReadCache } from "../../read/cache.ts";
 import { Coverage } from "../../read/coverage.ts";
 import { excludedKinds, withoutKinds } from "../../read/exclusion.ts";
+import { MOST_NAMESPACES_SCANNED_SINGLY, Reach } from "../../read/reach.ts";
 import { adapterSource, type Source } from "../../read/source.ts";
 import { bindRules, type BoundRule } from "../../rules/bind.ts";
 import type { Rule } from "../../rules/rule.ts";
@@ -37,6 +38,7 @@ export class Inventory {
   readonly slips: Slips;
   readonly graph = new Graph();
   readonly coverage = new Coverage();
+  readonly reach: Reach;
   readonly listedOwners: ListedOwners;
   readonly trimmer: Trimmer;
   readonly dormant: DormantPresets;
@@ -50,6 +52,7 @@ export class Inventory {
     const { source, policy } = job;
     const catalog = new Catalog(discovery);
     const isDump = source.type === "dump";
+    const concurrency = job.readConcurrency ?? job.concurrency;
     this.job = job;
     this.catalog = catalog;
     this.scope = new ScopeFilter(policy.scope, catalog);
@@ -65,7 +68,15 @@ export class Inventory {
       catalog,
       this.graph,
     );
+    this.reach = new Reach({
+      namespaces: narrowedTo(job),
+      kinds: catalog.kinds,
+      coverage: this.coverage,
+      concurrency,
+      list: (kind, onNews) => this.list(kind, undefined, onNews),
+    });
     this.slips = new Slips(keeping, catalog, {
+      widen: (kinds) => this.reach.widen(kinds),
       allowNoOwners: policy.allowNoOwners,
       schemaOf: async (kind) => reader.schema?.(kind),
       warn: (warning) => this.warn(warning),
@@ -73,10 +84,11 @@ export class Inventory {
     this.cache = new ReadCache({
       source: this.source,
       clock: source.clock,
-      concurrency: job.concurrency,
+      concurrency,
       kinds: catalog.kinds,
       graph: this.graph,
       coverage: this.coverage,
+      reach: this.reach,
       onObject: (kind, object) => this.slips.note(kind, object),
     });
     for (const { rule, kinds, gaps } of keeping) {
@@ -148,6 +160,7 @@ export class Inventory {
     kind: Kind,
     namespace: string | undefined,
     onObject?: (object: ScannedObject) => void,
+    only?: Pick<ListQuery, "name" | "labelSelector">,
   ): Promise<ListResult> {
     const rules = this.rulesOf(kind);
     const ignoresManagedFields = !this.#readsOf(kind).some((shape) =>
@@ -155,7 +168,7 @@ export class Inventory {
     );
     const ignoresFieldSets = this.#readsOf(kind).every(readsOnlyManagers);
     const query = { kind, namespace, detail: this.detailOf(kind), ignoresManagedFields, ignoresFieldSets };
-    return this.source.list(query, (page) => {
+    return this.source.list({ ...query, ...only }, (page) => {
       for (const manifest of page) {
         const object = this.record(kind, manifest, rules);
         if (object !== undefined) onObject?.(object);
@@ -167,6 +180,13 @@ export class Inventory {
   #readsOf(kind: Kind): Shape[] {
     return [...this.rulesOf(kind).map(({ reads }) => reads), ...this.listedOwners.readsOf(kind)];
   }
+}
+
+/** Undefined for a scan of the whole cluster. A dump is in memory already. */
+function narrowedTo({ source, policy, scansEveryNamespace }: Job): readonly string[] | undefined {
+  const namespaces = [...new Set(policy.scope.namespaces)];
+  const isFew = namespaces.length > 0 && namespaces.length <= MOST_NAMESPACES_SCANNED_SINGLY;
+  return isFew && source.type === "cluster" && scansEveryNamespace !== true ? namespaces : undefined;
 }
 
 /** Whether it reads no more of `managedFields` than each entry's `manager`. */

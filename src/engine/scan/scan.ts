@@ -1,8 +1,7 @@
 import pMap from "p-map";
 import { RunError } from "../../model/errors.ts";
-import { joinApiVersion, resourceName, type Kind } from "../../model/kind.ts";
+import { joinApiVersion, resourceName, type GroupKind, type Kind } from "../../model/kind.ts";
 import { EXTERNAL_KIND } from "../../model/scanned.ts";
-
 import { isKind, NAMESPACE } from "../../model/well-known.ts";
 import { isExclusion } from "../../read/exclusion.ts";
 import { scanReads } from "../../read/plan.ts";
@@ -10,46 +9,69 @@ import type { Job } from "../job.ts";
 import { referredKind } from "../verify/needs-verification.ts";
 import { noteGaps, remedyOf } from "./gaps.ts";
 import { Inventory } from "./inventory.ts";
+import { listOwnersElsewhere } from "./owners-elsewhere.ts";
 import { listTemplates } from "./templates.ts";
 
-/** Discovers every kind and lists it. Throws a RunError if nothing at all can be read. */
-export async function scan(job: Job): Promise<Inventory> {
+/** Runs after discovery, and throws where a scan would be wasted. */
+export type Precondition = (inventory: Inventory) => Promise<void>;
+
+/** Discovers every kind and lists it, as far as its `Reach`. Throws a RunError if nothing at all can be read. */
+export async function scan(job: Job, check?: Precondition): Promise<Inventory> {
   const inventory = new Inventory(job, await job.source.reader.discover());
+  await check?.(inventory);
+  const { reach, coverage } = inventory;
   for (const { group, version, why } of inventory.catalog.unavailable) {
     inventory.addGap({ what: joinApiVersion(group, version), why });
   }
   for (const gap of job.source.gaps ?? []) inventory.addGap(gap);
   const kinds = scanReads(inventory.catalog).map(({ kind }) => kind);
-  await pMap(kinds, (kind) => listKind(inventory, kind), { concurrency: job.concurrency });
+  const listings = kinds.flatMap((kind) => reach.placesOf(kind).map((place) => ({ kind, place })));
+  await pMap(listings, ({ kind, place }) => listKind(inventory, kind, place), {
+    concurrency: job.readConcurrency ?? job.concurrency,
+  });
   if (job.signal.aborted) return inventory;
 
-  const failure = kinds
-    .flatMap((kind) => inventory.coverage.failureOf(kind) ?? [])
+  const failure = listings
+    .flatMap(({ kind, place }) => coverage.failureOf(kind, place) ?? [])
     .find((each) => !isExclusion(each));
   // A dump has its own gaps, and a warning for the lists that its collector never made.
   const { isLive } = inventory.source;
-  if (isLive && !inventory.coverage.hasAnySuccess && failure !== undefined) {
+  if (isLive && !coverage.hasAnySuccess && failure !== undefined) {
     const narrow =
       job.policy.scope.namespaces.length === 0 ? " With a role in one namespace, name it with -n." : "";
     const hint = failure.forbidden ? `${narrow} ${remedyOf(inventory)}.` : "";
     throw new RunError(`cannot list any kind: ${failure.why}.${hint}`);
   }
+  if (reach.isNarrow) await lookBeyond(inventory);
   await listTemplates(inventory);
   if (isLive) noteGaps(inventory, kinds);
   warnOfMissingNamespaces(inventory);
   warnOfUnlistedKinds(inventory);
-  inventory.scope.checkOwnerKinds(() =>
-    [...inventory.graph.objects()].flatMap(({ references }) => references).map(referredKind),
-  );
+  inventory.scope.checkOwnerKinds(() => referredKinds(inventory));
   return inventory;
 }
 
-/** Cluster-wide even under `-n`: a reference's UID may be alive in another namespace. */
-async function listKind(inventory: Inventory, kind: Kind): Promise<void> {
+/** Reads what other namespaces have to say about the objects of a narrow scan. */
+async function lookBeyond(inventory: Inventory): Promise<void> {
+  const { graph, slips, scope, reach } = inventory;
+  await listOwnersElsewhere(inventory);
+  const inUse = new Set(
+    [...graph.objects()].flatMap(({ ruleInputs }) => ruleInputs.map(({ ruleId }) => ruleId)),
+  );
+  await slips.seekEverywhere(({ id, adapter }) => adapter !== undefined || inUse.has(id));
+  if (scope.strayOwnerKind(() => referredKinds(inventory)) !== undefined) await reach.widenAll();
+}
+
+function referredKinds({ graph }: Inventory): GroupKind[] {
+  return [...graph.objects()].flatMap(({ references }) => references).map(referredKind);
+}
+
+async function listKind(inventory: Inventory, kind: Kind, place: string | undefined): Promise<void> {
   const { policy, source } = inventory.job;
-  const result = await inventory.list(kind, undefined);
-  inventory.coverage.record(kind, undefined, result);
-  if (result.status === "complete" || !kind.namespaced || isExclusion(result)) return;
+  const result = await inventory.list(kind, place);
+  const isExcluded = result.status === "failed" && isExclusion(result);
+  inventory.coverage.record(kind, isExcluded ? undefined : place, result);
+  if (result.status === "complete" || !kind.namespaced || isExcluded || place !== undefined) return;
   for (const namespace of result.completeIn ?? []) {
     const evidence = `${resourceName(kind)} of ${namespace} in the dump`;
     inventory.coverage.record(kind, namespace, { status: "complete", evidence });
@@ -73,9 +95,9 @@ function warnOfMissingNamespaces(inventory: Inventory): void {
 }
 
 /** Such a kind would look clean. */
-function warnOfUnlistedKinds({ scope, coverage, warnings }: Inventory): void {
+function warnOfUnlistedKinds({ scope, coverage, reach, warnings }: Inventory): void {
   for (const kind of scope.kinds.filter((each) => each !== EXTERNAL_KIND)) {
-    const result = coverage.resultFor(kind);
+    const result = coverage.resultFor(kind, reach.placesOf(kind)[0]);
     if (result === undefined) warnings.push(`--kinds names ${resourceName(kind)}, which kgc never sweeps.`);
     else if (result.status === "failed" && isExclusion(result))
       warnings.push(`--kinds names ${resourceName(kind)}, which --exclude-kinds leaves out.`);

@@ -8,19 +8,21 @@ import { cascadeOf, findingOf, ownersOf, provenanceOf, usersOf } from "../findin
 import type { Job } from "../job.ts";
 import { compareObjects, makePlan } from "../plan/plan.ts";
 import { stuckReportOf } from "../stuck/stuck.ts";
-import { findFocus, type Focus } from "./focus.ts";
+import { findFocus, mustExist, type Focus } from "./focus.ts";
 import { changesNeeded, verdictOf, type Situation } from "./reasoning.ts";
 import { unlessStopped } from "./stop.ts";
 
-/** It makes the whole plan, so its verdict is the sweep's own. */
+/** It makes the plan of a sweep with the same flags, so its verdict is the sweep's own. */
 export function explain(job: Job, focus: Focus): Promise<Explanation> {
   return unlessStopped(job, explanationOf(job, focus));
 }
 
 async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
-  const plan = await makePlan(job);
+  const plan = await makePlan(job, mustExist(focus));
   const { planner, entries, limitsExceeded, sizes, unjudged } = plan;
   const object = findFocus(focus, planner.inventory);
+  // What a cluster-scoped object owns may be in any namespace.
+  if (object.namespace === undefined) await planner.inventory.reach.widenAll();
   const isIt = (each: { readonly object: ScannedObject }): boolean =>
     objectKey(each.object) === objectKey(object);
   const found = entries.find(isIt);

@@ -8,7 +8,7 @@ import { standsAlone } from "../../rules/rule.ts";
 import type { Job } from "../job.ts";
 import type { Planner } from "../plan/planner.ts";
 import { compareObjects, makePlan } from "../plan/plan.ts";
-import { findFocus, type Focus } from "./focus.ts";
+import { findFocus, mustExist, type Focus } from "./focus.ts";
 import { ownerNamespaces } from "./owner-scope.ts";
 import { unlessStopped } from "./stop.ts";
 
@@ -18,7 +18,10 @@ export function ownershipGraph(job: Job, focus: Focus | undefined): Promise<Owne
 }
 
 async function graphOf(job: Job, focus: Focus | undefined): Promise<OwnershipGraph> {
-  const { planner, entries } = await makePlan(job);
+  const { planner, entries } = await makePlan(
+    { ...job, scansEveryNamespace: true },
+    focus && mustExist(focus),
+  );
   const { inventory } = planner;
   const centre = focus && findFocus(focus, inventory);
   const keyOf = (object: Named): string =>
