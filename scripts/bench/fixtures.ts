@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { cp, mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import pMap from "p-map";
 import type { ControlPlaneOptions } from "../cluster/backend.ts";
 import type { Json } from "../cluster/connection.ts";
 import { type ControlPlane, startControlPlane } from "../cluster/control-plane.ts";
+import { withFolder } from "./folder.ts";
 import {
   dependentMetadata,
   FAMILY_SIZE,
@@ -27,24 +28,43 @@ export interface Fixture {
   load(cluster: ControlPlane): Promise<void>;
 }
 
-/** Starts a control plane on the fixture's kept data, which it loads the first time. */
+/** Where etcd's data for the fixture is kept. It is loaded the first time. */
+async function keptData(home: string, { name, apiServerFlags, load }: Fixture): Promise<string> {
+  const folder = join(home, name);
+  const [dataDir, loadedMark] = [join(folder, "etcd"), join(folder, "loaded")];
+  if (!existsSync(loadedMark)) {
+    console.error(`Loading ${name} into ${folder}, once...`);
+    await rm(folder, { recursive: true, force: true });
+    await mkdir(folder, { recursive: true });
+    await withCluster({ dataDir, apiServerFlags }, load);
+    await writeFile(loadedMark, "");
+  }
+  return dataDir;
+}
+
+/** Starts a control plane on the kept data: one that has just loaded it answers differently. */
 export async function withFixture<T>(
   home: string,
   fixture: Fixture,
   work: (cluster: ControlPlane) => Promise<T>,
 ): Promise<T> {
-  const folder = join(home, fixture.name);
-  const [dataDir, loadedMark] = [join(folder, "etcd"), join(folder, "loaded")];
-  const options = { dataDir, apiServerFlags: fixture.apiServerFlags };
-  if (!existsSync(loadedMark)) {
-    console.error(`Loading ${fixture.name} into ${folder}, once...`);
-    await rm(folder, { recursive: true, force: true });
-    await mkdir(folder, { recursive: true });
-    await withCluster(options, fixture.load);
-    await writeFile(loadedMark, "");
-  }
-  // A server that has just loaded it answers differently from one that starts on it.
-  return withCluster(options, work);
+  return withCluster(
+    { dataDir: await keptData(home, fixture), apiServerFlags: fixture.apiServerFlags },
+    work,
+  );
+}
+
+/** The same on a copy of the data, for work that writes. */
+export async function withCopyOf<T>(
+  home: string,
+  fixture: Fixture,
+  work: (cluster: ControlPlane) => Promise<T>,
+): Promise<T> {
+  const kept = await keptData(home, fixture);
+  return withFolder(async (dataDir) => {
+    await cp(kept, dataDir, { recursive: true });
+    return withCluster({ dataDir, apiServerFlags: fixture.apiServerFlags }, work);
+  });
 }
 
 export async function withCluster<T>(
