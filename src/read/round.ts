@@ -23,11 +23,17 @@ export class Round {
   readonly cache: ReadCache;
   readonly #isPlan: boolean;
   readonly #answers = new Map<object, Map<string, Promise<unknown>>>();
+  #lacksRead = false;
 
   /** A plan deletes nothing, so the scan is recent enough for it. */
   constructor(cache: ReadCache, isPlan: boolean) {
     this.cache = cache;
     this.#isPlan = isPlan;
+  }
+
+  /** A read failed or was withheld, and its asker can't do without it. */
+  get lacksRead(): boolean {
+    return this.#lacksRead;
   }
 
   /** One after another, so that the last is the newest. */
@@ -45,6 +51,8 @@ export class Round {
         read,
         key,
       );
+      if (status === "failed" ? read.tolerates !== "failure" : status === "withheld" && !read.tolerates)
+        this.#lacksRead = true;
       return { key, status, evidence, why, isLive, startedAt, endedAt, candidatesFor };
     });
   }

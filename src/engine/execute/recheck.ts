@@ -5,6 +5,7 @@ import { departuresWith } from "../plan/departures.ts";
 import { reasonToWait } from "../plan/ordering.ts";
 import { membersOf, type PlanEntry, type Planner, type Result } from "../plan/planner.ts";
 import { Verifier } from "../verify/verifier.ts";
+import { calledOff } from "./called-off.ts";
 import { refreshAround } from "./refresh.ts";
 
 export interface Confirmation {
@@ -62,13 +63,7 @@ export async function recheck(planned: PlanEntry, checks: Checks): Promise<Confi
   const departures = departuresWith((each) => each.uid === object.uid || isDeleted(each), planner.inventory);
   const entry = await planner.decide(ownership, surroundings, (keeper) => !departures(keeper, object));
   planned.keepers = entry?.keepers ?? [];
-  if (entry?.decision !== "delete") {
-    const owners = [...ownership.references, ...ownership.rules.flatMap((rule) => rule.owners)];
-    const back = owners.find(({ verdict }) => verdict.state === "present")?.verdict.evidence;
-    const why =
-      entry?.message ?? (back === undefined ? "it is no dependent now" : `its owner is present: ${back}`);
-    return { outcome: "skipped", message: `no longer due: ${why}` };
-  }
+  if (entry?.decision !== "delete") return calledOff(ownership, entry, verifier.round.lacksRead);
   const verdicts = entry.suspect.groups.flatMap(({ owners }) => owners.map(({ verdict }) => verdict));
   const guardsReadAt = refreshed.endedAt;
   const permit = Permit.grant({ object, verdicts, guardsReadAt, readyAt, now: () => clock.monotonic() });

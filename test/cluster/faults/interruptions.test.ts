@@ -237,7 +237,7 @@ describe("with a sweep waiting at each step", () => {
     for (const { step, stage, run, open } of sweeps) {
       open();
       const result = await run;
-      expect((await stage.outcomes(result)).b, step).toBe(step === "re-reading" ? "skipped" : "none");
+      expect((await stage.outcomes(result)).b, step).toBe(step === "re-reading" ? "waiting" : "none");
       expect({ step, exitCode: result.exitCode, writes: stage.proxy.writes() }).toEqual({
         step,
         exitCode: 0,

@@ -226,7 +226,7 @@ describe("in re-reading", () => {
 
     const result = await stage.sweep(SWEEP);
 
-    expect(await stage.outcomes(result)).toEqual(each(FAULTS, "skipped"));
+    expect(await stage.outcomes(result)).toEqual(each(FAULTS, "waiting"));
     for (const { name, why } of FAULTS) expect(result.finding(name)?.outcomeMessage).toContain(why);
     expect(stage.proxy.writes()).toEqual([]);
   });
@@ -248,7 +248,7 @@ describe("in re-reading", () => {
 
     for (const { name, why } of FAULTS) {
       expect(result.finding(name)).toMatchObject({
-        outcome: "skipped",
+        outcome: "waiting",
         outcomeMessage: expect.stringContaining(why),
       });
     }

@@ -52,7 +52,7 @@ describe("an orphaned Namespace", () => {
     const intercept: Options["intercept"] = ({ kind, namespace }) =>
       kind === SECRET && namespace === "shop" ? "error" : undefined;
     const { fate, report } = await run(cluster, { allowedKinds, intercept });
-    expect([fate(orphan), report.gaps]).toMatchObject(["skipped", [{ what: "secrets in shop" }]]);
+    expect([fate(orphan), report.gaps]).toMatchObject(["waiting", [{ what: "secrets in shop" }]]);
   });
 
   test.each<[string, Options]>([
@@ -90,7 +90,7 @@ test("an orphan in no namespace stays if what it owns can no longer be listed, w
     afterPlan: () => (isPlanned = true),
     intercept: ({ kind, namespace }) => (isPlanned && kind === SECRET && !namespace ? "error" : undefined),
   });
-  expect([fate(orphan), report.gaps]).toMatchObject(["skipped", [{ what: "secrets" }]]);
+  expect([fate(orphan), report.gaps]).toMatchObject(["waiting", [{ what: "secrets" }]]);
 });
 
 describe("a deletion lists again", () => {

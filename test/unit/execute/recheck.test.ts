@@ -37,7 +37,7 @@ const PINNED = byApp({ lookups: { pin: { kind: "ConfigMap", name: "pin" } }, kee
 
 type Change = (cluster: MemoryCluster, orphan: Thing) => unknown;
 
-describe("a planned deletion is skipped", () => {
+describe("a planned deletion is not made", () => {
   const child = (cluster: MemoryCluster) => cluster.find(CONFIG_MAP, "default", "child")!;
 
   test.each<[string, Change]>([
@@ -79,7 +79,7 @@ describe("a planned deletion is skipped", () => {
       intercept: ({ verb, kind }) =>
         isPlanned && verb === refused && kind === unreadable ? "error" : undefined,
     });
-    expect(fate(orphan)).toBe("skipped");
+    expect(fate(orphan)).toBe("waiting");
     expect(report.gaps.map(({ what }) => what)).toEqual(
       refused === "list" ? ["persistentvolumeclaims in default"] : [],
     );

@@ -73,7 +73,7 @@ describe("a listing that fails", () => {
     const cluster = clusterWith();
     const parent = cluster.add(CONFIG_MAP, "parent", ORPHANED);
     cluster.add(SECRET, "child", ownedBy(parent));
-    expect((await run(cluster, secretsMeet("error", "default"))).fate(parent)).toBe("skipped");
+    expect((await run(cluster, secretsMeet("error", "default"))).fate(parent)).toBe("waiting");
   });
 
   test("holds no item, which has no cascade", async () => {

@@ -48,7 +48,7 @@ describe("a claim behind an owner that can't be read", () => {
   test("holds it if the claim is in use, also since the plan", async () => {
     const { cluster, root, claim } = behindWidget(CONFIG_MAP);
     const afterPlan = () => void cluster.add(DEPLOYMENT, "db", mounting(claim));
-    expect((await run(cluster, { ...options, afterPlan })).fate(root)).toBe("skipped");
+    expect((await run(cluster, { ...options, afterPlan })).fate(root)).toBe("waiting");
     expect((await run(cluster, options)).fate(root)).toBe(UNREADABLE);
     expect((await run(cluster, { ...options, allowInUse: true })).fate(root)).toBe(DELETED);
   });

@@ -509,5 +509,5 @@ test("a keepIf can't see a claimant that is new since the plan, and holds the ca
     keepIf: "owner != null && has(owner.spec.retain)",
   });
   const afterPlan = () => cluster.add(WIDGET, "w", { spec: { secret: "db", retain: true } });
-  expect((await run(cluster, { rules: [rule], afterPlan })).fate(root)).toBe("skipped");
+  expect((await run(cluster, { rules: [rule], afterPlan })).fate(root)).toBe("waiting");
 });

@@ -244,7 +244,7 @@ describe("a claim's volume", () => {
     test("spares the orphan if it is marked after the plan", async () => {
       const { cluster, root, disk } = bound();
       const afterPlan = () => cluster.update(disk, KEPT);
-      expect((await run(cluster, { ...unlisted, afterPlan })).fate(root)).toBe("skipped");
+      expect((await run(cluster, { ...unlisted, afterPlan })).fate(root)).toBe("waiting");
     });
   });
 });
