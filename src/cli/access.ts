@@ -1,6 +1,7 @@
 import type { Job, SweptCluster } from "../engine/job.ts";
 import { createAdapterRunner } from "../external/adapter-runner.ts";
 import { connect, type Connection } from "../kube/connect.ts";
+import { NARROW, WIDE } from "../kube/http/width.ts";
 import { Catalog } from "../model/catalog.ts";
 import type { ExternalWriter } from "../ports/external.ts";
 import type { JudgingFlags } from "./flags/groups.ts";
@@ -8,8 +9,6 @@ import { parsed, parseTimeout } from "./flags/values.ts";
 import type { Invocation } from "./invocation.ts";
 import { warningsOfManagedFields } from "./managed-fields.ts";
 import type { Setup } from "./setup.ts";
-
-const DEFAULT_CONCURRENCY = 8;
 
 /** The job can only read. Whoever means to write asks for a writer here. */
 export interface ClusterAccess {
@@ -24,7 +23,7 @@ export async function withCluster<T>(
   setup: Setup,
   work: (access: ClusterAccess) => Promise<T>,
 ): Promise<T> {
-  const { concurrency = DEFAULT_CONCURRENCY, qps } = setup.settings;
+  const { concurrency, qps } = setup.settings;
   const { env } = process;
   const signal = invocation.stopSignal();
   const connection = await connect({
@@ -43,7 +42,7 @@ export async function withCluster<T>(
   const adapters = createAdapterRunner({
     kubeconfig: () => connection.exportKubeconfig(),
     self: [process.execPath, ...process.argv.slice(1, 2)],
-    concurrency,
+    concurrency: concurrency ?? NARROW,
     env,
     signal,
   });
@@ -96,13 +95,14 @@ async function jobOf(
   signal: AbortSignal,
 ): Promise<Job> {
   const { rules, uses, policy, settings, warnings } = await withKinds(setup, source, signal);
-  const concurrency = settings.concurrency ?? DEFAULT_CONCURRENCY;
   return {
     source: { ...source, warnings: [...source.warnings, ...warnings] },
     rules,
     uses,
     policy,
-    concurrency,
+    concurrency: settings.concurrency ?? NARROW,
+    // The transport decides how many of these are in flight.
+    readConcurrency: settings.concurrency ?? WIDE,
     signal,
     onProgress: (progress) => log.progress(progress),
   };

@@ -98,9 +98,10 @@ async function readStorage(
     else if (failure !== undefined)
       failures.push(`${resourceName(object.kind)} can't be listed: ${failure.why}`);
   };
-  await pMap(wanted.values(), read, { concurrency: inventory.job.concurrency });
+  const { job } = inventory;
+  await pMap(wanted.values(), read, { concurrency: job.readConcurrency ?? job.concurrency });
   const [failure] = failures.sort();
-  if (failure !== undefined && !inventory.job.signal.aborted)
+  if (failure !== undefined && !job.signal.aborted)
     inventory.warn(`Some sizes may be missing, since ${failure}.`);
   return stored;
 }

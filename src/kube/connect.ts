@@ -27,7 +27,8 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface ConnectOptions extends TargetOptions {
   readonly requestTimeoutMs?: number | undefined;
-  readonly concurrency: number;
+  /** Left out, the reads in flight follow the server's distance and load. */
+  readonly concurrency?: number | undefined;
   readonly qps?: number | undefined;
   readonly userAgent: string;
   /** Ends the reads in flight and starts nothing more. A write that has left is still awaited. */

@@ -1,11 +1,11 @@
 import { joinApiVersion } from "../model/kind.ts";
 import type { GetQuery, GetResult } from "../ports/reader.ts";
 import { JSON_TYPE, METADATA_ONLY, type Outcome, type Sender } from "./http/messages.ts";
-import { isTransient, sendWithRetries } from "./http/retry.ts";
+import { failedToConvert, isTransient, sendWithRetries } from "./http/retry.ts";
 import { parseJson } from "./json.ts";
 import { objectPath } from "./paths.ts";
 import { describe, isObjectAt, notAsked, provesAbsence, readFailure } from "./status.ts";
-import { failedToConvert, isWorthRepeating, timedOut, Versions } from "./versions.ts";
+import { isWorthRepeating, timedOut, Versions } from "./versions.ts";
 
 export async function getObject(
   sender: Sender,

@@ -5,7 +5,7 @@ import type { ListQuery, ListResult } from "../ports/reader.ts";
 import type { Outcome, Request, Sender } from "./http/messages.ts";
 import { isTransient, sendWithRetries } from "./http/retry.ts";
 import { decodePage, PAGE_TYPES, peekToken } from "./page.ts";
-import { FIRST_LIMIT, maxPageBytes, nextLimit, smallerLimit } from "./page-size.ts";
+import { firstLimit, isBulky, maxPageBytes, nextLimit, smallerLimit } from "./page-size.ts";
 import { pagePath, selectionPath } from "./paths.ts";
 import { notAsked, readFailure } from "./status.ts";
 import { isWorthRepeating, timedOut, type Versions } from "./versions.ts";
@@ -105,20 +105,21 @@ async function walkPages(
 function pageFetcher(
   sender: Sender,
   path: string,
-  { detail }: ListQuery,
+  query: ListQuery,
   shouldRetry: Via["shouldRetry"],
 ): (token?: string) => Promise<Outcome> {
-  let limit = FIRST_LIMIT[detail];
+  let limit = firstLimit(query);
   return async (token) => {
     for (;;) {
       const request: Request = {
         method: "GET",
         path: pagePath(path, limit, token),
-        accept: PAGE_TYPES[detail],
+        accept: PAGE_TYPES[query.detail],
         maxBytes: maxPageBytes(limit),
+        lane: token !== undefined ? "next-page" : isBulky(query) ? "bulky" : "read",
       };
       const outcome = await sendWithRetries(sender, request, shouldRetry);
-      if (outcome.code === 200) limit = nextLimit(limit, outcome.body.length);
+      if (outcome.code === 200) limit = nextLimit(query, limit, outcome.body.length);
       if (outcome.code !== undefined || outcome.cause !== "too-large" || limit === 1) return outcome;
       limit = smallerLimit(limit);
     }

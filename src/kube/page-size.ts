@@ -1,16 +1,37 @@
-import type { Detail } from "../ports/reader.ts";
+import { kindKey } from "../model/kind.ts";
+import { isSurelyKubernetesGroup } from "../model/well-known.ts";
+import type { ListQuery } from "../ports/reader.ts";
 import { MIB } from "./http/messages.ts";
 
 const MAX_OBJECTS = 2000;
 const TARGET_BYTES = 2 * MIB;
-const MAX_GROWTH = 4;
 
-/** Nothing is known yet about the objects' size. Metadata is large only through annotations. */
-export const FIRST_LIMIT: Readonly<Record<Detail, number>> = { metadata: 500, full: 8 };
+/** They carry files or schemas: one object may have a megabyte, and the next a hundred bytes. */
+const BULKY_KINDS: ReadonlySet<string> = new Set([
+  "Secret",
+  "ConfigMap",
+  "ControllerRevision.apps",
+  "CustomResourceDefinition.apiextensions.k8s.io",
+]);
+
+export function isBulky({ kind, detail }: ListQuery): boolean {
+  return detail === "full" && BULKY_KINDS.has(kindKey(kind));
+}
+
+/**
+ * Only the kind tells of the objects' size yet. Metadata is large only through annotations, and a Pod or a
+ * workload has some kilobytes. A custom resource may be anything, and many namespaces may be listed at once.
+ */
+export function firstLimit(query: ListQuery): number {
+  if (query.detail === "metadata") return 500;
+  if (isBulky(query)) return 8;
+  return query.namespace === undefined && isSurelyKubernetesGroup(query.kind.group) ? 500 : 64;
+}
 
 /** How many objects to ask for, after `limit` of them took `bytes`. */
-export function nextLimit(limit: number, bytes: number): number {
-  return Math.max(1, Math.min(MAX_OBJECTS, limit * MAX_GROWTH, Math.floor((limit * TARGET_BYTES) / bytes)));
+export function nextLimit(query: ListQuery, limit: number, bytes: number): number {
+  const growth = isBulky(query) ? 4 : 16;
+  return Math.max(1, Math.min(MAX_OBJECTS, limit * growth, Math.floor((limit * TARGET_BYTES) / bytes)));
 }
 
 /** How many to ask for instead, after a page passed its bound and was dropped. */

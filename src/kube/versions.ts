@@ -1,12 +1,6 @@
 import { type Kind, kindKey } from "../model/kind.ts";
 import type { Outcome } from "./http/messages.ts";
-import { isTransient } from "./http/retry.ts";
-import { statusOf } from "./status.ts";
-
-/** A 500, or the 429 of a watch cache that can't fill. Only the message tells either from other faults. */
-export function failedToConvert(outcome: Outcome): boolean {
-  return isTransient(outcome) && statusOf(outcome)?.message.includes("conversion webhook for ") === true;
-}
+import { failedToConvert, isTransient } from "./http/retry.ts";
 
 /** All that shows of a conversion webhook behind a firewall that drops its packets. */
 export function timedOut(outcome: Outcome): boolean {

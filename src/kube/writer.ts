@@ -9,9 +9,9 @@ import type {
 } from "../ports/writer.ts";
 import { Permit } from "../proof/permit.ts";
 import { JSON_TYPE, METADATA_ONLY, type Request, type Sender } from "./http/messages.ts";
-import { isTransient, sendWithRetries } from "./http/retry.ts";
+import { failedToConvert, isTransient, sendWithRetries } from "./http/retry.ts";
 import { collectionPath, objectPath } from "./paths.ts";
-import { failedToConvert, isWorthRepeating, Versions } from "./versions.ts";
+import { isWorthRepeating, Versions } from "./versions.ts";
 import { createResult, deleteResult, isDenied, patchResult, wasTurnedAway } from "./write-results.ts";
 
 export type WriteMode = "real" | "server-dry-run";

@@ -35,6 +35,7 @@ export class Chains {
 
   async follow(start: readonly ScannedObject[], round: Round): Promise<void> {
     const { graph, job } = this.#inventory;
+    const concurrency = job.readConcurrency ?? job.concurrency;
     // A GET of an object that is served as two kinds makes a new object each time, so a cycle needs this to end.
     const asked = new Set<string>();
     for (let queue = [...start]; queue.length > 0;) {
@@ -67,7 +68,7 @@ export class Chains {
               this.#step(object, this.#fetchParent(parent, round)),
         ),
       ];
-      const found = await pMap(steps, (step) => step(), { concurrency: job.concurrency });
+      const found = await pMap(steps, (step) => step(), { concurrency });
       queue = found.filter((object) => object !== undefined);
     }
   }

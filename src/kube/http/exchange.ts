@@ -91,5 +91,6 @@ function isFromApiServer({ statusCode, headers }: IncomingMessage): boolean {
 }
 
 function proxyRefusal(code: number): NoReply {
-  return { cause: code >= 500 ? "dropped" : "refused", why: `the proxy answered ${code} to CONNECT` };
+  const mayPass = code === 429 || code >= 500;
+  return { cause: mayPass ? "dropped" : "refused", why: `the proxy answered ${code} to CONNECT` };
 }

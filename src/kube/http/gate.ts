@@ -1,54 +1,75 @@
+import type { Outcome } from "./messages.ts";
+import { NARROW, Width } from "./width.ts";
+
 /** Timers fire a little late. Making up for that much keeps a high rate from sagging. */
 const TIMER_SLACK_MS = 5;
 
+/** In order of precedence. A listing that has begun holds a page in memory, so it goes before a new one. */
+const LANES = ["delete", "write", "next-page", "bulky", "read"] as const;
+export type Lane = (typeof LANES)[number];
+
+/** Without `concurrency`, only small reads go wide. The writes share a narrow bound, and so do the large pages. */
+const SORTS = {
+  delete: "write",
+  write: "write",
+  "next-page": "large",
+  bulky: "large",
+  read: "small",
+} as const;
+
 type Waiter = (admitted: boolean) => void;
 
-interface Lane {
-  readonly waiting: Set<Waiter>;
-  inFlight: number;
-  nextAt: number;
-}
-
 /**
- * Bounds the requests in flight and their rate. An urgent request waits only for other urgent ones.
- * It takes its place and its share of the rate on credit, and the ordinary ones wait that much longer.
+ * Bounds the requests in flight and their rate. A DELETE takes its share of the rate on credit, and the
+ * others wait that much longer. So it does with its place, unless the user has set `concurrency`.
  */
 export class Gate {
-  /** Its count and its time cover the urgent requests too. */
-  private readonly ordinary: Lane = { waiting: new Set(), inFlight: 0, nextAt: 0 };
-  private readonly urgent: Lane = { waiting: new Set(), inFlight: 0, nextAt: 0 };
+  private readonly waiting: Record<Lane, Set<Waiter>> = {
+    delete: new Set(),
+    write: new Set(),
+    "next-page": new Set(),
+    bulky: new Set(),
+    read: new Set(),
+  };
+  private readonly width = new Width();
   private readonly intervalMs: number;
+  private readonly inFlight = { write: 0, large: 0, small: 0 };
+  private nextAt = 0;
+  private nextDeleteAt = 0;
   private timer: NodeJS.Timeout | undefined;
   private closed = false;
 
   constructor(
-    private readonly concurrency: number,
+    private readonly concurrency: number | undefined,
     qps: number | undefined,
   ) {
     this.intervalMs = qps ? 1000 / qps : 0;
   }
 
   /** False if the gate closed first. After true, call `leave`. */
-  enter(isUrgent: boolean): Promise<boolean> {
+  enter(lane: Lane): Promise<boolean> {
     if (this.closed) return Promise.resolve(false);
-    const lane = isUrgent ? this.urgent : this.ordinary;
     return new Promise((resolve) => {
-      lane.waiting.add(resolve);
+      this.waiting[lane].add(resolve);
       this.admit();
     });
   }
 
-  leave(isUrgent: boolean): void {
-    this.ordinary.inFlight--;
-    if (isUrgent) this.urgent.inFlight--;
-    // Waiting a turn lets the DELETE that follows a read have that read's place.
-    if (this.ordinary.waiting.size + this.urgent.waiting.size > 0) setImmediate(this.admit);
+  /** `elapsedMs` is the request's time on the network, without the wait for its place or its credential. */
+  observe(outcome: Outcome, elapsedMs: number): void {
+    this.width.observe(outcome, elapsedMs, this.waiting.read.size > 0);
+  }
+
+  leave(lane: Lane): void {
+    this.inFlight[SORTS[lane]]--;
+    // Waiting a turn lets the DELETE or the page that follows a read have that read's place.
+    if (LANES.some((each) => this.waiting[each].size > 0)) setImmediate(this.admit);
   }
 
   close(): void {
     this.closed = true;
     clearTimeout(this.timer);
-    for (const { waiting } of [this.urgent, this.ordinary]) {
+    for (const waiting of Object.values(this.waiting)) {
       for (const waiter of waiting) waiter(false);
       waiting.clear();
     }
@@ -56,26 +77,35 @@ export class Gate {
 
   private readonly admit = (): void => {
     clearTimeout(this.timer);
-    const waitMs = Math.min(this.drain(this.urgent), this.drain(this.ordinary));
+    let waitMs = Infinity;
+    for (const lane of LANES) waitMs = Math.min(waitMs, this.drain(lane));
     if (waitMs < Infinity) this.timer = setTimeout(this.admit, Math.ceil(waitMs));
   };
 
   /** Returns how long until the rate lets the lane's next request go, if that is all it waits for. */
   private drain(lane: Lane): number {
-    for (const waiter of lane.waiting) {
-      if (lane.inFlight >= this.concurrency) break;
+    for (const waiter of this.waiting[lane]) {
+      if (!this.hasPlace(lane)) break;
       const now = performance.now();
-      if (now < lane.nextAt) return lane.nextAt - now;
-      lane.waiting.delete(waiter);
-      this.charge(this.ordinary, now);
-      if (lane === this.urgent) this.charge(lane, now);
+      const dueAt = lane === "delete" ? this.nextDeleteAt : this.nextAt;
+      if (now < dueAt) return dueAt - now;
+      this.waiting[lane].delete(waiter);
+      this.inFlight[SORTS[lane]]++;
+      this.nextAt = this.after(this.nextAt, now);
+      if (lane === "delete") this.nextDeleteAt = this.after(this.nextDeleteAt, now);
       waiter(true);
     }
     return Infinity;
   }
 
-  private charge(lane: Lane, now: number): void {
-    lane.inFlight++;
-    lane.nextAt = Math.max(lane.nextAt, now - TIMER_SLACK_MS) + this.intervalMs;
+  private hasPlace(lane: Lane): boolean {
+    const all = this.inFlight.write + this.inFlight.large + this.inFlight.small;
+    if (this.concurrency !== undefined) return all < this.concurrency;
+    if (lane !== "read" && this.inFlight[SORTS[lane]] >= NARROW) return false;
+    return lane === "delete" || all < this.width.reads;
+  }
+
+  private after(dueAt: number, now: number): number {
+    return Math.max(dueAt, now - TIMER_SLACK_MS) + this.intervalMs;
   }
 }

@@ -1,3 +1,6 @@
+/** `next-page` continues a listing, and `bulky` begins one whose objects may have a megabyte each. */
+export type ReadLane = "next-page" | "bulky" | "read";
+
 export interface Request {
   readonly method: "GET" | "DELETE" | "PATCH" | "POST";
   /** Encoded, with its query, and without the server's prefix. */
@@ -8,6 +11,8 @@ export interface Request {
   readonly maxBytes?: number;
   /** A request that can't leave within this time is not sent. */
   readonly timeLeftMs?: number;
+  /** For a GET. `read` if left out. */
+  readonly lane?: ReadLane;
 }
 
 export interface Reply {

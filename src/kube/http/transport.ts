@@ -4,7 +4,7 @@ import type { Credential, Credentials } from "../auth/credentials.ts";
 import type { ServerClock } from "../clock.ts";
 import type { Target } from "../config/target.ts";
 import { Exchange } from "./exchange.ts";
-import { Gate } from "./gate.ts";
+import { Gate, type Lane } from "./gate.ts";
 import { commonHeaders } from "./headers.ts";
 import { type Outcome, type Request, type Sender, STOPPED } from "./messages.ts";
 import type { Route } from "./route.ts";
@@ -16,7 +16,7 @@ export interface TransportOptions {
   readonly clock: ServerClock;
   readonly userAgent: string;
   readonly timeoutMs: number;
-  readonly concurrency: number;
+  readonly concurrency: number | undefined;
   readonly qps: number | undefined;
   readonly signal: AbortSignal;
 }
@@ -43,9 +43,9 @@ export class Transport implements Sender {
   }
 
   async send(request: Request): Promise<Outcome> {
-    const isDelete = request.method === "DELETE";
+    const lane = laneOf(request);
     const sendBy = performance.now() + (request.timeLeftMs ?? Infinity);
-    if (!(await this.gate.enter(isDelete))) return STOPPED;
+    if (!(await this.gate.enter(lane))) return STOPPED;
     try {
       const credential = await this.options.credentials.get();
       if (this.signal.aborted) return STOPPED;
@@ -56,7 +56,7 @@ export class Transport implements Sender {
     } catch (error) {
       return this.signal.aborted ? STOPPED : { cause: "refused", why: messageOf(error) };
     } finally {
-      this.gate.leave(isDelete);
+      this.gate.leave(lane);
     }
   }
 
@@ -75,11 +75,18 @@ export class Transport implements Sender {
       path: this.prefix + request.path,
       headers,
     };
+    const startedAt = performance.now();
     const exchange = new Exchange(request, options, { timeoutMs, sendBy }, clock);
     this.open.add(exchange);
     const outcome = await exchange.outcome;
     this.open.delete(exchange);
+    this.gate.observe(outcome, performance.now() - startedAt);
     if (outcome.code === undefined || outcome.code < 400) return outcome;
     return { ...outcome, secret: credential.authorization?.replace(/^\w+ /, "") };
   }
+}
+
+function laneOf({ method, lane = "read" }: Request): Lane {
+  if (method === "GET") return lane;
+  return method === "DELETE" ? "delete" : "write";
 }

@@ -125,7 +125,7 @@ describe("while a conversion webhook is down", () => {
 
 describe("a listing of metadata", () => {
   test.each([
-    ["429", fault.answer(429)],
+    ["429", fault.answer(429, undefined, { "retry-after": "0" })],
     ["503", fault.answer(503)],
     ["a time-out", fault.stall()],
   ])(

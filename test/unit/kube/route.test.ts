@@ -71,6 +71,13 @@ describe("a proxy", () => {
     });
   });
 
+  test("that has too many connections may be asked again", async () => {
+    const upstream = await serveTls(answerWithOwner);
+    const { url } = await httpProxy(upstream.port, "429 Too Many Requests");
+    const { writer } = await openAt(upstream, { ...BEHIND_PROXY, "proxy-url": url });
+    expect(await writer("real").delete(permitFor(ORPHAN))).toMatchObject({ status: "retry" });
+  });
+
   test("that never answers is timed out", async () => {
     const cluster = { ...BEHIND_PROXY, "proxy-url": `http://127.0.0.1:${await listen(createServer())}` };
     const { reader } = await openAt(await serveTls(answerWithOwner), cluster, { requestTimeoutMs: 200 });

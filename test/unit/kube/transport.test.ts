@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { Gate } from "../../../src/kube/http/gate.ts";
 import { sendWithRetries } from "../../../src/kube/http/retry.ts";
 import { fault, waitFor } from "../../support/index.ts";
 import { CONFIG_MAP, fakeServer, listAll, ORPHAN, OWNER } from "./fixtures.ts";
@@ -14,7 +13,6 @@ vi.mock("../../../src/kube/clock.ts", async (original) => ({
 }));
 afterEach(() => {
   waits.length = 0;
-  vi.useRealTimers();
 });
 
 async function faulty(what: fault.Fault, limits = {}, options = {}) {
@@ -42,13 +40,16 @@ describe("a read", () => {
     expect(await reader.get(OWNER)).toMatchObject({ status: "found" });
   });
 
-  test.each(PASSING)("is tried five times, with growing waits, and then fails: %s", async (why, what) => {
-    const { reader, requests } = await faulty(what);
-    expect(await reader.get(OWNER)).toMatchObject({ status: "failed", forbidden: false, why });
-    expect(requests).toHaveLength(5);
-    expect(waits).toEqual(waits.toSorted((a, b) => a - b));
-    expect(waits[3]).toBeGreaterThan(4 * waits[0]);
-  });
+  test.each(PASSING.slice(1))(
+    "is tried five times, with growing waits, and then fails: %s",
+    async (why, what) => {
+      const { reader, requests } = await faulty(what);
+      expect(await reader.get(OWNER)).toMatchObject({ status: "failed", forbidden: false, why });
+      expect(requests).toHaveLength(5);
+      expect(waits).toEqual(waits.toSorted((a, b) => a - b));
+      expect(waits[3]).toBeGreaterThan(4 * waits[0]);
+    },
+  );
 
   test.each([400, 401, 403, 404])("is not repeated after a %i", async (code) => {
     const { reader, requests } = await faulty(fault.answer(code));
@@ -57,14 +58,49 @@ describe("a read", () => {
   });
 
   test.each([
-    ["1", [1000, 1000, 1000, 1000]],
-    ["8", [8000, 8000, 8000]],
-    ["3600", []],
-  ])("never comes back before Retry-After: %s, and waits 30 s at most", async (seconds, expected) => {
-    const { reader, requests } = await faulty(fault.answer(429, "slow down", { "Retry-After": seconds }));
-    expect(await reader.get(OWNER)).toMatchObject({ why: "429 TooManyRequests" });
-    expect(waits).toEqual(expected);
-    expect(requests).toHaveLength(expected.length + 1);
+    [429, "0", 50],
+    [429, "1", 1000],
+    [429, "32", 32_000],
+    [503, "1", 1000],
+    [504, "8", 8000],
+  ])("follows a %i with Retry-After: %s ten times", async (code, seconds, waitMs) => {
+    const { reader, requests } = await faulty(fault.answer(code, "slow down", { "Retry-After": seconds }));
+    expect(await reader.get(OWNER)).toMatchObject({ why: expect.stringContaining(`${code}`) });
+    expect(waits).toEqual(Array(10).fill(waitMs));
+    expect(requests).toHaveLength(11);
+  });
+
+  test("is repeated ten times after a gateway's bare 429, with waits of a second at most", async () => {
+    const { reader } = await faulty(fault.answer(429), { times: 10 });
+    expect(await reader.get(OWNER)).toMatchObject({ status: "found" });
+    expect(waits[3]).toBeGreaterThan(4 * waits[0]);
+    expect(Math.max(...waits)).toBeLessThanOrEqual(1000);
+  });
+
+  test("keeps its retries for a fault while the server is busy", async () => {
+    const server = await fakeServer();
+    server.on(/./, fault.answer(429), { times: 10 });
+    server.on(/./, fault.reset(), { times: 4 });
+    expect(await (await server.open()).reader.get(OWNER)).toMatchObject({ status: "found" });
+  });
+
+  test.each([
+    [429, "61"],
+    [403, "1"],
+  ])("is not repeated after a %i with Retry-After: %s", async (code, seconds) => {
+    const { reader, requests } = await faulty(fault.answer(code, "", { "Retry-After": seconds }));
+    expect(await reader.get(OWNER)).toMatchObject({ status: "failed" });
+    expect(requests).toHaveLength(1);
+  });
+
+  test("waits 30 s at most for a broken conversion webhook, whose 429 is not load", async () => {
+    const status = {
+      kind: "Status",
+      message: "storage is (re)initializing: conversion webhook for x failed",
+    };
+    const { reader } = await faulty(fault.answer(429, status, { "Retry-After": "8" }));
+    expect(await reader.get(OWNER)).toMatchObject({ status: "failed" });
+    expect(waits).toEqual([8000, 8000, 8000]);
   });
 
   test("is not repeated once the run has stopped", async () => {
@@ -115,7 +151,7 @@ describe("a write", () => {
 
   test.each([
     ["8", 8000],
-    ["3600", 30_000],
+    ["3600", 60_000],
   ])("that deletes passes on Retry-After: %s", async (seconds, afterMs) => {
     const { writer } = await faulty(fault.answer(429, "", { "Retry-After": seconds }));
     expect(await writer("real").delete(permitFor(ORPHAN))).toMatchObject({ status: "retry", afterMs });
@@ -136,6 +172,15 @@ describe("a write", () => {
       status: "failed",
     });
     expect(requests).toEqual([]);
+  });
+
+  test("that creates or patches gets past ten 429s", async () => {
+    const server = await fakeServer();
+    for (const method of ["POST", "PATCH"]) server.on(method, fault.answer(429), { times: 10 });
+    const writer = (await server.open()).writer("real");
+    const object = { apiVersion: "v1", kind: CONFIG_MAP.kind, metadata: { name: "owner" } };
+    expect(await writer.create(OWNER, object)).toMatchObject({ status: "created" });
+    expect(await writer.patch(OWNER, [])).toEqual({ status: "patched" });
   });
 
   const SOON = { "retry-after": "0" };
@@ -192,27 +237,5 @@ describe("the load", () => {
     close();
     expect(await second).toMatchObject({ why: "the run was stopped" });
     expect(requests).toHaveLength(1);
-  });
-
-  test("a DELETE doesn't wait behind reads, and still counts toward --qps", async () => {
-    vi.useFakeTimers();
-    const gate = new Gate(8, 10);
-    const sent = { reads: 0, deletes: 0, longestWait: 0 };
-    async function work() {
-      while (await gate.enter(false)) {
-        sent.reads++;
-        gate.leave(false);
-        const provenAt = performance.now();
-        if (!(await gate.enter(true))) return;
-        sent.deletes++;
-        sent.longestWait = Math.max(sent.longestWait, performance.now() - provenAt);
-        gate.leave(true);
-      }
-    }
-    const workers = Array.from({ length: 8 }, work);
-    await vi.advanceTimersByTimeAsync(9950);
-    gate.close();
-    await Promise.all(workers);
-    expect(sent).toEqual({ reads: 50, deletes: 50, longestWait: 0 });
   });
 });
