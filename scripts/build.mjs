@@ -3,6 +3,7 @@ import { build } from "esbuild";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { parse } from "yaml";
 import { licenceNotices } from "./licence-notices.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -11,6 +12,17 @@ const dist = join(root, "dist");
 /** Bundled CommonJS packages call require() for Node's own modules. */
 const banner = `import { createRequire as kgcCreateRequire } from "node:module";
 const require = kgcCreateRequire(import.meta.url);`;
+
+/** A .yaml file is imported as its text. Its data follows in a comment, which src/rules/config/shipped.ts reads. */
+const yamlText = {
+  name: "yaml-text",
+  setup({ onLoad }) {
+    onLoad({ filter: /\.yaml$/ }, ({ path }) => {
+      const text = readFileSync(path, "utf8");
+      return { loader: "text", contents: `${text}\n#json ${JSON.stringify(parse(text, { merge: true }))}` };
+    });
+  },
+};
 
 /** A running kgc loads its chunks late, so a rebuild must never leave dist empty or a file half written. */
 function replaceDist(files) {
@@ -41,7 +53,7 @@ const { outputFiles, metafile } = await build({
   minifySyntax: true,
   minifyWhitespace: true,
   lineLimit: 200,
-  loader: { ".yaml": "text" },
+  plugins: [yamlText],
   banner: { js: banner },
   metafile: true,
   write: false,

@@ -1,12 +1,18 @@
 import { UsageError } from "../model/errors.ts";
 import { isLabelKey } from "../model/names.ts";
 import { didYouMean } from "../model/nearest.ts";
-import { compileExpression, VARIABLES, type Expression, type Variable } from "./cel/expression.ts";
+import {
+  compileExpression,
+  shippedExpression,
+  VARIABLES,
+  type Expression,
+  type Variable,
+} from "./cel/expression.ts";
 import type { ObjectType } from "./cel/traps.ts";
 import type { Place } from "./config/place.ts";
 import type { ValueSource } from "./config/schema.ts";
 import { Shape } from "./shape.ts";
-import { compileValue, type Value } from "./value.ts";
+import { celValue, compileValue, type Value } from "./value.ts";
 
 const RESOURCE_FIELDS = ["group", "kind", "plural"];
 const METADATA_FIELDS = [
@@ -34,6 +40,8 @@ export class CompileScope {
   }
 
   value(place: Place, source: ValueSource): Value {
+    if (place.isShipped && typeof source !== "string" && source.cel !== undefined)
+      return this.#admit(celValue(shippedExpression(source.cel, "value")));
     return place.check(() => {
       const value = compileValue(source, this.#objectType);
       if (value.entry !== undefined) parseLabelKey(value.entry.key);
@@ -46,9 +54,9 @@ export class CompileScope {
   }
 
   condition(place: Place, source: string | undefined): Expression | undefined {
-    return source === undefined
-      ? undefined
-      : place.check(() => this.#admit(compileExpression(source, "bool", this.#objectType)));
+    if (source === undefined) return undefined;
+    if (place.isShipped) return this.#admit(shippedExpression(source, "bool"));
+    return place.check(() => this.#admit(compileExpression(source, "bool", this.#objectType)));
   }
 
   /** A misspelt name under `has()` or `?.` would read as "unset" for every object, so those that can be known are checked. */

@@ -1,5 +1,5 @@
 import { isRecord, valueAt, type Labels } from "../model/object.ts";
-import { compileExpression, type Variables } from "./cel/expression.ts";
+import { compileExpression, type Expression, type Variables } from "./cel/expression.ts";
 import type { ObjectType } from "./cel/traps.ts";
 import type { Words } from "./cel/words.ts";
 import type { ValueSource } from "./config/schema.ts";
@@ -23,13 +23,17 @@ export interface Value {
   evaluate(variables: Variables): unknown;
 }
 
+/** A copy would work out the expression's words, which few runs need. */
+export function celValue(expression: Expression): Value {
+  return Object.assign(expression, { origin: "the CEL result" });
+}
+
 export function compileValue(source: ValueSource, objectType?: ObjectType): Value {
   const reads = new Shape();
   if (typeof source === "string") {
     return { origin: JSON.stringify(source), literal: source, reads, evaluate: () => source };
   }
-  if (source.cel !== undefined)
-    return { ...compileExpression(source.cel, "value", objectType), origin: "the CEL result" };
+  if (source.cel !== undefined) return celValue(compileExpression(source.cel, "value", objectType));
   if (source.field !== undefined) {
     const path = parseFieldPath(source.field);
     markRead(path, reads.field("object"));

@@ -12,6 +12,8 @@ export const VARIABLES = ["object", "resource", "lookups", "owner", "item", "now
 export type Variable = (typeof VARIABLES)[number];
 export type Variables = Readonly<Partial<Record<Variable, unknown>>>;
 
+type Expected = "bool" | "value";
+
 export interface Expression {
   readonly source: string;
   /** Its fields are the variables that the expression uses. */
@@ -49,21 +51,57 @@ function createEnvironment(): Environment {
 /** Throws a UsageError for anything that can be known to be wrong without an object. */
 export function compileExpression(
   source: string,
-  expected: "bool" | "value",
+  expected: Expected,
   objectType: ObjectType = "kubernetes",
 ): Expression {
-  const program = parseAndCheck(source, expected, objectType);
+  try {
+    if (source.length > MAX_LENGTH) throw new Error(`it is longer than ${MAX_LENGTH} characters`);
+    const program = parse(source);
+    useLinearMatching(program.ast);
+    refuseTraps(program.ast, objectType);
+    checkTypes(program, expected);
+    return expressionOf(source, expected, program);
+  } catch (error) {
+    const [cause = ""] = messageOf(error).replaceAll(LINEAR_MATCHES, "matches").split("\n");
+    const hint = cause.includes("optional<")
+      ? ". End a chain of .? with .orValue(DEFAULT) or .hasValue()"
+      : "";
+    throw new UsageError(`bad CEL \`${excerpt(source)}\`: ${cause}${hint}`);
+  }
+}
+
+/** For CEL that comes with kgc. A run evaluates little of it, so all but the parsing waits until then. */
+export function shippedExpression(source: string, expected: Expected): Expression {
+  const program = parse(source);
+  return expressionOf(source, expected, program, () => {
+    useLinearMatching(program.ast);
+    checkTypes(program, expected);
+  });
+}
+
+function expressionOf(
+  source: string,
+  expected: Expected,
+  program: ParseResult,
+  beforeFirstUse?: () => void,
+): Expression {
   const reads = readsOf(program.ast);
   const used = VARIABLES.filter((variable) => reads.fields.has(variable));
+  let prepare = beforeFirstUse;
+  let words: Words | undefined;
   return {
     source,
     reads,
-    words: wordsOf(program.ast),
+    get words(): Words {
+      return (words ??= wordsOf(program.ast));
+    },
     evaluate(variables) {
       const context: Record<string, unknown> = {};
       for (const variable of used) context[variable] = toCel(variables[variable] ?? null);
       let result: unknown;
       try {
+        prepare?.();
+        prepare = undefined;
         result = program(context);
       } catch (error) {
         throw new RuleError(describeFailure(error, source));
@@ -76,24 +114,14 @@ export function compileExpression(
   };
 }
 
-function parseAndCheck(source: string, expected: "bool" | "value", objectType: ObjectType): ParseResult {
-  try {
-    if (source.length > MAX_LENGTH) throw new Error(`it is longer than ${MAX_LENGTH} characters`);
-    const program = (environment ??= createEnvironment()).parse(source);
-    useLinearMatching(program.ast);
-    refuseTraps(program.ast, objectType);
-    const { error, type = "dyn" } = program.check();
-    if (error !== undefined) throw error;
-    if (expected === "bool" && type !== "bool" && type !== "dyn")
-      throw new Error(`it gives ${type}, not bool`);
-    return program;
-  } catch (error) {
-    const [cause = ""] = messageOf(error).replaceAll(LINEAR_MATCHES, "matches").split("\n");
-    const hint = cause.includes("optional<")
-      ? ". End a chain of .? with .orValue(DEFAULT) or .hasValue()"
-      : "";
-    throw new UsageError(`bad CEL \`${excerpt(source)}\`: ${cause}${hint}`);
-  }
+function parse(source: string): ParseResult {
+  return (environment ??= createEnvironment()).parse(source);
+}
+
+function checkTypes(program: ParseResult, expected: Expected): void {
+  const { error, type = "dyn" } = program.check();
+  if (error !== undefined) throw error;
+  if (expected === "bool" && type !== "bool" && type !== "dyn") throw new Error(`it gives ${type}, not bool`);
 }
 
 /** The library's `matches` backtracks, so a crafted name could stall a sweep. CEL specifies RE2. */

@@ -1,12 +1,18 @@
 import { isMap, isNode, isScalar, isSeq, type Document } from "yaml";
 import { messageOf, UsageError } from "../../model/errors.ts";
 import { MAX_ALIASES, parseYaml } from "./parse-yaml.ts";
-import { Place, type Path } from "./place.ts";
+import type { Path } from "./place.ts";
 
 export const MAX_CONFIG_BYTES = 1024 * 1024;
 
+export interface ConfigDocument {
+  readonly data: unknown;
+  /** `file:line:column` */
+  readonly locate: (path: Path) => string;
+}
+
 /** The one YAML document of a config file. Empty documents around it are passed over. */
-export function readDocument(text: string, file: string): { data: unknown; root: Place } {
+export function readDocument(text: string, file: string): ConfigDocument {
   if (text.length > MAX_CONFIG_BYTES)
     throw new UsageError(`${file} is over the limit of 1 MiB for a config.`);
   const { documents, position } = parseYaml(text, file);
@@ -18,7 +24,7 @@ export function readDocument(text: string, file: string): { data: unknown; root:
     throw new UsageError(`${position(second.range[0])}: a config is one YAML document.`);
   try {
     const data: unknown = document.toJS({ maxAliasCount: MAX_ALIASES });
-    return { data, root: new Place((path) => position(offsetOf(document, path))) };
+    return { data, locate: (path) => position(offsetOf(document, path)) };
   } catch (error) {
     throw new UsageError(`${file}: its aliases can't be expanded: ${messageOf(error)}.`);
   }

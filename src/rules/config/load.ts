@@ -2,7 +2,7 @@ import { compileRule } from "../compile.ts";
 import type { Rule } from "../rule.ts";
 import { compileUse, type Use } from "../uses/use.ts";
 import { readDocument } from "./document.ts";
-import type { Place } from "./place.ts";
+import { Place } from "./place.ts";
 import { settingsOf, type Settings } from "./settings.ts";
 import { validateConfig } from "./validate.ts";
 
@@ -15,7 +15,8 @@ export interface Config {
 
 /** Reads a user's config, or a preset: they share one format. */
 export function parseConfig(text: string, file: string, origin: Rule["origin"] = "config"): Config {
-  const { data, root } = readDocument(text, file);
+  const { data, locate } = readDocument(text, file);
+  const root = new Place(locate);
   const source = validateConfig(data, root);
   const rules = (source.rules ?? []).map((rule, index) => compileRule(rule, root.at("rules", index), origin));
   const uses = (source.uses ?? []).flatMap((use, index) => compileUse(use, root.at("uses", index)));

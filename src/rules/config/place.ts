@@ -6,16 +6,19 @@ class PlacedError extends UsageError {}
 
 /** A place in a config file, which turns whatever goes wrong there into `file:line:column: key: cause`. */
 export class Place {
+  /** In a file that comes with kgc, and that its tests have checked. */
+  readonly isShipped: boolean;
   readonly #locate: (path: Path) => string;
   readonly #path: Path;
 
-  constructor(locate: (path: Path) => string, path: Path = []) {
+  constructor(locate: (path: Path) => string, path: Path = [], isShipped = false) {
+    this.isShipped = isShipped;
     this.#locate = locate;
     this.#path = path;
   }
 
   at(...steps: Path): Place {
-    return new Place(this.#locate, [...this.#path, ...steps]);
+    return new Place(this.#locate, [...this.#path, ...steps], this.isShipped);
   }
 
   describe(cause: string): string {

@@ -1,4 +1,5 @@
-import { parseConfig } from "../config/load.ts";
+import { compileRule } from "../compile.ts";
+import { readShipped } from "../config/shipped.ts";
 import type { Rule } from "../rule.ts";
 import applyset from "./applyset.yaml";
 import argoCd from "./argo-cd.yaml";
@@ -44,5 +45,8 @@ const PRESETS: Readonly<Record<string, string>> = {
 
 /** The shipped rules, with ids `PRESET.RULE`. */
 export function presetRules(): Rule[] {
-  return Object.entries(PRESETS).flatMap(([name, text]) => parseConfig(text, `${name}.yaml`, "preset").rules);
+  return Object.entries(PRESETS).flatMap(([name, text]) => {
+    const { source, root } = readShipped(text, `${name}.yaml`);
+    return (source.rules ?? []).map((rule, index) => compileRule(rule, root.at("rules", index), "preset"));
+  });
 }
