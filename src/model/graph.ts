@@ -71,7 +71,8 @@ export class Graph {
 
   /** The last sight of this very object. */
   known(object: Identity): ScannedObject | undefined {
-    return this.#objects.get(this.#keyOf(object));
+    const first = this.#objects.get(object.uid);
+    return first === undefined || isNamedAs(first, object) ? first : this.#objects.get(objectKey(object));
   }
 
   /** Adds an object, or replaces it with a later sight of it. */
@@ -186,8 +187,8 @@ export class Graph {
   }
 
   #keyOf(object: Identity): string {
-    const { name, namespace } = this.#objects.get(object.uid) ?? object;
-    return name === object.name && namespace === object.namespace ? object.uid : objectKey(object);
+    const first = this.#objects.get(object.uid);
+    return first === undefined || isNamedAs(first, object) ? object.uid : objectKey(object);
   }
 
   #index(name: string | Kind, keysOf: KeysOf): Index {
@@ -198,6 +199,10 @@ export class Graph {
     }
     return index;
   }
+}
+
+function isNamedAs(a: Identity, b: Identity): boolean {
+  return a.name === b.name && a.namespace === b.namespace;
 }
 
 function nameKeys(kind: Kind): (object: ScannedObject) => readonly string[] {

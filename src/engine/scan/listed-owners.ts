@@ -18,10 +18,17 @@ import { LabelSets } from "./label-sets.ts";
 /** What the rules want remembered of one kind of owner. */
 interface Interest {
   reads: Shape | undefined;
-  readonly labelled: OwnerSpec[];
+  readonly labelled: LabelIndex[];
   readonly claims: ClaimSpec[];
   /** Set where a dependent's own selector may name it. */
   labelSets?: LabelSets<ScannedObject>;
+}
+
+/** The owners that have all the labels of one spec, by their values. */
+interface LabelIndex {
+  readonly spec: OwnerSpec;
+  readonly keys: readonly string[];
+  readonly owners: Map<string, ScannedObject>;
 }
 
 /** In a key, the namespace of a claim that holds in every one. */
@@ -32,9 +39,9 @@ export class ListedOwners {
   readonly #graph: Graph;
   readonly #interests = new Map<Kind, Interest>();
   readonly #bodies = new Map<string, unknown>();
-  readonly #byLabels = new Map<OwnerSpec, Map<string, ScannedObject>>();
+  readonly #byLabels = new Map<OwnerSpec, LabelIndex>();
   /** For owners that are sought by labels, under `anyKind` or a kind that the rule computes. Any object may be one. */
-  readonly #ofAnyKind = new Map<OwnerSpec, Map<string, ScannedObject>>();
+  readonly #ofAnyKind: LabelIndex[] = [];
   readonly #byTemplate = new Map<OwnerSpec, LabelSets<Candidate>>();
   readonly #claims = new Map<ClaimSpec, Map<string, ScannedObject>>();
 
@@ -47,14 +54,15 @@ export class ListedOwners {
           spec.labels !== undefined &&
           spec.labelsAt === undefined
         )
-          this.#ofAnyKind.set(spec, new Map());
+          this.#ofAnyKind.push(labelIndex(spec));
         const interest = this.#interestIn(spec.kind.literal, catalog)?.interest;
         if (interest === undefined || spec.labelsAt !== undefined) continue;
         if (spec.labelSelector !== undefined) interest.labelSets ??= new LabelSets();
         if (spec.reads !== undefined) (interest.reads ??= new Shape()).include(spec.reads);
         if (spec.labels === undefined) continue;
-        interest.labelled.push(spec);
-        this.#byLabels.set(spec, new Map());
+        const index = labelIndex(spec);
+        interest.labelled.push(index);
+        this.#byLabels.set(spec, index);
       }
       for (const claim of claims) {
         this.#interestIn(claim.kind, catalog)?.interest.claims.push(claim);
@@ -71,10 +79,10 @@ export class ListedOwners {
 
   note(object: ScannedObject, manifest: KubeObject): void {
     const { kind } = object;
-    for (const [spec, index] of this.#ofAnyKind) {
-      const values = labelValues(spec, manifest.metadata.labels);
+    for (const { spec, keys, owners } of this.#ofAnyKind) {
+      const values = labelValues(keys, manifest.metadata.labels);
       if (values !== undefined)
-        keepOldest(index, object.namespace ?? "", values + (spec.anyKind ? "" : kindKey(kind)), object);
+        keepOldest(owners, object.namespace ?? "", values + (spec.anyKind ? "" : kindKey(kind)), object);
     }
     const interest = this.#interests.get(kind);
     if (interest === undefined) return;
@@ -92,9 +100,9 @@ export class ListedOwners {
         keepOldest(this.#claims.get(spec), textOf(claim.namespace) ?? EVERYWHERE, key, object);
       }
     }
-    for (const spec of interest.labelled) {
-      const values = labelValues(spec, manifest.metadata.labels);
-      if (values !== undefined) keepOldest(this.#byLabels.get(spec), object.namespace ?? "", values, object);
+    for (const { keys, owners } of interest.labelled) {
+      const values = labelValues(keys, manifest.metadata.labels);
+      if (values !== undefined) keepOldest(owners, object.namespace ?? "", values, object);
     }
   }
 
@@ -149,10 +157,12 @@ export class ListedOwners {
   ): ScannedObject | undefined {
     if (selector !== undefined) return this.#interests.get(kind)?.labelSets?.find(namespace, selector);
     if (labels === undefined) return this.#graph.find(kind, namespace, name);
-    const key = `${namespace ?? ""}/${labelValues(spec, labels) ?? ""}`;
+    const key = `${namespace ?? ""}/${labelValues(labelKeysOf(spec), labels) ?? ""}`;
     return (
-      this.#byLabels.get(spec)?.get(key) ??
-      this.#ofAnyKind.get(spec)?.get(key + (spec.anyKind ? "" : kindKey(kind)))
+      this.#byLabels.get(spec)?.owners.get(key) ??
+      this.#ofAnyKind
+        .find((index) => index.spec === spec)
+        ?.owners.get(key + (spec.anyKind ? "" : kindKey(kind)))
     );
   }
 
@@ -192,9 +202,17 @@ function keepOldest(
   }
 }
 
-function labelValues(spec: OwnerSpec, labels: KubeObject["metadata"]["labels"]): string | undefined {
+function labelIndex(spec: OwnerSpec): LabelIndex {
+  return { spec, keys: labelKeysOf(spec), owners: new Map() };
+}
+
+function labelKeysOf({ labels }: OwnerSpec): string[] {
+  return [...(labels?.keys() ?? [])];
+}
+
+function labelValues(keys: readonly string[], labels: KubeObject["metadata"]["labels"]): string | undefined {
   let joined = "";
-  for (const key of spec.labels?.keys() ?? []) {
+  for (const key of keys) {
     const value = valueAt(labels, key);
     if (value === undefined) return undefined;
     joined += `${value},`;

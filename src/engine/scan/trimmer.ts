@@ -6,6 +6,7 @@ import { valueAt, type KubeObject, type ObjectMeta, type OwnerReference } from "
 import { selects, type Selector } from "../../model/selector.ts";
 import type { Rule } from "../../rules/rule.ts";
 import { mayDepend, readsOnlyNamespace, ruleInputOf } from "../../rules/input.ts";
+import { RuleSieve } from "../../rules/sieve.ts";
 
 const NONE: readonly never[] = [];
 
@@ -16,6 +17,9 @@ export class Trimmer {
   readonly #soleReferences = new Map<string, readonly [OwnerReference]>();
   /** Null for a rule whose dependents share no input. */
   readonly #sharedInputs = new Map<Rule, Map<Kind, Map<string | undefined, readonly RuleInput[]>> | null>();
+  readonly #sieves = new WeakMap<readonly Rule[], RuleSieve>();
+  /** Siblings are listed together, and were mostly made in the same second. */
+  #lastCreation = { text: "", time: NaN };
 
   constructor(selector: Selector | undefined) {
     this.#selector = selector;
@@ -30,7 +34,7 @@ export class Trimmer {
       name: metadata.name,
       uid,
       resourceVersion: metadata.resourceVersion ?? "",
-      createdAt: Date.parse(metadata.creationTimestamp ?? ""),
+      createdAt: this.#createdAt(metadata.creationTimestamp ?? ""),
       references: this.#references(metadata.ownerReferences ?? NONE),
       ruleInputs: this.#ruleInputs(rules, kind, object),
       finalizers: metadata.finalizers ?? NONE,
@@ -46,14 +50,26 @@ export class Trimmer {
     return { ...scanned, attachedTo, orphanedFrom: valueAt(metadata.annotations, ORPHANED_FROM) };
   }
 
+  #createdAt(text: string): number {
+    if (text !== this.#lastCreation.text) this.#lastCreation = { text, time: Date.parse(text) };
+    return this.#lastCreation.time;
+  }
+
   #ruleInputs(rules: readonly Rule[], kind: Kind, object: KubeObject): readonly RuleInput[] {
     let ruleInputs: readonly RuleInput[] = NONE;
-    for (const rule of rules) {
+    for (const rule of this.#sifted(rules, object)) {
       if (!mayDepend(rule, object)) continue;
       const own = this.#sharedInput(rule, kind, object) ?? [ruleInputOf(rule, kind, object)];
       ruleInputs = ruleInputs === NONE ? own : ruleInputs.concat(own);
     }
     return ruleInputs;
+  }
+
+  #sifted(rules: readonly Rule[], { metadata }: KubeObject): readonly Rule[] {
+    if (rules.length <= 1) return rules;
+    let sieve = this.#sieves.get(rules);
+    if (sieve === undefined) this.#sieves.set(rules, (sieve = new RuleSieve(rules)));
+    return sieve.rulesFor(metadata);
   }
 
   /** A rule about every object's Namespace would otherwise cost memory for each of them. */
@@ -78,7 +94,7 @@ export class Trimmer {
   }
 
   #references(references: readonly OwnerReference[]): readonly OwnerReference[] {
-    const [first] = references;
+    const first = references[0];
     if (first === undefined) return NONE;
     if (references.length > 1) return references.map(essentials);
     const known = this.#soleReferences.get(first.uid);

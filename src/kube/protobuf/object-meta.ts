@@ -7,6 +7,11 @@ import { Malformed, type Wire } from "./wire.ts";
 type Draft<T> = { -readonly [Field in keyof T]: T[Field] };
 type Reference = Draft<OwnerReference> & { controller?: boolean; blockOwnerDeletion?: boolean };
 
+interface Entry {
+  readonly key: string;
+  readonly value: string;
+}
+
 const MANAGED_TEXTS: Readonly<Partial<Record<number, string>>> = {
   1: "manager",
   2: "operation",
@@ -15,7 +20,7 @@ const MANAGED_TEXTS: Readonly<Partial<Record<number, string>>> = {
   8: "subresource",
 };
 
-/** How much of `managedFields` is decoded. */
+/** How much of `managedFields` is decoded. `managers`: each entry's `manager` alone. */
 export type ManagedDetail = "none" | "managers" | "whole";
 
 /** Protobuf sends the empty strings and the zeros that JSON leaves out. */
@@ -104,10 +109,15 @@ function readOwnerReference(wire: Wire): Reference {
 }
 
 function readManager(wire: Wire): unknown {
-  return readManagedFields(wire, false);
+  let manager = "";
+  for (let field = wire.nextField(); field !== 0; field = wire.nextField()) {
+    if (field === 1) manager = wire.commonText();
+    else wire.skip();
+  }
+  return manager === "" ? {} : { manager };
 }
 
-function readManagedFields(wire: Wire, withFieldSet = true): unknown {
+function readManagedFields(wire: Wire): unknown {
   const entry: Record<string, unknown> = {};
   for (let field = wire.nextField(); field !== 0; field = wire.nextField()) {
     const name = MANAGED_TEXTS[field];
@@ -115,7 +125,7 @@ function readManagedFields(wire: Wire, withFieldSet = true): unknown {
       const text = wire.commonText();
       if (text !== "") entry[name] = text;
     } else if (field === 4) entry.time = wire.message(readTime) ?? null;
-    else if (field === 7 && withFieldSet) entry.fieldsV1 = wire.message(readEmbeddedJson);
+    else if (field === 7) entry.fieldsV1 = wire.message(readEmbeddedJson);
     else wire.skip();
   }
   return entry;
@@ -130,16 +140,17 @@ function readEmbeddedJson(wire: Wire): unknown {
   return value;
 }
 
-function readEntry(wire: Wire): [key: string, value: string] {
-  const entry: [string, string] = ["", ""];
+function readEntry(wire: Wire): Entry {
+  const entry = { key: "", value: "" };
   for (let field = wire.nextField(); field !== 0; field = wire.nextField()) {
-    if (field <= 2) entry[field - 1] = wire.commonText();
+    if (field === 1) entry.key = wire.commonText();
+    else if (field === 2) entry.value = wire.commonText();
     else wire.skip();
   }
   return entry;
 }
 
-function put(map: Record<string, string>, [key, value]: readonly [string, string]): void {
+function put(map: Record<string, string>, { key, value }: Entry): void {
   // Assigning that key would lose it.
   if (key === "__proto__") Object.defineProperty(map, key, { value, enumerable: true, configurable: true });
   else map[key] = value;

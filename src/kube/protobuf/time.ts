@@ -5,6 +5,8 @@ const TWO_DIGITS = Array.from({ length: 60 }, (_, number) => String(number).padS
 
 /** `toISOString` for each object would be a third of the decoding. */
 const dayTexts = new Map<number, string>();
+/** Siblings are listed together, and were mostly made in the same second. */
+let last = { seconds: NaN, text: "" };
 
 /** In whole seconds, as in JSON. Undefined for Go's zero time, which is an empty message. */
 export function readTime(wire: Wire): string | undefined {
@@ -14,6 +16,11 @@ export function readTime(wire: Wire): string | undefined {
     else wire.skip();
   }
   if (seconds === undefined) return undefined;
+  if (seconds !== last.seconds) last = { seconds, text: timeText(seconds) };
+  return last.text;
+}
+
+function timeText(seconds: number): string {
   const day = Math.floor(seconds / DAY);
   const rest = seconds - day * DAY;
   return `${dayText(day)}T${twoDigits(rest / 3600)}:${twoDigits((rest / 60) % 60)}:${twoDigits(rest % 60)}Z`;
