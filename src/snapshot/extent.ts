@@ -35,6 +35,9 @@ export class Extent {
   readonly #printed = { kinds: new Set<string>(), namespaces: new Set<string>() };
   /** By kind and then by namespace, the first cause. */
   readonly #lost = new Map<string, Map<string, string>>();
+  /** By a kind's key, the answers that take a walk over every namespace. */
+  readonly #wholeIn = new Map<string, readonly string[]>();
+  readonly #isEverywhere = new Map<string, boolean>();
 
   constructor(
     contents: Contents,
@@ -67,9 +70,13 @@ export class Extent {
   }
 
   /** The namespaces in which the dump holds every object of this kind. */
-  namespacesOf(kind: Kind): string[] {
-    const candidates = kind.namespaced ? [...this.#contents.namespaces] : [];
-    return candidates.filter((namespace) => this.doubtAbout(kind, namespace) === undefined);
+  namespacesOf(kind: Kind): readonly string[] {
+    if (!kind.namespaced) return [];
+    const namespaces =
+      this.#wholeIn.get(kindKey(kind)) ??
+      [...this.#contents.namespaces].filter((namespace) => this.doubtAbout(kind, namespace) === undefined);
+    this.#wholeIn.set(kindKey(kind), namespaces);
+    return namespaces;
   }
 
   #lossOf(kind: Kind, namespace: string | undefined): string | undefined {
@@ -90,8 +97,12 @@ export class Extent {
     if (!kind.namespaced) return this.#isListed(kind, CLUSTER) ? undefined : lacking;
     if (namespace !== undefined)
       return this.#isListed(kind, namespace) ? undefined : `${lacking} in the namespace "${namespace}"`;
-    const isEverywhere = this.#everyNamespace()?.every((each) => this.#isListed(kind, each));
-    return isEverywhere === true ? undefined : `${lacking} in every namespace`;
+    const isEverywhere =
+      this.#isEverywhere.get(kindKey(kind)) ??
+      this.#everyNamespace()?.every((each) => this.#isListed(kind, each)) ??
+      false;
+    this.#isEverywhere.set(kindKey(kind), isEverywhere);
+    return isEverywhere ? undefined : `${lacking} in every namespace`;
   }
 
   #isListed(kind: Kind, namespace: string): boolean {

@@ -1,7 +1,7 @@
 import { messageOf } from "../model/errors.ts";
-import { kindKey, resourceName, type Kind } from "../model/kind.ts";
+import { kindKey, resourceName } from "../model/kind.ts";
 import { qualifiedName, type KubeObject } from "../model/object.ts";
-import { parseSelector, selects, type Selector } from "../model/selector.ts";
+import { parseSelector, type Selector } from "../model/selector.ts";
 import { counted } from "../model/text.ts";
 import type {
   ClusterReader,
@@ -16,6 +16,7 @@ import { builtinNames } from "./builtin.ts";
 import type { Contents } from "./contents.ts";
 import type { Extent } from "./extent.ts";
 import { definitionsIn, heldKinds } from "./kinds.ts";
+import { ObjectIndex } from "./object-index.ts";
 import { isRedacted } from "./redaction.ts";
 
 const PAGE_SIZE = 2000;
@@ -25,12 +26,13 @@ const REDACTED = "the dump redacts a name or label that it is known by";
 export function dumpReader(contents: Contents, extent: Extent): ClusterReader {
   const kinds = heldKinds(contents);
   const definitions = definitionsIn(contents);
-  const objectsOf = (kind: Kind): Map<string, KubeObject> | undefined =>
-    contents.shelves.get(kindKey(kind))?.objects;
+  const indexes = new Map(
+    [...contents.shelves].map(([key, { objects }]) => [key, new ObjectIndex([...objects.values()])]),
+  );
 
   function get(query: GetQuery): GetResult {
     const { kind, namespace, name } = query;
-    const objects = objectsOf(kind);
+    const objects = contents.shelves.get(kindKey(kind))?.objects;
     if (objects === undefined) return failure(`the dump holds no ${resourceName(kind)}`);
     if (kind.namespaced !== (namespace !== undefined))
       return failure(`${resourceName(kind)} are ${kind.namespaced ? "" : "not "}namespaced`);
@@ -44,7 +46,7 @@ export function dumpReader(contents: Contents, extent: Extent): ClusterReader {
   /** Hands over what the dump has, also where that may not be all. */
   function list(query: ListQuery, onPage: (objects: readonly KubeObject[]) => void): ListResult {
     const { kind, namespace, name, labelSelector = "" } = query;
-    const all = objectsOf(kind);
+    const all = indexes.get(kindKey(kind));
     if (all === undefined) return failure(`the dump holds no ${resourceName(kind)}`);
     if (isRedacted(name) || isRedacted(labelSelector)) return failure(REDACTED);
     let selector: Selector | undefined;
@@ -53,22 +55,15 @@ export function dumpReader(contents: Contents, extent: Extent): ClusterReader {
     } catch (error) {
       return failure(messageOf(error));
     }
-    const near = [...all.values()].filter(
-      ({ metadata }) =>
-        (namespace === undefined || metadata.namespace === namespace) &&
-        (name === undefined || metadata.name === name),
-    );
-    const objects = near.filter(
-      ({ metadata }) => selector === undefined || selects(selector, metadata.labels),
-    );
+    const near = all.where("namespace", namespace).where("name", name);
+    const objects = near.selectedBy(selector);
     for (let start = 0; start < objects.length; start += PAGE_SIZE)
       onPage(objects.slice(start, start + PAGE_SIZE).map((object) => inDetail(object, query.detail)));
 
     const doubt = extent.doubtAbout(kind, namespace);
     if (doubt !== undefined)
       return { ...failure(doubt), completeIn: namespace === undefined ? extent.namespacesOf(kind) : [] };
-    if (selector !== undefined && near.some((object) => hidesLabel(object, labelSelector)))
-      return failure(REDACTED);
+    if (selector !== undefined && near.hidesLabelOf(selector)) return failure(REDACTED);
     const evidence = `${resourceName(kind)} in the dump: ${counted(objects.length, "object")}`;
     return { status: "complete", evidence };
   }
@@ -80,12 +75,6 @@ export function dumpReader(contents: Contents, extent: Extent): ClusterReader {
     isNamespaced: (kind) =>
       (definitions.get(kindKey(kind)) ?? builtinNames(kind.group, kind.kind))?.namespaced,
   };
-}
-
-function hidesLabel({ metadata }: KubeObject, selector: string): boolean {
-  return Object.entries(metadata.labels ?? {}).some(
-    ([key, value]) => isRedacted(key) || (isRedacted(value) && selector.includes(key)),
-  );
 }
 
 function inDetail(object: KubeObject, detail: Detail): KubeObject {
