@@ -19,6 +19,8 @@ export interface SweptCluster {
   readonly warnings: readonly string[];
   /** A dump's files that can't be read. */
   readonly gaps?: readonly Gap[];
+  /** How long a dump took to read. */
+  readonly readMs?: number;
 }
 
 export interface Progress {

@@ -31,7 +31,7 @@ export interface SweepOptions {
 }
 
 export async function dryRun(job: Job, { savedPlan, rehearser }: DryRunOptions = {}): Promise<Report> {
-  const report = reporter(job, true, new Stopwatch());
+  const report = reporter(job, true, new Stopwatch(job.source.readMs));
   const plan = await approvedPlan(job, savedPlan);
   if (rehearser !== undefined) {
     const writers = { cluster: rehearser, external: undefined };

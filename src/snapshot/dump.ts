@@ -11,6 +11,8 @@ export interface Dump {
   readonly reader: ClusterReader;
   /** Stands still at the moment the dump was made. */
   readonly clock: Clock;
+  /** How long it took to read and parse. */
+  readonly readMs: number;
   /** The first says what no dump can prove. */
   readonly warnings: string[];
   /** The files that may hold objects, but can't be read. */
@@ -25,6 +27,7 @@ const DAY = 86_400_000;
 
 /** Reads a file, an archive, a folder or `-` whole. Throws a UsageError if it is no dump. */
 export async function openDump(path: string, stdin: ByteStream): Promise<Dump> {
+  const startedAt = performance.now();
   const name = path === "-" ? "standard input" : path;
   const input = await openInput(path, name, stdin);
   const intake = new Intake(name);
@@ -41,7 +44,8 @@ export async function openDump(path: string, stdin: ByteStream): Promise<Dump> {
   const madeAt = timeOfDump(fileTimes, contents.newestCreation);
   const clock = { now: () => madeAt, monotonic: () => 0, sleep: () => Promise.resolve() };
   const { withoutManagedFields } = contents;
-  return { reader: dumpReader(contents, extent), clock, warnings, gaps, withoutManagedFields };
+  const reader = dumpReader(contents, extent);
+  return { reader, clock, readMs: performance.now() - startedAt, warnings, gaps, withoutManagedFields };
 }
 
 /**
