@@ -5,6 +5,7 @@ import type { CascadeReport, Change, ClusterId, ExceededLimit } from "../model/r
 import type { ScannedObject } from "../model/scanned.ts";
 import { counted } from "../model/text.ts";
 import { cascadeOf, changeOf, clusterOf } from "./findings.ts";
+import { hasSameGrounds } from "./execute/renewal.ts";
 import type { Approved } from "./plan/entry.ts";
 import { hasWrites, skipPatch, type PlannedPatch } from "./plan/patches.ts";
 import { isPlanned, type PlanEntry } from "./plan/planner.ts";
@@ -78,11 +79,19 @@ export async function narrowToShown(current: Plan, shown: Plan): Promise<Plan> {
   for (const seen of agreed.values()) entries.push({ ...seen, result: { outcome: "skipped", message } });
   entries.sort((a, b) => compareObjects(a.object, b.object));
   await settle(entries, current.planner);
+  keepLeftOut(entries, shown.entries);
   const changes = shown.patches.filter(({ outcome }) => outcome !== "skipped").map(changeOf);
   skipUnapproved(current.patches, changes, NOT_SHOWN);
   keepWaiting(current.patches, shown.patches);
   const sizes = new Map([...shown.sizes, ...current.sizes]);
   return { ...current, entries, sizes, limitsExceeded: limitsOn(current, entries) };
+}
+
+/** What was shown as waiting for a later batch is reported so again. */
+function keepLeftOut(entries: PlanEntry[], shown: readonly PlanEntry[]): void {
+  const leftOut = new Map(shown.filter(({ isLeftOut }) => isLeftOut).map((each) => [each.object.uid, each]));
+  for (const [index, entry] of entries.entries())
+    if (entry.result.message === NOT_SHOWN) entries[index] = leftOut.get(entry.object.uid) ?? entry;
 }
 
 /** A yes to a waiting owner's labels is none to its release. */
@@ -96,7 +105,8 @@ function keepWaiting(current: readonly PlannedPatch[], shown: readonly PlannedPa
 function differenceBetween(now: PlanEntry, seen: PlanEntry | undefined, graph: Graph): string | undefined {
   if (seen === undefined) return isPlanned(now) ? NOT_SHOWN : undefined;
   if (now.decision !== "delete") return "no longer due on the new scan";
-  if (now.object.resourceVersion !== seen.object.resourceVersion) return "it changed since it was shown";
+  if (now.object.resourceVersion !== seen.object.resourceVersion && !hasSameGrounds(now, seen))
+    return "it changed since it was shown, and now has another owner or rule";
   return exceeds(now, cascadeOf(seen), graph) ? "more would go with it than was shown" : undefined;
 }
 

@@ -4,10 +4,15 @@ import type { ClusterReader } from "../../ports/reader.ts";
 import type { ClusterWriter } from "../../ports/writer.ts";
 import type { Permit } from "../../proof/permit.ts";
 import type { PlanEntry, Result } from "../plan/planner.ts";
+import { waitForFinalizer } from "../plan/unfinalized.ts";
+import type { Inventory } from "../scan/inventory.ts";
 import { recheck, type Checks } from "./recheck.ts";
+import { catchUp, CHANGED, hasSameGrounds, isRenewed, readAgain, RECREATED } from "./renewal.ts";
 
-const MAX_ATTEMPTS = 4;
+/** The further attempts, by their cause. client-go too follows a `Retry-After` ten times. */
+const RETRIES = { throttling: 10, change: 7, fault: 3 };
 const FIRST_PAUSE_MS = 250;
+const LONGEST_BACK_OFF_MS = 4000;
 const LONGEST_PAUSE_MS = 30_000;
 
 export const STOPPED: Result = { outcome: "skipped", message: "the run stopped first" };
@@ -20,7 +25,7 @@ export interface Writers {
 
 interface Attempt extends Result {
   /** The result stands only if no further attempt is made. */
-  readonly again?: { readonly afterMs: number | undefined };
+  readonly again?: { readonly cause: keyof typeof RETRIES; readonly afterMs?: number | undefined };
   /** The DELETE got no answer, and the object could not be read afterwards. */
   readonly isInDoubt?: boolean;
   readonly hadNoEffect?: boolean;
@@ -31,47 +36,92 @@ const STALE: Attempt = {
   message:
     "not sent, since what its guards had read was over ten seconds old. Raise --qps, or lower --concurrency",
   hadNoEffect: true,
+  again: { cause: "fault" },
 };
+const RESTLESS: Result = {
+  outcome: "skipped",
+  message: `it changed since it was judged, in each of ${RETRIES.change + 1} attempts. Stop what writes to it`,
+};
+const ADOPTED: Result = {
+  outcome: "skipped",
+  message: "it changed since it was judged, and now has another owner or rule",
+};
+const GROWN: Result = { outcome: "skipped", message: "what goes with it has grown past --max-cascade" };
 
 /** Every attempt has a new proof of its own. */
 export async function deleteOrphan(planned: PlanEntry, checks: Checks, writers: Writers): Promise<Result> {
-  const { source: reader, job } = checks.planner.inventory;
-  const { signal, source } = job;
-  const hasStopped = (): boolean => signal.aborted;
+  const { signal, source } = checks.planner.inventory.job;
+  const retries = { ...RETRIES };
   let last: Attempt | undefined;
   let doubt: Attempt | undefined;
-  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-    if (last !== undefined) {
-      const pause = last.again?.afterMs ?? FIRST_PAUSE_MS * 2 ** (attempt - 1);
-      await source.clock.sleep(Math.min(pause, LONGEST_PAUSE_MS), signal);
-    }
-    if (hasStopped()) break;
-    const checked = await recheck(planned, checks);
-    if (hasStopped()) break;
-    if (checked === "stale") {
-      last = STALE;
-      continue;
-    }
-    if ("outcome" in checked) {
-      last = checked;
+  for (let pause = FIRST_PAUSE_MS; !signal.aborted;) {
+    const attempt = await attemptOn(planned, checks, writers, last, doubt);
+    if (attempt === STOPPED) break;
+    last = attempt;
+    if (last.isInDoubt === true) doubt = last;
+    const cause = last === CHANGED ? "change" : last.again?.cause;
+    if (cause === undefined) break;
+    if (retries[cause]-- === 0) {
+      if (cause === "change") last = RESTLESS;
       break;
     }
-    planned.suspect = checked.entry.suspect;
-    planned.members = checked.entry.members;
-    planned.cascade = checked.entry.cascade;
-    planned.volumes = checked.entry.volumes;
-    last =
-      planned.object.external !== undefined
-        ? await deleteItem(checked.permit, writers)
-        : await deleteObject(planned.object, checked.permit, writers.cluster, reader, doubt);
-    if (last.isInDoubt === true) doubt = last;
-    if (last.again === undefined) break;
+    // An object that has just changed is as far from its next change as it gets.
+    if (cause === "change") continue;
+    await source.clock.sleep(Math.min(last.again?.afterMs ?? pause, LONGEST_PAUSE_MS), signal);
+    pause = Math.min(pause * 2, LONGEST_BACK_OFF_MS);
   }
-  if (last === undefined || (hasStopped() && last.hadNoEffect === true && doubt === undefined))
+  if (last === undefined || (signal.aborted && last.hadNoEffect === true && doubt === undefined))
     return STOPPED;
   // A later attempt that came to nothing says nothing about an earlier one that got no answer.
   const { outcome, message } = doubt === undefined || hasGone(last) ? last : doubt;
   return { outcome, message };
+}
+
+async function attemptOn(
+  planned: PlanEntry,
+  checks: Checks,
+  writers: Writers,
+  last: Attempt | undefined,
+  doubt: Attempt | undefined,
+): Promise<Attempt> {
+  const { inventory } = checks.planner;
+  const refusal = last === CHANGED ? await renew(planned, inventory) : undefined;
+  if (refusal !== undefined) return refusal;
+  const checked = await recheck(planned, withLateRead(planned.object, checks));
+  if (inventory.job.signal.aborted) return STOPPED;
+  if (checked === "stale") return STALE;
+  if ("outcome" in checked) return checked;
+  const { entry, permit } = checked;
+  if (isRenewed(planned.object) && !hasSameGrounds(entry, planned)) return ADOPTED;
+  if (entry.members.length > (planned.maxMembers ?? Infinity)) return GROWN;
+  planned.suspect = entry.suspect;
+  planned.members = entry.members;
+  planned.cascade = entry.cascade;
+  planned.volumes = entry.volumes;
+  return planned.object.external !== undefined
+    ? deleteItem(permit, writers)
+    : deleteObject(planned.object, permit, writers.cluster, inventory.source, doubt);
+}
+
+/** Puts a new sight in the entry, and asks what only a plan asks. The check before the DELETE asks the rest. */
+async function renew(planned: PlanEntry, inventory: Inventory): Promise<Result | undefined> {
+  const sight = await readAgain(planned.object, inventory);
+  if ("outcome" in sight) return sight;
+  planned.object = sight;
+  if (!inventory.scope.includes(sight))
+    return { outcome: "skipped", message: "no longer due: it changed, and the selector now leaves it out" };
+  return waitForFinalizer([sight], inventory);
+}
+
+/** An object that has changed once will change again, so it is read once more after its guards' reads. */
+function withLateRead(object: ScannedObject, checks: Checks): Checks {
+  if (!isRenewed(object)) return checks;
+  const prepare: Checks["prepare"] = async (...question) => {
+    const sight = await readAgain(object, checks.planner.inventory);
+    if ("outcome" in sight) return sight;
+    return catchUp(object, sight) ? checks.prepare(...question) : CHANGED;
+  };
+  return { ...checks, prepare };
 }
 
 function hasGone({ outcome }: Result): boolean {
@@ -100,7 +150,8 @@ async function deleteObject(
       return typeof fate === "string" ? { outcome: "skipped", message: result.message } : fate;
     }
     case "retry": {
-      const again = { afterMs: result.afterMs };
+      const isThrottled = result.hadNoEffect === true || result.afterMs !== undefined;
+      const again = { cause: isThrottled ? "throttling" : "fault", afterMs: result.afterMs } as const;
       if (result.hadNoEffect) return { outcome: "failed", message: result.message, again, hadNoEffect: true };
       const unanswered = `its DELETE was not confirmed (${result.message}), and may have taken effect`;
       const fate = await whatBecameOf(orphan, reader, unanswered);
@@ -124,13 +175,11 @@ async function whatBecameOf(
   const { uid, resourceVersion, deletionTimestamp, finalizers = [] } = result.object.metadata;
   if (uid !== orphan.uid) {
     return unanswered === undefined
-      ? { outcome: "skipped", message: "it was recreated since it was judged" }
+      ? RECREATED
       : { outcome: "gone", message: `${unanswered}. Its name now belongs to another object` };
   }
   if (deletionTimestamp != null && unanswered !== undefined) return heldBy(finalizers);
-  return resourceVersion === orphan.resourceVersion
-    ? "unchanged"
-    : { outcome: "skipped", message: "it changed since it was judged" };
+  return resourceVersion === orphan.resourceVersion ? "unchanged" : CHANGED;
 }
 
 function heldBy(finalizers: readonly string[]): Result {
@@ -147,7 +196,7 @@ async function deleteItem(permit: Permit, { external }: Writers): Promise<Attemp
     return {
       outcome: "waiting",
       message: message ?? "the adapter asks to try again",
-      again: { afterMs: undefined },
+      again: { cause: "fault" },
     };
   }
   return { outcome: status === "absent" ? "gone" : status, message };

@@ -11,7 +11,8 @@ export interface Result {
 
 /** A finding, and what has become of it so far. */
 export interface PlanEntry extends RuleDecision {
-  readonly object: ScannedObject;
+  /** A later sight replaces it, if it changes before its DELETE. */
+  object: ScannedObject;
   suspect: Suspect;
   /** All that the guards and the backup cover, Events aside. */
   members: readonly ScannedObject[];
@@ -30,6 +31,10 @@ export interface PlanEntry extends RuleDecision {
   goesAfter?: readonly ScannedObject[];
   /** What a saved plan, or the plan that was shown, says goes along. */
   approved?: Approved | undefined;
+  /** It is due, and waits for a later batch. */
+  isLeftOut?: boolean;
+  /** For one that joins a batch late: how far its cascade may grow. */
+  maxMembers?: number;
   result: Result;
 }
 

@@ -360,12 +360,13 @@ describe("between the plan and the DELETE", () => {
     });
   });
 
-  test("skips a dependent that is changed, adopted or recreated as its DELETE is on the way", async () => {
+  test("skips a dependent that is marked, adopted or recreated as its DELETE is on the way, and not one that is only edited", async () => {
     const at = await scene(cluster);
     const parent = await at.configMap("parent");
     const proxy = await cluster.proxy();
     const changes = {
       changed: (secret) => cluster.patch(secret, { stringData: { in: "use" } }),
+      marked: (secret) => cluster.patch(secret, { metadata: KEEP }),
       adopted: (secret) => cluster.patch(secret, { metadata: { ownerReferences: [ownerRef(parent)] } }),
       recreated: (secret) => cluster.delete(secret).then(() => at.secret("recreated")),
       vanished: (secret) => cluster.delete(secret),
@@ -380,10 +381,11 @@ describe("between the plan and the DELETE", () => {
 
     const result = await proxy.kgc(`${SWEEP} -n ${at.namespace}`);
 
-    await at.expectLeft("Secret", ["adopted", "changed", "recreated"]);
+    await at.expectLeft("Secret", ["adopted", "marked", "recreated"]);
     expect(verdicts(result)).toEqual({
       adopted: SKIPPED,
-      changed: SKIPPED,
+      changed: DELETED,
+      marked: SKIPPED,
       recreated: SKIPPED,
       vanished: "delete owner-absent gone",
     });

@@ -12,7 +12,7 @@ import {
   SECRET,
   type Thing,
 } from "../../simulation/memory/index.ts";
-import { byApp, exportsByApp, OF_WEB, type Options, ORPHANED, run } from "../verify/fixtures.ts";
+import { byApp, exportsByApp, KEPT, OF_WEB, type Options, ORPHANED, run } from "../verify/fixtures.ts";
 
 type Change = (cluster: MemoryCluster, orphan: Thing) => unknown;
 
@@ -48,6 +48,7 @@ async function sweepThrough(faults: readonly Fault[], { isItem, fields, meanwhil
 const HELD: Fields = { finalizers: ["a.example/x", "b.example/y"] };
 const remake: Change = (cluster) => cluster.add(SECRET, "db");
 const touch: Change = (cluster, orphan) => cluster.update(orphan, {});
+const keep: Change = (cluster, orphan) => cluster.update(orphan, { annotations: KEPT.labels });
 const remove: Change = (cluster, orphan) => cluster.delete(orphan);
 
 describe("a DELETE", () => {
@@ -56,13 +57,13 @@ describe("a DELETE", () => {
     ["that finalizers hold", "terminating", [], { fields: HELD }],
     ["that is refused", "blocked", ["forbidden"], {}],
     ["of what has just gone", "gone", [], { meanwhile: remove }],
-    ["of what has just changed", "skipped", [], { meanwhile: touch }],
+    ["of what was just marked to keep", "skipped", [], { meanwhile: keep }],
     ["of what has changed and can't be read", "skipped", [], { meanwhile: touch, ungettable: [SECRET] }],
     ["of what was just made again", "skipped", [], { meanwhile: remake }],
     ["of what another has begun to delete", "skipped", [], { meanwhile: remove, fields: HELD }],
     ["whose reply is lost", "gone", ["cut"], {}],
     ["whose reply is lost and that finalizers hold", "terminating", ["cut"], { fields: HELD }],
-    ["that errs while the object changes", "skipped", ["error"], { meanwhile: touch }],
+    ["that errs while the object is marked to keep", "skipped", ["error"], { meanwhile: keep }],
     ["that errs while the object is made again", "gone", ["error"], { meanwhile: remake }],
     ["of an item that has just gone", "gone", [], { isItem: true, meanwhile: remove }],
     ["that an adapter refuses", "blocked", ["forbidden"], { isItem: true }],
@@ -98,10 +99,26 @@ describe("a DELETE", () => {
 
   test.each<[string, Fault, Scene, number[]]>([
     ["failed", "error", {}, [250, 500, 1000]],
-    ["failed", "throttled", {}, [10 * SECOND, 10 * SECOND, 10 * SECOND]],
     ["waiting", "throttled", { isItem: true }, [250, 500, 1000]],
   ])("ends as %s after four times %s, with pauses between, for %j", async (outcome, fault, scene, pauses) => {
     expect(await sweepThrough(Array(9).fill(fault), scene)).toMatchObject({ outcome, pauses });
+  });
+
+  test("follows a Retry-After ten times, each time with a new proof", async () => {
+    const { outcome, pauses, log } = await sweepThrough(Array(10).fill("throttled"));
+    expect({ outcome, pauses }).toEqual({ outcome: "deleted", pauses: Array(10).fill(10 * SECOND) });
+    const before = log.filter((_, index) => log[index + 1]?.verb === "delete");
+    expect(before.map(({ verb, name }) => `${verb} ${name}`)).toEqual(Array(11).fill("get web"));
+  });
+
+  test("that is throttled eleven times fails with that cause", async () => {
+    const ending = await sweepThrough(Array(20).fill("throttled"));
+    expect(ending).toMatchObject({ outcome: "failed", message: "throttled", deletes: 11 });
+  });
+
+  test("that was throttled still has its attempts for a fault", async () => {
+    const faults: Fault[] = [...Array(5).fill("throttled"), "error", "error", "error"];
+    expect(await sweepThrough(faults)).toMatchObject({ outcome: "deleted", deletes: 9 });
   });
 
   test.each([false, true])("is never repeated once the owner is back (an item: %s)", async (isItem) => {
