@@ -5,6 +5,7 @@ import { isEnforced, type RuleSet, type RuleStatus } from "../rules/rule-set.ts"
 import { cascadeProtected, cascadeUnreadable } from "./cascade-guards.ts";
 import type { Deletion, Facts, Guard, Hold } from "./deletion.ts";
 import { grace } from "./grace-guard.ts";
+import { cascadeTooLarge } from "./limits.ts";
 import { noOwnerPresent } from "./no-owner-guard.ts";
 import * as own from "./object-guards.ts";
 import type { OwnerGroup, Suspect } from "./ownership.ts";
@@ -30,7 +31,7 @@ const DELETION_GUARDS = {
   ...OBJECT_GUARDS,
   "shared-uid": own.sharedUid,
   "no-owner-present": noOwnerPresent,
-  "cascade-protected": cascadeProtected,
+  "cascade-protected": (deletion: Deletion) => cascadeProtected(deletion) ?? cascadeTooLarge(deletion),
   "cascade-unreadable": cascadeUnreadable,
   "in-use": inUse,
 };

@@ -2,12 +2,13 @@ import { RunError, UsageError } from "../model/errors.ts";
 import type { ClusterId, Finding, Report } from "../model/report.ts";
 import type { BackupStore } from "../ports/backup.ts";
 import { narrowToSavedPlan, narrowToShown, type SavedPlan } from "./approval.ts";
+import { runBatch } from "./execute/batches.ts";
 import type { Writers } from "./execute/delete.ts";
-import { runDeletions } from "./execute/execute.ts";
 import { runPatches } from "./execute/run-patches.ts";
 import { staleMarks } from "./execute/stale-marks.ts";
 import { clusterOf, findingOf, reportOf } from "./findings.ts";
 import type { Job } from "./job.ts";
+import { takeBatch } from "./plan/batch.ts";
 import { hasWrites, skipPatch } from "./plan/patches.ts";
 import { isPlanned } from "./plan/planner.ts";
 import { makePlan, type Plan } from "./plan/plan.ts";
@@ -33,9 +34,15 @@ export interface SweepOptions {
 export async function dryRun(job: Job, { savedPlan, rehearser }: DryRunOptions = {}): Promise<Report> {
   const report = reporter(job, true, new Stopwatch(job.source.readMs));
   const plan = await approvedPlan(job, savedPlan);
+  const batch = await takeBatch(plan);
   if (rehearser !== undefined) {
     const writers = { cluster: rehearser, external: undefined };
-    await runDeletions(plan, { writers, isServerDryRun: true, backup: undefined, onResult: () => undefined });
+    await runBatch(plan, batch, {
+      writers,
+      isServerDryRun: true,
+      backup: undefined,
+      onResult: () => undefined,
+    });
   }
   return report(plan);
 }
@@ -45,6 +52,7 @@ export async function sweep(job: Job, options: SweepOptions): Promise<Report> {
   const stopwatch = new Stopwatch();
   const report = reporter(job, false, stopwatch);
   let plan = await approvedPlan(job, savedPlan);
+  let batch = await takeBatch(plan);
   const backup = job.signal.aborted ? undefined : await openBackup?.(clusterOf(plan.planner.inventory));
 
   const hasWork = plan.entries.some(isPlanned) || plan.patches.some(hasWrites);
@@ -55,6 +63,8 @@ export async function sweep(job: Job, options: SweepOptions): Promise<Report> {
     }
     // The question may have stood for hours.
     plan = await narrowToShown(await planUnlessStopped(job), plan);
+    // Only what was shown is still planned, so this batch takes in no other.
+    batch = await takeBatch(plan);
   }
   if (plan.limitsExceeded.length > 0) {
     // A stale mark would cut a later grace period short, so those still come off.
@@ -74,7 +84,7 @@ export async function sweep(job: Job, options: SweepOptions): Promise<Report> {
       "Items outside the cluster are not in the backup, and can't be restored.",
     );
   }
-  await runDeletions(plan, {
+  await runBatch(plan, batch, {
     writers,
     isServerDryRun: false,
     backup,

@@ -21,6 +21,8 @@ export interface Policy {
   readonly graceMs: number;
   readonly maxDeletes: number;
   readonly maxCascade: number;
+  /** The most deletions that a run makes, of all that are due. Infinity is off. */
+  readonly batch: number;
   /** Keys of protected kinds. */
   readonly allowedKinds: readonly string[];
   readonly allowNoOwners: boolean;
@@ -38,6 +40,7 @@ export const DEFAULT_POLICY: Policy = {
   graceMs: 0,
   maxDeletes: 100,
   maxCascade: 1000,
+  batch: Infinity,
   allowedKinds: [],
   allowNoOwners: false,
   allowInUse: false,

@@ -52,7 +52,9 @@ export function byStatus(findings: readonly Finding[]): [Status, Finding[]][] {
 
 /** An advisory finding is never deleted, so that its kind or namespace is protected is no news. */
 function guardOf(finding: Finding): string | undefined {
-  const { decision, reason } = finding;
+  const { decision, reason, remedy } = finding;
+  if (reason === "cascade-protected" && remedy?.startsWith("--max-cascade"))
+    return "too much would go with it";
   const isMoot = statusOf(finding) === "advisory" && reason.startsWith("protected-");
   return decision === "protected" && !isMoot ? REASONS[reason] : undefined;
 }

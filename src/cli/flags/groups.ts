@@ -28,6 +28,7 @@ export interface GuardFlags {
   readonly grace?: string;
   readonly maxDeletes?: string;
   readonly maxCascade?: string;
+  readonly batch?: string;
   readonly allowKinds?: string[];
   readonly allowNoOwners?: true;
   readonly allowInUse?: true;
@@ -111,6 +112,7 @@ function guardOptions(): Option[] {
     single("--grace <duration>", "mark an orphan first, and delete it this much later"),
     single("--max-deletes <n>", 'over this, delete nothing (default: 100), or "unlimited"'),
     single("--max-cascade <n>", "the same for what goes along (default: 1000)"),
+    single("--batch <n>", "delete at most this many a run, oldest first; the rest wait"),
     list("--allow-kinds <kinds>", "protected kinds that may go, such as Namespace"),
     new Option("--allow-no-owners", "let a rule delete although it finds no settled owner"),
     new Option("--allow-in-use", "delete an orphan although something uses it"),

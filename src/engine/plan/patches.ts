@@ -31,6 +31,8 @@ export interface PlannedPatch extends Pick<Change, "action" | "rule"> {
   message?: string | undefined;
   /** The release waits, and its kept items are labelled meanwhile: someone may clear the finalizers by hand. */
   keepsMeanwhile?: boolean;
+  /** For a planned release: its items, of which a batch may leave some out. */
+  readonly items?: OwnerItems;
 }
 
 export function hasWrites({ outcome, keepsMeanwhile }: PlannedPatch): boolean {
@@ -131,7 +133,7 @@ function planRemoval(
   doubt: string | undefined,
   judged: ReadonlyMap<string, PlanEntry>,
   inventory: Inventory,
-): Pick<PlannedPatch, "outcome" | "message" | "keepsMeanwhile"> {
+): Pick<PlannedPatch, "outcome" | "message" | "keepsMeanwhile" | "items"> {
   const outcome = "waiting";
   if (itemsByOwner === undefined) return { outcome, message: "the adapter did not list its items" };
   const { object: owner } = change;
@@ -144,7 +146,7 @@ function planRemoval(
   };
   const items = sortItems(change, itemsByOwner, judged, keeps, inventory);
   const wait = doubt ?? itemThatStays(items, judged, inventory) ?? waitForOthers(owner, items);
-  if (wait === undefined) return { outcome: "planned", message: describeRest(items, false) };
+  if (wait === undefined) return { outcome: "planned", message: describeRest(items, false), items };
   const keepsMeanwhile = items.offersKeep && items.kept.length > 0;
   return { outcome, message: describeWait(wait, items, false), keepsMeanwhile };
 }

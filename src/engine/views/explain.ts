@@ -6,6 +6,7 @@ import type { Explanation, GuardReport } from "../../model/views.ts";
 import { OWNER_REFS } from "../../rules/built-in.ts";
 import { cascadeOf, findingOf, ownersOf, provenanceOf, usersOf } from "../findings.ts";
 import type { Job } from "../job.ts";
+import { takeBatch } from "../plan/batch.ts";
 import { compareObjects, makePlan } from "../plan/plan.ts";
 import { stuckReportOf } from "../stuck/stuck.ts";
 import { findFocus, mustExist, type Focus } from "./focus.ts";
@@ -23,6 +24,7 @@ async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
   const object = findFocus(focus, planner.inventory);
   // What a cluster-scoped object owns may be in any namespace.
   if (object.namespace === undefined) await planner.inventory.reach.widenAll();
+  await takeBatch(plan);
   const isIt = (each: { readonly object: ScannedObject }): boolean =>
     objectKey(each.object) === objectKey(object);
   const found = entries.find(isIt);

@@ -167,6 +167,7 @@ export const configSchema = z
     grace: duration.describe("Mark an orphan first, and delete it only after this long."),
     maxDeletes: limit.describe("Over this, nothing is deleted. Default: 100."),
     maxCascade: limit.describe("The same, for what goes along. Default: 1000."),
+    batch: limit.describe("Delete at most this many a run, oldest first. The rest wait."),
     allowKinds: names.describe("Protected kinds that may be deleted."),
     allowNoOwners: z.boolean().describe("Let a rule delete although it finds no owner present."),
     allowInUse: z.boolean().describe("Delete an orphan although something uses it."),

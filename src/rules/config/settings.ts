@@ -28,6 +28,7 @@ export interface Settings {
   readonly grace?: number | undefined;
   readonly maxDeletes?: number | undefined;
   readonly maxCascade?: number | undefined;
+  readonly batch?: number | undefined;
   readonly allowKinds?: readonly string[] | undefined;
   readonly allowNoOwners?: boolean | undefined;
   readonly allowInUse?: boolean | undefined;
@@ -97,6 +98,7 @@ export function settingsOf(source: ConfigSource, root: Place): Settings {
     grace: duration("grace"),
     maxDeletes: limit(source.maxDeletes),
     maxCascade: limit(source.maxCascade),
+    batch: limit(source.batch),
     allowKinds: list("allowKinds", parseAllowedKind),
     allowNoOwners: source.allowNoOwners,
     allowInUse: source.allowInUse,
