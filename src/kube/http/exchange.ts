@@ -19,6 +19,8 @@ export interface ExchangeLimits {
 /** One request and its reply. Redirects are replies like any other, and are never followed. */
 export class Exchange {
   readonly outcome: Promise<Outcome>;
+  /** From the end of the handshake to the head of the reply. */
+  roundTripMs = Infinity;
   private resolve: (outcome: Outcome) => void = () => undefined;
   private readonly wire: ClientRequest;
   private readonly timer: NodeJS.Timeout;
@@ -34,7 +36,10 @@ export class Exchange {
       this.finish({ cause: "timeout", why: `timed out after ${limits.timeoutMs / 1000}s` });
     }, limits.timeoutMs);
     this.wire.on("error", (error) => this.finish(networkFailure(errorCode(error), error.message)));
+    let connectedAt = startedAt;
+    this.onceConnected(() => (connectedAt = performance.now()));
     this.wire.on("response", (response) => {
+      this.roundTripMs = performance.now() - connectedAt;
       // The proxy agent passes off a refused CONNECT as the server's reply.
       if (isTls && !(response.socket instanceof TLSSocket)) {
         this.finish(proxyRefusal(response.statusCode ?? 0));
@@ -54,16 +59,19 @@ export class Exchange {
 
   /** Node would queue the bytes behind a slow handshake, and send them after a stop or a deadline. */
   private writeOnceConnected(body: Buffer, sendBy: number): void {
-    const write = (): void => {
+    this.onceConnected(() => {
       if (performance.now() > sendBy) this.finish(LATE);
       if (this.isOver) return;
       this.isWriteSent = true;
       this.wire.end(body);
-    };
+    });
+  }
+
+  private onceConnected(then: () => void): void {
     this.wire.once("socket", (socket) => {
-      if (socket instanceof TLSSocket && !this.wire.reusedSocket) socket.once("secureConnect", write);
-      else if (socket.connecting) socket.once("connect", write);
-      else write();
+      if (socket instanceof TLSSocket && !this.wire.reusedSocket) socket.once("secureConnect", then);
+      else if (socket.connecting) socket.once("connect", then);
+      else then();
     });
   }
 

@@ -55,9 +55,8 @@ export class Gate {
     });
   }
 
-  /** `elapsedMs` is the request's time on the network, without the wait for its place or its credential. */
-  observe(outcome: Outcome, elapsedMs: number): void {
-    this.width.observe(outcome, elapsedMs, this.waiting.read.size > 0);
+  observe(outcome: Outcome, roundTripMs: number): void {
+    this.width.observe(outcome, roundTripMs);
   }
 
   leave(lane: Lane): void {

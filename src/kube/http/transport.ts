@@ -75,12 +75,11 @@ export class Transport implements Sender {
       path: this.prefix + request.path,
       headers,
     };
-    const startedAt = performance.now();
     const exchange = new Exchange(request, options, { timeoutMs, sendBy }, clock);
     this.open.add(exchange);
     const outcome = await exchange.outcome;
     this.open.delete(exchange);
-    this.gate.observe(outcome, performance.now() - startedAt);
+    this.gate.observe(outcome, exchange.roundTripMs);
     if (outcome.code === undefined || outcome.code < 400) return outcome;
     return { ...outcome, secret: credential.authorization?.replace(/^\w+ /, "") };
   }

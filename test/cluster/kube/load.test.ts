@@ -58,7 +58,7 @@ test("the reads of a far server widen, on resumed TLS sessions, and narrow after
     reader.get({ kind: CONFIG_MAP, namespace: "default", name, detail: "metadata" });
   const getMany = (length: number) => Promise.all(Array.from({ length }, () => get("missing")));
 
-  await getMany(150);
+  await getMany(2);
   awaited = 64;
   const results = await getMany(100);
   expect(new Set(results.map(({ status }) => status))).toEqual(new Set(["absent"]));

@@ -24,11 +24,11 @@ function queueAt(gate: Gate) {
       await settle();
     },
     /** Returns the number in flight after each round. */
-    async answer(rounds: number, outcome = SMALL, elapsedMs = FAR_MS) {
+    async answer(rounds: number, outcome = SMALL, roundTripMs = FAR_MS) {
       const widths = [];
       while (widths.length < rounds) {
         for (const lane of inFlight.splice(0)) {
-          gate.observe(outcome, elapsedMs);
+          gate.observe(outcome, roundTripMs);
           gate.leave(lane);
         }
         await settle();
@@ -49,25 +49,20 @@ describe("with no bound from the user", () => {
   test.each([200, 403, 404])("small %is from afar widen the reads from 8 to 64", async (code) => {
     const queue = await reading();
     expect(queue.inFlight).toHaveLength(8);
-    expect(await queue.answer(3, reply(code))).toEqual([24, 64, 64]);
+    expect(await queue.answer(2, reply(code))).toEqual([64, 64]);
   });
 
   test.each([
     [2, 8],
     [20, 20],
-  ])("a round trip of %i ms allows %i reads, however slow the server then gets", async (elapsedMs, width) => {
-    const queue = await reading();
-    await queue.answer(1, SMALL, elapsedMs);
-    expect(await queue.answer(3, SMALL, 500)).toEqual([width, width, width]);
-  });
-
-  test("replies that no read waited for don't widen it", async () => {
-    const queue = queueAt(new Gate(undefined, undefined));
-    await queue.add("read", 8);
-    await queue.answer(1);
-    await queue.add("read", 100);
-    expect(queue.inFlight).toHaveLength(8);
-  });
+  ])(
+    "a round trip of %i ms allows %i reads, however slow the server then gets",
+    async (roundTripMs, width) => {
+      const queue = await reading();
+      await queue.answer(1, SMALL, roundTripMs);
+      expect(await queue.answer(3, SMALL, 500)).toEqual([width, width, width]);
+    },
+  );
 
   test.each<[string, Outcome]>([
     ["a 429", reply(429)],
@@ -87,15 +82,17 @@ describe("with no bound from the user", () => {
     expect(await queue.answer(1, reply(503), 1)).toEqual([64]);
   });
 
-  test.each<Outcome>([reply(200, 2 ** 20), { cause: "too-large", why: "" }])(
-    "large replies narrow it for as long as they come (%#)",
-    async (outcome) => {
-      const queue = await reading();
-      await queue.answer(2);
-      expect(await queue.answer(2, outcome)).toEqual([8, 8]);
-      expect(await queue.answer(2)).toEqual([24, 64]);
-    },
-  );
+  test.each<[number, Outcome]>([
+    [64, reply(200, 2 ** 18)],
+    [16, reply(200, 2 ** 20)],
+    [8, reply(200, 2 ** 21)],
+    [8, { cause: "too-large", why: "" }],
+  ])("large replies hold it to 16 MiB in flight for as long as they come: %i", async (width, outcome) => {
+    const queue = await reading();
+    await queue.answer(1);
+    expect(await queue.answer(2, outcome)).toEqual([width, width]);
+    expect((await queue.answer(4)).at(-1)).toBe(64);
+  });
 
   test.each<[Lane, Lane]>([
     ["delete", "write"],

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { afterEach, describe, expect, test, vi } from "vitest";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { ServerClock } from "../../../src/kube/clock.ts";
+import { Exchange } from "../../../src/kube/http/exchange.ts";
 import { sendWithRetries } from "../../../src/kube/http/retry.ts";
 import { fault, waitFor } from "../../support/index.ts";
-import { CONFIG_MAP, fakeServer, listAll, ORPHAN, OWNER } from "./fixtures.ts";
+import { answerWithOwner, CONFIG_MAP, fakeServer, listAll, ORPHAN, OWNER, serveTls } from "./fixtures.ts";
 import { permitFor } from "../../support/permits.ts";
 
 const waits = vi.hoisted((): number[] => []);
@@ -238,4 +240,16 @@ describe("the load", () => {
     expect(await second).toMatchObject({ why: "the run was stopped" });
     expect(requests).toHaveLength(1);
   });
+});
+
+test("a slow handshake doesn't count as distance", async () => {
+  const { server, port, ca } = await serveTls(answerWithOwner);
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const options = { protocol: new URL(server).protocol, host: "127.0.0.1", port, ca, agent: false };
+  const request = { method: "GET", path: "/", accept: "" } as const;
+  const exchange = new Exchange(request, options, { timeoutMs: 60_000, sendBy: Infinity }, new ServerClock());
+  vi.advanceTimersByTime(500);
+  expect(await exchange.outcome).toMatchObject({ code: 200 });
+  expect(exchange.roundTripMs).toBe(0);
 });
