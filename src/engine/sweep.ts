@@ -73,7 +73,7 @@ export async function sweep(job: Job, options: SweepOptions): Promise<Report> {
       plan.patches.filter(({ action }) => action === "unmark"),
       writers,
     );
-    skipTheRest(plan, "a limit refused the run");
+    skipTheRest(plan, "a limit refused the run", (entry) => isPlanned(entry) || entry.isLeftOut === true);
     return report(plan);
   }
   if (
@@ -119,9 +119,9 @@ async function planUnlessStopped(job: Job): Promise<Plan> {
   }
 }
 
-function skipTheRest({ entries, patches }: Plan, message: string): void {
+function skipTheRest({ entries, patches }: Plan, message: string, isDue = isPlanned): void {
   const skipped = { outcome: "skipped", message } as const;
-  for (const entry of entries.filter(isPlanned)) entry.result = skipped;
+  for (const entry of entries.filter(isDue)) entry.result = skipped;
   for (const patch of patches.filter(hasWrites)) skipPatch(patch, message);
 }
 

@@ -32,6 +32,9 @@ export interface Policy {
 /** Ends the cause of a read that was never sent. */
 export const EXCLUDED = "excluded by --exclude-kinds";
 
+/** Starts the message of a deletion that `--batch` puts off. */
+export const LATER_BATCH = "it waits for a later batch";
+
 export const DEFAULT_POLICY: Policy = {
   scope: { namespaces: [], excludedNamespaces: [], selector: undefined, kinds: [], ownerKinds: [] },
   excludedKinds: [],

@@ -1,4 +1,5 @@
 import { formatDuration } from "../model/duration.ts";
+import { LATER_BATCH } from "../model/policy.ts";
 import type { Report } from "../model/report.ts";
 import { counted } from "../model/text.ts";
 import { graceSentence, inGrace, limitsAfterGrace } from "./grace.ts";
@@ -26,6 +27,7 @@ export function verdictOf(report: Report, sections: readonly Section[]): Verdict
     opening,
     lossSentence(report),
     inUseSentence(report),
+    batchSentence(report),
     graceSentence(report),
     storageSentence(report),
     opening.startsWith(NO_ORPHANS) || report.stuck.length === 0 ? undefined : `${stuckText(report)}.`,
@@ -45,6 +47,12 @@ export function verdictOf(report: Report, sections: readonly Section[]): Verdict
 
 function stuckText({ stuck }: Report): string {
   return `${counted(stuck.length, "object is", "objects are")} stuck in deletion`;
+}
+
+function batchSentence({ findings, limitsExceeded }: Report): string | undefined {
+  const { length } = findings.filter(({ outcomeMessage }) => outcomeMessage?.startsWith(LATER_BATCH));
+  if (length === 0 || limitsExceeded.length > 0) return undefined;
+  return `${counted(length, "orphan waits", "orphans wait")} for a later batch.`;
 }
 
 /** Only where the guard `in-use` is lifted. */

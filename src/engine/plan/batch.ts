@@ -1,3 +1,4 @@
+import { LATER_BATCH } from "../../model/policy.ts";
 import { describe, objectKey, type ScannedObject } from "../../model/scanned.ts";
 import { counted } from "../../model/text.ts";
 import { findStuck } from "../stuck/stuck.ts";
@@ -63,7 +64,7 @@ export class Batch {
       const why =
         missing === undefined
           ? room.refusalOf(cycle)
-          : `it waits for a later batch, since it goes after ${describe(missing.object)}`;
+          : `${LATER_BATCH}, since it goes after ${describe(missing.object)}`;
       if (why === undefined) room.take(cycle);
       for (const entry of cycle) {
         if (why === undefined) taken.add(entry);
@@ -159,7 +160,7 @@ class Room {
     if (this.#deletes + cycle.length > this.#batch) return fullBatch(this.#batch);
     const added = [...along].filter((uid) => !this.#along.has(uid) && !this.#deleted.has(uid));
     return this.#along.size + added.length > this.#maxCascade
-      ? `it waits for a later batch, since what goes with it would take this one past --max-cascade ${this.#maxCascade}`
+      ? `${LATER_BATCH}, since what goes with it would take this one past --max-cascade ${this.#maxCascade}`
       : undefined;
   }
 
@@ -180,7 +181,7 @@ class Room {
 }
 
 function fullBatch(batch: number): string {
-  return `it waits for a later batch: --batch allows ${counted(batch, "deletion")} a run, oldest first`;
+  return `${LATER_BATCH}: --batch allows ${counted(batch, "deletion")} a run, oldest first`;
 }
 
 /** An item with no time comes last. */

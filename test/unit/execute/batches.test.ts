@@ -2,6 +2,9 @@ import { describe, expect, test } from "vitest";
 import { sweep } from "../../../src/engine/sweep.ts";
 import { explain } from "../../../src/engine/views/explain.ts";
 import type { Report } from "../../../src/model/report.ts";
+import { sectionsOf } from "../../../src/report/sections.ts";
+import { stateLabel } from "../../../src/report/status.ts";
+import { verdictOf } from "../../../src/report/verdict.ts";
 import {
   CONFIG_MAP,
   DAY,
@@ -83,6 +86,7 @@ describe("a batch", () => {
   test("is refused by --max-deletes, which counts all that is due", async () => {
     const { report, requests } = await run(backlog(0, 0, 0).cluster, { batch: 1, maxDeletes: 2 });
     expect(deletesIn(requests)).toEqual([]);
+    expect(namesOf(report, "skipped")).toHaveLength(3);
     expect(report.limitsExceeded).toMatchObject([
       { limit: "max-deletes", needed: 3, remedy: expect.stringContaining('"--max-deletes 3"') },
     ]);
@@ -94,6 +98,14 @@ describe("a batch", () => {
       ["2d", "3d", "5d"],
       ["1d", "4d"],
     ]);
+  });
+
+  test("has a headline that counts those left out, and a held orphan's own cause", async () => {
+    const { report } = await run(backlog(1, 0, 0, 0).cluster, { batch: 1, maxCascade: 0 });
+    expect(verdictOf(report, sectionsOf(report)).headline).toBe(
+      "Deleted 1 object. 2 orphans wait for a later batch.",
+    );
+    expect(report.findings.map(stateLabel)).toContain("held: too much would go with it");
   });
 
   test("is what explain tells of", async () => {

@@ -96,7 +96,11 @@ test("saves to an existing claim, and makes none", async () => {
 });
 
 test("passes a config on unchanged", async () => {
-  const config = { maxDeletes: 10_000_000, rules: [{ id: "a", keepIf: 'object.x == "{{ y }}"\n' }] };
+  const config = {
+    maxDeletes: 10_000_000,
+    batch: 0,
+    rules: [{ id: "a", keepIf: 'object.x == "{{ y }}"\n' }],
+  };
   expect(parse((await render({ config })).config)).toEqual({ version: 1, ...config });
   const configFile = "\ufeff  # <mine>\r\nversion: 1\r\n";
   expect((await render({ configFile })).config).toBe(configFile);
