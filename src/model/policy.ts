@@ -33,7 +33,7 @@ export interface Policy {
 export const EXCLUDED = "excluded by --exclude-kinds";
 
 /** Starts the message of a deletion that `--batch` puts off. */
-export const LATER_BATCH = "it waits for a later batch";
+export const LATER_BATCH = "it is left for a later batch";
 
 export const DEFAULT_POLICY: Policy = {
   scope: { namespaces: [], excludedNamespaces: [], selector: undefined, kinds: [], ownerKinds: [] },
