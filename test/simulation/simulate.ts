@@ -20,6 +20,9 @@ import type { Users } from "./scenario/users.ts";
 const MAX_CALM_SWEEPS = 60;
 /** Chosen by the seed's number, since a draw would change what every other seed plays. */
 const SEEDS_PER_VIEW = 21;
+const SEEDS_PER_BATCH = 11;
+/** It has room for any cycle of users. */
+const CALM_BATCH = 5;
 
 export interface Options extends Pick<Script, "tamper"> {
   /** Called with each run, before the oracle judges it. */
@@ -87,8 +90,15 @@ class Simulation {
       else await this.#play({ mode: "sweep", settings, outage, backupMs, backsUp: backupMs !== undefined });
       scene.afterwards?.();
     }
-    if (!this.options.isComparison) await this.#storms(settings);
-    await this.#calm({ ...settings, excludedKinds: [], maxDeletes: Infinity, maxCascade: Infinity });
+    const isPaced = this.seed % SEEDS_PER_BATCH === 0 && !this.options.isComparison;
+    const inBatches = (batch: number) => (isPaced ? { ...settings, batch } : settings);
+    if (!this.options.isComparison) await this.#storms(inBatches(1 + (this.seed % 3)));
+    await this.#calm({
+      ...inBatches(CALM_BATCH),
+      excludedKinds: [],
+      maxDeletes: Infinity,
+      maxCascade: Infinity,
+    });
     return [...new Set(this.#deleted.map(label))].sort();
   }
 

@@ -19,6 +19,7 @@ export function checkOneSweepWillDo(run: Run, dry: Run | undefined, marks: Marks
     report,
   } = run;
   if (first === undefined || !run.isUndisturbed || report?.limitsExceeded.length !== 0) return;
+  if (settings.batch !== undefined) return;
   // A sweep that deletes a CRD can't list that kind's users afterwards, and a failed listing holds.
   if (run.log.some(({ verb, fault }) => verb === "list" && fault !== undefined)) return;
   const truth = new Truth(first.world, settings, first.servedAt, marks);

@@ -134,6 +134,7 @@ function checkPatch(run: Run, patch: Exchange, before: Thing, after: Thing | und
 function checkLimits({ log, settings, report, isUndisturbed }: Run, marks: Marks): void {
   const deleted = log.flatMap(({ verb, effect }) => (verb === "delete" && effect ? [effect.before] : []));
   demand(deleted.length <= settings.maxDeletes, () => `it deleted ${deleted.length}, over --max-deletes`);
+  demand(deleted.length <= (settings.batch ?? Infinity), () => `it deleted ${deleted.length}, over --batch`);
   const isRefused = (report?.limitsExceeded.length ?? 0) > 0;
   demand(!isRefused || deleted.length === 0, () => "it deleted although a limit refused the run");
   const [first] = log;

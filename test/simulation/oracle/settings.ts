@@ -18,6 +18,7 @@ type Flags = Pick<
 
 /** The flags and the config of a sweep. Kinds are spelled by their bare Kind. */
 export interface Settings extends Required<Flags> {
+  readonly batch?: number;
   readonly rules: readonly Rule[];
   readonly uses: readonly Way[];
   readonly enforce: readonly string[];
