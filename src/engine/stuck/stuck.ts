@@ -55,6 +55,8 @@ function isOverdue({ deletedAt }: ScannedObject, { startedAt, inventory }: Run):
 
 async function reportsOf(objects: readonly ScannedObject[], run: Run): Promise<StuckReport[]> {
   if (objects.length === 0) return [];
+  // A Namespace may wait for an API whose Service is in another.
+  if (objects.some(({ namespace }) => namespace === undefined)) await run.inventory.reach.widenAll();
   const waits = new Waits(run);
   const trails = new Trails(waits, deletedBy(run));
   const reports: StuckReport[] = [];

@@ -13,9 +13,12 @@ import {
 import { scan } from "../../../src/engine/scan/scan.ts";
 import { byApp, clusterWith, exportsByApp, jobOn, type Options, outageOf, run } from "../verify/fixtures.ts";
 
+/** Too many for a narrow scan. */
+const MANY = ["shop", "billing", "search", "mail"];
+
 function setUp() {
   const cluster = clusterWith(WIDGET, GAUGE);
-  for (const name of ["shop", "billing"]) cluster.add(NAMESPACE, name);
+  for (const name of MANY) cluster.add(NAMESPACE, name);
   return cluster;
 }
 
@@ -109,9 +112,11 @@ test.each<[string, Options, string[]]>([
   ],
   [
     "kinds that only -n could list",
-    { ...IN_BOTH, ...failing(SECRET, "forbidden", "shop", "billing") },
+    { scope: { namespaces: MANY }, ...failing(SECRET, "forbidden", ...MANY) },
     ["1 kind could not"],
   ],
+  ["no kind that a narrow scan did without", { ...IN_BOTH, ...failing(SECRET, "forbidden", "shop", "billing") }, []],
+  ["cluster-scoped kinds that a narrow scan was refused", { ...IN_BOTH, unlisted: [NODE] }, ["1 kind could not"]],
   ["--kinds that are never swept", { scope: { kinds: ["gauges"] } }, ["never sweeps"]],
   [
     "--kinds that are excluded",
