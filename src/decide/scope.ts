@@ -21,6 +21,11 @@ export class ScopeFilter {
     );
   }
 
+  /** Empty for the whole cluster. */
+  get namespaces(): readonly string[] {
+    return this.#scope.namespaces;
+  }
+
   includes(object: ScannedObject): boolean {
     return (
       object.selected &&

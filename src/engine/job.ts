@@ -41,6 +41,8 @@ export interface Job {
   readonly readConcurrency?: number | undefined;
   /** Set where the answer shows what is outside the namespaces named, so that the scan can't be narrow. */
   readonly scansEveryNamespace?: boolean | undefined;
+  /** Some of the scope's namespaces, to which a plan keeps. Unlike `-n`, it lifts no protection. */
+  readonly judgesOnlyIn?: readonly string[] | undefined;
   readonly signal: AbortSignal;
   readonly onProgress?: ((progress: Progress) => void) | undefined;
 }

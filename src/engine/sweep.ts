@@ -12,6 +12,7 @@ import { takeBatch } from "./plan/batch.ts";
 import { hasWrites, skipPatch } from "./plan/patches.ts";
 import { isPlanned } from "./plan/planner.ts";
 import { makePlan, type Plan } from "./plan/plan.ts";
+import { SecondPlan } from "./second-plan.ts";
 import { Stopwatch } from "./stopwatch.ts";
 import { stillStuck } from "./stuck/stuck.ts";
 
@@ -50,7 +51,9 @@ export async function dryRun(job: Job, { savedPlan, rehearser }: DryRunOptions =
 export async function sweep(job: Job, options: SweepOptions): Promise<Report> {
   const { writers, savedPlan, confirm, openBackup, onResult } = options;
   const stopwatch = new Stopwatch();
-  const report = reporter(job, false, stopwatch);
+  const reportWhole = reporter(job, false, stopwatch);
+  let second: SecondPlan | undefined;
+  const report: typeof reportWhole = (plan, ending) => reportWhole(second?.withTheRest(plan) ?? plan, ending);
   let plan = await approvedPlan(job, savedPlan);
   let batch = await takeBatch(plan);
   const backup = job.signal.aborted ? undefined : await openBackup?.(clusterOf(plan.planner.inventory));
@@ -62,7 +65,9 @@ export async function sweep(job: Job, options: SweepOptions): Promise<Report> {
       return report(plan, { stopped: "declined" });
     }
     // The question may have stood for hours.
-    plan = await narrowToShown(await planUnlessStopped(job), plan);
+    second = new SecondPlan(plan);
+    plan = await narrowToShown(await planUnlessStopped(second.job), plan);
+    second.dropWarnings(plan);
     // Only what was shown is still planned, so this batch takes in no other.
     batch = await takeBatch(plan);
   }

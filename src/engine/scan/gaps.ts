@@ -10,7 +10,7 @@ import type { Inventory } from "./inventory.ts";
 
 export function noteGaps(inventory: Inventory, kinds: readonly Kind[]): void {
   const { coverage } = inventory;
-  const isNarrowed = inventory.job.policy.scope.namespaces.length > 0;
+  const isNarrowed = inventory.scope.namespaces.length > 0;
   for (const kind of kinds) {
     const failure = coverage.failureOf(kind);
     if (failure !== undefined && isExclusion(failure)) continue;

@@ -51,11 +51,12 @@ export class Inventory {
   constructor(job: Job, discovery: Discovery) {
     const { source, policy } = job;
     const catalog = new Catalog(discovery);
+    const namespaces = [...new Set(job.judgesOnlyIn ?? policy.scope.namespaces)];
     const isDump = source.type === "dump";
     const concurrency = job.readConcurrency ?? job.concurrency;
     this.job = job;
     this.catalog = catalog;
-    this.scope = new ScopeFilter(policy.scope, catalog);
+    this.scope = new ScopeFilter({ ...policy.scope, namespaces }, catalog);
     this.rules = bindRules(job.rules, catalog, isDump);
     const reader = withoutKinds(source.reader, excludedKinds(policy.excludedKinds, catalog, isDump));
     this.source = { ...reader, isLive: !isDump };
@@ -69,7 +70,7 @@ export class Inventory {
       this.graph,
     );
     this.reach = new Reach({
-      namespaces: narrowedTo(job),
+      namespaces: mayNarrow(job, namespaces) ? namespaces : undefined,
       kinds: catalog.kinds,
       coverage: this.coverage,
       concurrency,
@@ -182,11 +183,10 @@ export class Inventory {
   }
 }
 
-/** Undefined for a scan of the whole cluster. A dump is in memory already. */
-function narrowedTo({ source, policy, scansEveryNamespace }: Job): readonly string[] | undefined {
-  const namespaces = [...new Set(policy.scope.namespaces)];
+/** A dump is in memory already. */
+function mayNarrow({ source, scansEveryNamespace }: Job, namespaces: readonly string[]): boolean {
   const isFew = namespaces.length > 0 && namespaces.length <= MOST_NAMESPACES_SCANNED_SINGLY;
-  return isFew && source.type === "cluster" && scansEveryNamespace !== true ? namespaces : undefined;
+  return isFew && source.type === "cluster" && scansEveryNamespace !== true;
 }
 
 /** Whether it reads no more of `managedFields` than each entry's `manager`. */

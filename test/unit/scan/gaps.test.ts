@@ -115,8 +115,16 @@ test.each<[string, Options, string[]]>([
     { scope: { namespaces: MANY }, ...failing(SECRET, "forbidden", ...MANY) },
     ["1 kind could not"],
   ],
-  ["no kind that a narrow scan did without", { ...IN_BOTH, ...failing(SECRET, "forbidden", "shop", "billing") }, []],
-  ["cluster-scoped kinds that a narrow scan was refused", { ...IN_BOTH, unlisted: [NODE] }, ["1 kind could not"]],
+  [
+    "no kind that a narrow scan did without",
+    { ...IN_BOTH, ...failing(SECRET, "forbidden", "shop", "billing") },
+    [],
+  ],
+  [
+    "cluster-scoped kinds that a narrow scan was refused",
+    { ...IN_BOTH, unlisted: [NODE] },
+    ["1 kind could not"],
+  ],
   ["--kinds that are never swept", { scope: { kinds: ["gauges"] } }, ["never sweeps"]],
   [
     "--kinds that are excluded",
