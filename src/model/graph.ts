@@ -48,6 +48,11 @@ export class Graph {
     return this.#objects.size;
   }
 
+  /** False in nearly every cluster. None of its objects then has a `sharerOf`. */
+  get hasSharedUids(): boolean {
+    return this.#sharers.size > 0;
+  }
+
   objects(): IterableIterator<ScannedObject> {
     return this.#objects.values();
   }

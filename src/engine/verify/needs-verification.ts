@@ -22,13 +22,20 @@ export function objectsToVerify(inventory: Inventory, countOwned: (ruleId: strin
     if (sight === undefined) ofShared.set(input, (sight = sightByScan(object, input, inventory)));
     return sight;
   };
-  /** The rules under which the object at hand is owned. One array serves all objects. */
-  const owning: string[] = [];
-  const isDoubted = (object: ScannedObject): boolean => {
+  /** Siblings are listed together, and share one list of references. */
+  let lastOwned: ScannedObject | undefined;
+  const hasListedOwner = (object: ScannedObject): boolean => {
+    if (object.references === lastOwned?.references && object.namespace === lastOwned.namespace) return true;
+    const isOwned = object.references.some((each) => listedOwnerOf(object, each, graph) !== undefined);
+    if (isOwned) lastOwned = object;
+    return isOwned;
+  };
+  /** `owning` gathers the rules under which the object is owned. */
+  const isDoubted = (object: ScannedObject, owning: string[]): boolean => {
     if (object.orphanedSince !== undefined) return true;
     const isReferenced = object.references.length > 0;
     if (isReferenced) {
-      if (!object.references.some((reference) => listedOwnerOf(object, reference, graph) !== undefined))
+      if (!hasListedOwner(object))
         return judgesReferences || object.ruleInputs.some(({ ruleId }) => job.rules.get(ruleId)?.selected);
       if (
         job.policy.scope.ownerKinds.length === 0 ||
@@ -47,8 +54,8 @@ export function objectsToVerify(inventory: Inventory, countOwned: (ruleId: strin
   const doubted: ScannedObject[] = [];
   for (const object of graph.objects()) {
     if (!scope.includes(object)) continue;
-    owning.length = 0;
-    if (isDoubted(object)) doubted.push(object);
+    const owning: string[] = [];
+    if (isDoubted(object, owning)) doubted.push(object);
     else for (const id of owning) countOwned(id);
   }
   return doubted;
