@@ -26,6 +26,7 @@ import {
   type ScopeKey,
 } from "./flags/narrowing.ts";
 import { parseConcurrency, parsed, parseLimit, parseRate } from "./flags/values.ts";
+import { keepPagesYoung } from "./heap.ts";
 import { readInputFile } from "./input-file.ts";
 
 export interface SettingFlags extends JudgingFlags {
@@ -48,6 +49,7 @@ export interface Setup {
 }
 
 export async function loadSetup(flags: SettingFlags): Promise<Setup> {
+  keepPagesYoung();
   const given = settingsOf(flags);
   const configFile = flags.config ?? process.env.KGC_CONFIG;
   const config = await loadConfig(configFile);
