@@ -1,10 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { parseConfig } from "../../../src/rules/config/load.ts";
 import { presetRules } from "../../../src/rules/presets/index.ts";
 import { Shape } from "../../../src/rules/shape.ts";
 import { builtInUses } from "../../../src/rules/uses/built-in.ts";
+import { kgc } from "../../support/index.ts";
 
 const PRESETS = "src/rules/presets";
 
@@ -34,4 +36,11 @@ test("the built-in uses pass every check that a config gets, and compile to the 
   const { uses } = checked("src/rules/uses/built-in.yaml");
   expect(uses).not.toEqual([]);
   expect(plain(builtInUses())).toEqual(plain(uses));
+});
+
+test("the bundle's presets, which it reads as JSON, are those of the YAML files", async () => {
+  const shown = async (id: string) => parse((await kgc(`rules show ${id}`)).stdout);
+  // These have merge keys, aliases and folded text.
+  for (const { id, source } of checked(join(PRESETS, "flux.yaml")).rules)
+    expect(await shown(id)).toEqual(source);
 });

@@ -51,3 +51,11 @@ test.each(["owner-refs", "by-app"])(
     expect((await run(cluster, { rules, only: [id] })).fate(secret)).toBe("deleted: owner-absent");
   },
 );
+
+test("a healthy object doesn't vouch for the next one, which has its reference in another namespace", async () => {
+  const cluster = new MemoryCluster();
+  const web = cluster.add(DEPLOYMENT, "web");
+  cluster.add(SECRET, "beside", ownedBy(web));
+  const far = cluster.add(SECRET, "far", { ...ownedBy(web), namespace: "west" });
+  expect((await run(cluster)).fate(far)).toBe("unknown: owner-elsewhere");
+});
