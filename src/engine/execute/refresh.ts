@@ -6,48 +6,57 @@ import { CLAIM, isContainerKind, isKind } from "../../model/well-known.ts";
 import { failedNear } from "../plan/blind-spots.ts";
 import type { Planner } from "../plan/planner.ts";
 import { RECENT_MS } from "../../read/cache.ts";
+import { ReadTimes } from "../../read/read-times.ts";
+
+/** Reads may be this old when their round ends. The rest of their lifetime is for the reads of the owners. */
+const ROUND_MS = GUARDS_LIFETIME_MS / 2;
 
 export interface Refreshed {
-  /** The end of the round, by the monotonic clock. */
+  /** What the ten seconds count from, by the monotonic clock. */
   readonly endedAt: number;
   /** False for a member that the round did not read around. */
   readonly covers: (member: ScannedObject) => boolean;
 }
 
-/** A long sweep outlives its scan, so each deletion reads again what its guards depend on. */
+/**
+ * A long sweep outlives its scan, so each deletion reads again what its guards depend on. A round is as old as its
+ * oldest read. Only one that is too long for that twice over, as under a low `--qps`, counts from its end.
+ */
 export async function refreshAround(root: ScannedObject, planner: Planner): Promise<Refreshed> {
   const { clock } = planner.inventory.job.source;
-  const startedAt = clock.monotonic();
-  const refreshed = await readRound(root, planner);
+  let round = await readRound(root, planner);
   // One slow listing leaves the quick ones old. A second round shares the slow one, and repeats those.
-  return clock.monotonic() - startedAt > GUARDS_LIFETIME_MS / 2 ? readRound(root, planner) : refreshed;
+  if (clock.monotonic() - round.times.oldest > ROUND_MS) round = await readRound(root, planner);
+  const { oldest, newest } = round.times;
+  // An item in no namespace has nothing to read.
+  const endedAt = Math.min(clock.monotonic(), newest - oldest > ROUND_MS ? newest : oldest);
+  return { endedAt, covers: round.covers };
 }
 
-async function readRound(root: ScannedObject, planner: Planner): Promise<Refreshed> {
+async function readRound(
+  root: ScannedObject,
+  planner: Planner,
+): Promise<Pick<Refreshed, "covers"> & { readonly times: ReadTimes }> {
   const { inventory, surroundings } = planner;
   const cascadeNow = (): ScannedObject[] =>
     root.external === undefined ? inventory.graph.descendants([root]) : [];
   const cascade = cascadeNow();
   const reads = guardReads(root, cascade, inventory.catalog);
   const listings = [...reads.filter(({ verb }) => verb === "list"), ...failedNear(root, cascade, inventory)];
-  const endings = await Promise.all([
-    ...reads.flatMap((read) =>
-      read.verb === "get"
-        ? inventory.cache.share(`namespace ${read.name}`, RECENT_MS, () =>
-            surroundings.namespaces.reread(read.name),
-          )
-        : [],
-    ),
-    surroundings.relist(listings, RECENT_MS),
-    ...(root.external === undefined ? [surroundings.rereadUsers(root)] : []),
+  const times = new ReadTimes();
+  const reread = (name: string): Promise<void> =>
+    inventory.cache
+      .share(`namespace ${name}`, RECENT_MS, () => surroundings.namespaces.reread(name))
+      .then(times.note);
+  await Promise.all([
+    ...reads.filter((read) => read.verb === "get").map(({ name }) => reread(name)),
+    surroundings.relist(listings, times),
+    root.external === undefined && surroundings.rereadUsers(root, times),
   ]);
   // A new descendant may bring a kind or a Namespace that this round has not read.
   const places = new Set(cascade.map(placeKey));
   const covers = (member: ScannedObject): boolean => places.has(placeKey(member));
-  if (!cascadeNow().every(covers)) return readRound(root, planner);
-  const last = endings.reduce((latest, { endedAt }) => Math.max(latest, endedAt), -Infinity);
-  // An item in no namespace has nothing to read.
-  return { endedAt: reads.length === 0 ? inventory.job.source.clock.monotonic() : last, covers };
+  return cascadeNow().every(covers) ? { times, covers } : readRound(root, planner);
 }
 
 /** Each Namespace and CRD has contents of its own to read, and each claim a volume. */

@@ -42,7 +42,10 @@ export class Planner {
     if (suspect.state !== "orphaned") {
       return { ...decideOnDoubt(suspect), object, suspect, ...NOTHING_ALONG, result: { outcome: "none" } };
     }
-    const facts = await this.factsAbout(object, suspect.advisory ? [] : suspect.groups, surroundings);
+    const known =
+      surroundings ??
+      (suspect.advisory ? await this.surroundings.aroundAdvisory(object, this.verifier) : undefined);
+    const facts = await this.factsAbout(object, suspect.advisory ? [] : suspect.groups, known);
     const decideWith = (keepers: readonly Keeper[]): RuleDecision =>
       decideOnOrphan(suspect, { ...facts, surroundings: { ...facts.surroundings, keepers } }, rules);
     const { keepers: all, unseenUsers } = facts.surroundings;
@@ -61,8 +64,9 @@ export class Planner {
     };
   }
 
-  /** Remembers whose keepers the plan takes away, for the check before a grace mark. */
+  /** Remembers whose keepers the plan takes away, for the check before a grace mark, and what it will read. */
   expect(entries: readonly PlanEntry[]): void {
+    this.surroundings.expect(entries);
     for (const { object, keeping, keepers } of entries) {
       const staying = new Set(keepers);
       for (const keeper of keeping?.keepers ?? [])

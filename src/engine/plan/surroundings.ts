@@ -1,21 +1,26 @@
 import type { BrokenChain, Member, Surroundings } from "../../decide/deletion.ts";
 import { isProtectedKind, protectedNamespaceOf } from "../../decide/protection.ts";
 import { isBinding } from "../../decide/ownership.ts";
-import { kindKey, type Kind } from "../../model/kind.ts";
 import { kindsOf, objectKey, type ScannedObject, type RuleInput } from "../../model/scanned.ts";
 import { isStorageKind } from "../../model/well-known.ts";
-import { RECENT_MS, type Dated } from "../../read/cache.ts";
+import { RECENT_MS } from "../../read/cache.ts";
+import type { ReadTimes } from "../../read/read-times.ts";
 import { keepsCascades } from "../../rules/presets/first-release.ts";
-import { listingGap } from "../scan/gaps.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import { Verifier } from "../verify/verifier.ts";
+import { usersForAdvice } from "./advisory-users.ts";
 import { readAlong, type Along } from "./along.ts";
 import { failedNear } from "./blind-spots.ts";
 import { Chains, type LooseEnd } from "./chains.ts";
+import type { PlanEntry } from "./entry.ts";
+import { expectedListings, expectedUsers } from "./expected-reads.ts";
+import type { Place } from "./listing-pool.ts";
 import { mereContents, ownersOfMember } from "./member-owners.ts";
 import { Namespaces } from "./namespaces.ts";
+import { Relistings } from "./relistings.ts";
 import { unreadableKinds } from "./unreadable-kinds.ts";
 import { UserListings } from "./user-listings.ts";
+import type { ListUsers } from "./users.ts";
 import { volumesOfUnseenClaims, widenToCascade, type Reads } from "./volumes.ts";
 
 const NOTHING_ALONG = {
@@ -35,6 +40,8 @@ export class SurroundingsReader {
   readonly #inventory: Inventory;
   readonly #chains: Chains;
   readonly #users: UserListings;
+  readonly #relistings: Relistings;
+  #plan: readonly PlanEntry[] = [];
   #following: Promise<void> | undefined;
   /** Objects that a later listing found new or changed, and whose owners are yet to be followed. */
   readonly #news: ScannedObject[] = [];
@@ -44,21 +51,40 @@ export class SurroundingsReader {
     this.#inventory = inventory;
     this.namespaces = new Namespaces(inventory);
     this.#chains = new Chains(inventory);
-    this.#users = new UserListings(inventory, (object) => this.#noteNews(object));
+    const onNews = (object: ScannedObject): void => this.#noteNews(object);
+    this.#users = new UserListings(inventory, onNews, () => expectedUsers(this.#plan, inventory));
+    this.#relistings = new Relistings(inventory, onNews, () => expectedListings(this.#plan, inventory));
     inventory.reach.watch((object) => this.#noteNews(object));
   }
 
-  /** `mayGo` is false for an object that no rule could delete, such as an advisory finding. */
-  async around(root: ScannedObject, verifier: Verifier, mayGo = true): Promise<Surroundings> {
+  /** `mayGo` is false for an object that no rule could delete. */
+  around(root: ScannedObject, verifier: Verifier, mayGo = true): Promise<Surroundings> {
+    return this.#around(root, verifier, mayGo, (kind, namespace) => this.#users.known(kind, namespace));
+  }
+
+  /** For an advisory finding, whose users are shown and decide nothing. */
+  aroundAdvisory(root: ScannedObject, verifier: Verifier): Promise<Surroundings> {
+    return this.#around(root, verifier, false, usersForAdvice(root, this.#users, this.#inventory));
+  }
+
+  async #around(
+    root: ScannedObject,
+    verifier: Verifier,
+    mayGo: boolean,
+    listUsers: ListUsers,
+  ): Promise<Surroundings> {
     const namespaces = await this.namespaces.of(root);
     if (root.external !== undefined) return { namespaces, ...NOTHING_ALONG };
     const { graph } = this.#inventory;
     await (this.#following ??= this.#followChains(graph.objects(), verifier));
     // A listing of the whole cluster may fail where that of one namespace does not.
     const retries = root.namespace === undefined ? [] : failedNear(root, [], this.#inventory);
-    if (retries.length > 0) await this.relist(retries, Infinity);
+    if (retries.length > 0) {
+      await Promise.all(retries.map((place) => this.#relistings.once(place)));
+      await this.#followNews();
+    }
     const reads: Reads = {
-      listUsers: (kind, namespace) => this.#users.known(kind, namespace),
+      listUsers,
       share: async (key, read) => (await this.#inventory.cache.share(key, Infinity, read)).value,
     };
     if (this.#inventory.reach.isNarrow) {
@@ -97,41 +123,30 @@ export class SurroundingsReader {
     };
   }
 
+  /** The deletions of a plan may share their listings across namespaces. */
+  expect(plan: readonly PlanEntry[]): void {
+    this.#plan = plan;
+  }
+
   /** Reads the volumes and the users of its cascade again, unless that was done in the last few seconds. */
-  async rereadUsers(root: ScannedObject): Promise<{ endedAt: number }> {
+  async rereadUsers(root: ScannedObject, times: ReadTimes): Promise<void> {
     const inventory = this.#inventory;
-    let endedAt = -Infinity;
-    const dated = <T>(read: Dated<T>): T => {
-      endedAt = Math.max(endedAt, read.endedAt);
-      return read.value;
-    };
     const reads: Reads = {
-      listUsers: async (kind, namespace) => dated(await this.#users.recent(kind, namespace)),
-      share: async (key, read) => dated(await inventory.cache.share(key, RECENT_MS, read)),
+      listUsers: (kind, namespace) => this.#users.recent(kind, namespace).then(times.note),
+      share: (key, read) => inventory.cache.share(key, RECENT_MS, read).then(times.note),
     };
     await readAlong(root, reads, inventory);
     await volumesOfUnseenClaims(root, reads, inventory);
     await this.#followNews();
     for (const { object } of this.#chains.looseEndsNear(root))
       await readAlong(object, reads, inventory, isStorage);
-    return { endedAt };
   }
 
-  /** Lists these places into the graph again, unless that was done in the last `maxAgeMs`. */
-  async relist(
-    places: readonly { kind: Kind; namespace: string | undefined }[],
-    maxAgeMs: number,
-  ): Promise<{ endedAt: number }> {
-    const inventory = this.#inventory;
-    const listings = await Promise.all(
-      places.map(({ kind, namespace }) =>
-        inventory.cache.share(`relist ${kindKey(kind)}/${namespace ?? ""}`, maxAgeMs, () =>
-          this.#list(kind, namespace),
-        ),
-      ),
-    );
+  /** Lists these places into the graph again, unless that was done in the last few seconds. */
+  async relist(places: readonly Place[], times: ReadTimes): Promise<void> {
+    for (const listing of await Promise.all(places.map((place) => this.#relistings.recent(place))))
+      times.note(listing);
     await this.#followNews();
-    return { endedAt: listings.reduce((latest, { endedAt }) => Math.max(latest, endedAt), -Infinity) };
   }
 
   /** Another deletion's listing may have found a new object that concerns this one, so each waits for all the news. */
@@ -156,15 +171,6 @@ export class SurroundingsReader {
       usedStorage: along.users[0]?.of ?? along.unseenUsers.find(({ holds }) => holds)?.object,
       unseenStorage: along.unseenVolumes[0]?.object,
     };
-  }
-
-  async #list(kind: Kind, namespace: string | undefined): Promise<void> {
-    const inventory = this.#inventory;
-    const wasListed = inventory.coverage.resultFor(kind, namespace)?.status === "complete";
-    const result = await inventory.list(kind, namespace, (object) => this.#noteNews(object));
-    inventory.coverage.record(kind, namespace, result);
-    if (result.status === "complete" || !wasListed || inventory.job.signal.aborted) return;
-    inventory.addGap(listingGap(inventory, kind, result, namespace === undefined ? "" : ` in ${namespace}`));
   }
 
   /** Completes the graph above those of these objects that something protects. */

@@ -1,17 +1,17 @@
 import type { Keeper, Unseen } from "../../decide/deletion.ts";
-import { kindKey, resourceName, type Kind } from "../../model/kind.ts";
+import type { BoundUse } from "../../link/uses.ts";
+import { resourceName, type Kind } from "../../model/kind.ts";
 import { kindsOf, objectKey, type ScannedObject } from "../../model/scanned.ts";
 import { isStorageKind } from "../../model/well-known.ts";
 import { isExclusion, isWithheld } from "../../read/exclusion.ts";
 import type { Inventory } from "../scan/inventory.ts";
+import type { Place } from "./listing-pool.ts";
 import type { UserListing } from "./user-listings.ts";
 
 export type ListUsers = (kind: Kind, namespace: string | undefined) => Promise<UserListing>;
 
 /** One listing, and the objects whose users it may hold. */
-interface Search {
-  readonly kind: Kind;
-  readonly namespace: string | undefined;
+interface Search extends Place {
   /** With whether the users near it are enough, where the rest is withheld. */
   readonly objects: Map<ScannedObject, boolean>;
 }
@@ -21,6 +21,9 @@ export interface Usage {
   readonly unseen: readonly Unseen[];
 }
 
+const UNUSED: Usage = { users: [], unseen: [] };
+const distinctUses = new WeakMap<readonly BoundUse[], readonly BoundUse[]>();
+
 /** Who uses any of these objects. The users in an `emptied` Namespace go with it, and are not sought. */
 export async function usageOf(
   objects: readonly ScannedObject[],
@@ -28,14 +31,22 @@ export async function usageOf(
   list: ListUsers,
   inventory: Inventory,
 ): Promise<Usage> {
-  const found = await Promise.all(
-    searchesFor(objects, emptied, inventory).map((search) => runSearch(search, list, inventory)),
-  );
+  const searches = searchesFor(objects, emptied, inventory);
+  const found: Usage[] = [];
+  // Most listings are complete, and take no further read.
+  const search = (each: Search, index: number): Promise<unknown> =>
+    list(each.kind, each.namespace).then((listing) =>
+      listing.result.status === "complete"
+        ? void (found[index] = usageIn(listing, each))
+        : searchAround(listing, each, list, inventory).then((usage) => (found[index] = usage)),
+    );
+  await Promise.all(searches.map(search));
   const down = objects.flatMap((object) =>
     inventory.uses
       .downFor(object.kind)
       .map(({ user, why }): Unseen => ({ what: user, why, object, holds: isStorageKind(object.kind) })),
   );
+  if (found.every((each) => each === UNUSED)) return { users: [], unseen: down };
   // A listing that started again hands a user over twice.
   const users = new Map(
     found
@@ -45,16 +56,17 @@ export async function usageOf(
   return { users: [...users.values()], unseen: [...found.flatMap(({ unseen }) => unseen), ...down] };
 }
 
-function searchesFor(
+/** The listings that may hold a user of these objects. */
+export function searchesFor(
   objects: readonly ScannedObject[],
   emptied: ReadonlySet<string>,
   { uses, graph, coverage }: Inventory,
 ): Search[] {
-  const searches = new Map<string, Search>();
+  const searches: Search[] = [];
+  const byKind = new Map<Kind, Map<string | undefined, Search>>();
   for (const object of objects) {
-    for (const { user: kind, isAcross, hasFreeText, template } of kindsOf(object).flatMap((each) =>
-      uses.of(each),
-    )) {
+    const ways = kindsOf(object).flatMap((each) => oneForEachSearch(uses.of(each)));
+    for (const { user: kind, isAcross, hasFreeText, template } of ways) {
       // A bound volume serves only its claim, which saves listing every Pod in the cluster.
       const claim = template && kind.namespaced ? graph.reclaimedWith(object) : undefined;
       // Free text may name another namespace, which is worth a listing but not a new right.
@@ -62,23 +74,53 @@ function searchesFor(
       const isWide = isAcross || (hasFreeText && (failure === undefined || !isWithheld(failure)));
       const namespace = claim?.namespace ?? (isWide ? undefined : object.namespace);
       if (namespace !== undefined && emptied.has(namespace)) continue;
-      const key = `${kindKey(kind)}/${namespace ?? ""}`;
-      const search = searches.get(key) ?? { kind, namespace, objects: new Map<ScannedObject, boolean>() };
-      searches.set(key, search);
+      const places = byKind.get(kind) ?? new Map<string | undefined, Search>();
+      let search = places.get(namespace);
+      if (search === undefined) {
+        searches.push((search = { kind, namespace, objects: new Map() }));
+        byKind.set(kind, places.set(namespace, search));
+      }
       // A right that the scan never tried is not owed, and only the claim's own namespace matters to a volume.
       const isUntried = !isAcross && coverage.resultFor(kind) === undefined;
       const isNearEnough = isUntried || graph.reclaimedWith(object) !== undefined;
       search.objects.set(object, isNearEnough && (search.objects.get(object) ?? true));
     }
   }
-  return [...searches.values()];
+  return searches;
 }
 
-async function runSearch(search: Search, list: ListUsers, inventory: Inventory): Promise<Usage> {
+/** A PodSpec names a Secret in many ways, and all of them take the same listing. */
+function oneForEachSearch(uses: readonly BoundUse[]): readonly BoundUse[] {
+  if (uses.length <= 1) return uses;
+  let distinct = distinctUses.get(uses);
+  if (distinct === undefined) {
+    const keyOf = ({ user, isAcross, hasFreeText, template }: BoundUse): string =>
+      [resourceName(user), isAcross, hasFreeText, template === undefined].join();
+    distinctUses.set(uses, (distinct = [...new Map(uses.map((use) => [keyOf(use), use])).values()]));
+  }
+  return distinct;
+}
+
+function usageIn(listing: UserListing, { objects }: Search): Usage {
+  const users: Keeper[] = [];
+  for (const object of objects.keys()) addUsers(users, object, listing);
+  return users.length === 0 ? UNUSED : { users, unseen: [] };
+}
+
+function addUsers(users: Keeper[], object: ScannedObject, listing: UserListing): void {
+  for (const { user, field, doubt } of listing.of(object)) users.push({ by: user, of: object, field, doubt });
+}
+
+/** For a search whose listing failed. */
+async function searchAround(
+  listing: UserListing,
+  search: Search,
+  list: ListUsers,
+  inventory: Inventory,
+): Promise<Usage> {
   const { kind, namespace } = search;
-  const listing = await list(kind, namespace);
   // Roles in single namespaces still show the users there: in the object's own, and in each that is swept.
-  const isNarrowed = listing.result.status === "failed" && kind.namespaced && namespace === undefined;
+  const isNarrowed = kind.namespaced && namespace === undefined;
   const swept = isNarrowed ? inventory.coverage.namespacesOf(kind) : [];
   const elsewhere = await Promise.all(swept.map((each) => list(kind, each)));
   const users: Keeper[] = [];
@@ -88,8 +130,7 @@ async function runSearch(search: Search, list: ListUsers, inventory: Inventory):
     const home = object.namespace ?? claim?.namespace;
     const near = isNarrowed && home !== undefined ? await list(kind, home) : listing;
     const all = [...new Set([listing, near, ...elsewhere])];
-    for (const { user, field, doubt } of all.flatMap((each) => each.of(object)))
-      users.push({ by: user, of: object, field, doubt });
+    for (const each of all) addUsers(users, object, each);
 
     const isEnough = isNearEnough && listing.result.status === "failed" && isWithheld(listing.result);
     const failures = (isEnough ? [near] : all).flatMap(({ result }) =>
