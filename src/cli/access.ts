@@ -10,6 +10,9 @@ import type { Invocation } from "./invocation.ts";
 import { warningsOfManagedFields } from "./managed-fields.ts";
 import type { Setup } from "./setup.ts";
 
+/** More than the transport lets fly: an app's dependents all wait on one owner's read, and would leave it idle. */
+const READS_STARTED = 4 * WIDE;
+
 /** The job can only read. Whoever means to write asks for a writer here. */
 export interface ClusterAccess {
   readonly job: Job;
@@ -101,8 +104,7 @@ async function jobOf(
     uses,
     policy,
     concurrency: settings.concurrency ?? NARROW,
-    // The transport decides how many of these are in flight.
-    readConcurrency: settings.concurrency ?? WIDE,
+    readConcurrency: settings.concurrency ?? READS_STARTED,
     signal,
     onProgress: (progress) => log.progress(progress),
   };

@@ -1,18 +1,13 @@
 import { kindKey } from "../model/kind.ts";
-import { isSurelyKubernetesGroup } from "../model/well-known.ts";
+import { CRD, isKind, isSurelyKubernetesGroup } from "../model/well-known.ts";
 import type { ListQuery } from "../ports/reader.ts";
 import { MIB } from "./http/messages.ts";
 
 const MAX_OBJECTS = 2000;
 const TARGET_BYTES = 2 * MIB;
 
-/** They carry files or schemas: one object may have a megabyte, and the next a hundred bytes. */
-const BULKY_KINDS: ReadonlySet<string> = new Set([
-  "Secret",
-  "ConfigMap",
-  "ControllerRevision.apps",
-  "CustomResourceDefinition.apiextensions.k8s.io",
-]);
+/** They carry files: one object may have a megabyte, and the next a hundred bytes. */
+const BULKY_KINDS: ReadonlySet<string> = new Set(["Secret", "ConfigMap", "ControllerRevision.apps"]);
 
 export function isBulky({ kind, detail }: ListQuery): boolean {
   return detail === "full" && BULKY_KINDS.has(kindKey(kind));
@@ -20,12 +15,14 @@ export function isBulky({ kind, detail }: ListQuery): boolean {
 
 /**
  * Only the kind tells of the objects' size yet. Metadata is large only through annotations, and a Pod or a
- * workload has some kilobytes. A custom resource may be anything, and many namespaces may be listed at once.
+ * workload has some kilobytes. A CRD or a custom resource often has far more, and many namespaces may be listed
+ * at once.
  */
 export function firstLimit(query: ListQuery): number {
   if (query.detail === "metadata") return 500;
   if (isBulky(query)) return 8;
-  return query.namespace === undefined && isSurelyKubernetesGroup(query.kind.group) ? 500 : 64;
+  const isLight = isSurelyKubernetesGroup(query.kind.group) && !isKind(query.kind, CRD);
+  return isLight && query.namespace === undefined ? 500 : 64;
 }
 
 /** How many objects to ask for, after `limit` of them took `bytes`. */
