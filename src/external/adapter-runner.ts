@@ -14,6 +14,7 @@ const NOT_STARTED: ItemDeleteResult = { status: "retry", message: "the run stopp
 const LATE: ItemDeleteResult = {
   status: "retry",
   message: "not sent, since its proof went stale while it waited",
+  isLate: true,
 };
 
 export interface AdapterRunnerOptions {

@@ -21,6 +21,8 @@ export type ItemResult =
 
 export type ItemDeleteResult =
   | { readonly status: "deleted" | "absent" | "retry" | "blocked"; readonly message?: string | undefined }
+  /** The permit ran out before the adapter could start. */
+  | { readonly status: "retry"; readonly message: string; readonly isLate: true }
   | AdapterFailure;
 
 export type ItemKeepResult = { readonly status: "kept" } | AdapterFailure;

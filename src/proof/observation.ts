@@ -5,7 +5,7 @@ import type { Candidate, Fields, OwnerQuery } from "./query.ts";
 export type Read = GetRead | ListRead | EveryKindRead | RegistryRead | DefinitionRead;
 
 interface Need {
-  /** `new`: made for this one deletion. `recent`: shared for a few seconds. `scan`: as old as the scan. */
+  /** `new`: made after this deletion's slow work. `recent`: shared for a few seconds. `scan`: as old as the scan. */
   readonly freshness: "new" | "recent" | "scan";
   /** What may befall the read without holding the deletion. `failure` includes `withheld`, and holds only beside a 404. */
   readonly tolerates?: "withheld" | "failure" | undefined;
@@ -65,6 +65,8 @@ export interface Observation {
   /** By the monotonic clock. Minus infinity for what the scan saw. */
   readonly startedAt: number;
   readonly endedAt: number;
+  /** A `new` listing that other deletions may use too. */
+  readonly isShared?: boolean | undefined;
   /** What it found, less only objects that `matches` would refuse. */
   readonly candidatesFor: (query: OwnerQuery) => readonly Candidate[];
 }

@@ -6,6 +6,8 @@ import { Absence } from "./prove.ts";
 
 /** A DELETE leaves at most this long after the reads of its guards, and of other names for its owners, ended. */
 export const GUARDS_LIFETIME_MS = 10_000;
+/** A DELETE leaves at most this long after the end of a listing that it shares with other deletions. */
+export const SHARED_LISTING_LIFETIME_MS = 1000;
 /** A DELETE that a login, a queue or a slow handshake holds up for longer needs a new proof. */
 const PERMIT_LIFETIME_MS = 5000;
 
@@ -25,6 +27,8 @@ export interface Grounds {
   readonly guardsReadAt: number;
   /** When the slow work ended. No owner's direct read may have started before. */
   readonly readyAt: number;
+  /** The earliest end of a shared listing that it rests on. A lookup's is in no verdict. */
+  readonly sharedListingEndedAt?: number;
   readonly now: () => number;
 }
 
@@ -42,12 +46,14 @@ export class Permit {
   }
 
   /** Undefined where the reads have grown too old. Any other lack is a bug, and throws. */
-  static grant({ object, verdicts, guardsReadAt, readyAt, now }: Grounds): Permit | undefined {
+  static grant(grounds: Grounds): Permit | undefined {
+    const { object, verdicts, guardsReadAt, readyAt, now } = grounds;
     const refuse = (why: string): never => {
       throw new Error(`refused to delete ${describe(object)}: ${why}`);
     };
     if (verdicts.length === 0) refuse("it has no owner");
     let readAt = guardsReadAt;
+    let sharedAt = grounds.sharedListingEndedAt ?? Infinity;
     for (const verdict of new Set(verdicts)) {
       const receipt = Absence.redeem(verdict) ?? refuse("an owner has no unused proof of absence");
       if (receipt.dependent !== objectKey(identityOf(object)))
@@ -55,8 +61,13 @@ export class Permit {
       if (!receipt.isLive) refuse("it was judged on a dump");
       if (!(receipt.directReadStartedAt >= readyAt)) refuse("an owner was not read again for this deletion");
       readAt = Math.min(readAt, receipt.recentReadsEndedAt);
+      sharedAt = Math.min(sharedAt, receipt.sharedListingEndedAt);
     }
-    const expiresAt = Math.min(readAt + GUARDS_LIFETIME_MS, now() + PERMIT_LIFETIME_MS);
+    const expiresAt = Math.min(
+      readAt + GUARDS_LIFETIME_MS,
+      sharedAt + SHARED_LISTING_LIFETIME_MS,
+      now() + PERMIT_LIFETIME_MS,
+    );
     if (!(now() < expiresAt)) return undefined;
     const { kind, namespace, name, uid, resourceVersion, external } = object;
     const target = { kind, namespace, name, uid, resourceVersion, adapter: external?.adapter };

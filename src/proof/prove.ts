@@ -1,9 +1,9 @@
 import { kindKey, type Kind } from "../model/kind.ts";
 import { unknown, type Proof, type Verdict } from "../model/owner.ts";
-import { objectKey } from "../model/scanned.ts";
 import { textOf } from "./names.ts";
 import { keyOf, type DefinitionRead, type Observation, type Read } from "./observation.ts";
 import { matches, type Candidate, type OwnerQuery, type Stance } from "./query.ts";
+import { receiptOf, type Answer, type Receipt } from "./receipt.ts";
 import { doubtBy } from "./rivals.ts";
 
 const RECENT_LISTING = { verb: "list", freshness: "recent" } as const;
@@ -93,11 +93,6 @@ export interface Proved {
   readonly basis?: string | undefined;
   /** The object that has the owner's name, and another UID. */
   readonly replacement?: Candidate | undefined;
-}
-
-interface Answer {
-  readonly read: Read;
-  readonly observation: Observation | undefined;
 }
 
 /** The only maker of an absence. Each step ends the search unless its doubt is ruled out. */
@@ -240,30 +235,6 @@ function proofOf(
   return verb === "get" && namesake !== undefined
     ? ["owner-replaced", `, with the UID ${namesake.uid ?? ""}`]
     : ["owner-absent", ""];
-}
-
-/** Whom an absence is about, and how old its reads are. */
-export interface Receipt {
-  readonly dependent: string;
-  readonly isLive: boolean;
-  readonly directReadStartedAt: number;
-  /** Infinity where it needed no recent read. */
-  readonly recentReadsEndedAt: number;
-}
-
-function receiptOf({ dependent }: OwnerQuery, answers: readonly Answer[]): Receipt {
-  const earliest = (freshness: Read["freshness"], time: "startedAt" | "endedAt"): number =>
-    Math.min(
-      ...answers
-        .filter(({ read }) => read.freshness === freshness)
-        .map(({ observation }) => observation?.[time] ?? -Infinity),
-    );
-  return {
-    dependent: objectKey(dependent),
-    isLive: answers.every(({ observation }) => observation?.isLive === true),
-    directReadStartedAt: earliest("new", "startedAt"),
-    recentReadsEndedAt: earliest("recent", "endedAt"),
-  };
 }
 
 const KEY = Symbol("only prove makes an absence");

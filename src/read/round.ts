@@ -9,6 +9,7 @@ import { checkDefinition } from "./definition.ts";
 import { listEveryKind } from "./every-kind.ts";
 import { isWithheld } from "./exclusion.ts";
 import { checkRegistry } from "./registry.ts";
+import type { ShareListing } from "./shared-listings.ts";
 
 export type Outcome = Pick<Observation, "status" | "evidence" | "why"> & { readonly found?: Candidates };
 
@@ -17,18 +18,26 @@ const NO_CANDIDATES = (): Candidate[] => [];
 
 /**
  * The reads for one purpose, each made at most once. A plan has one round. Every deletion has its own,
- * so that no earlier answer to a `new` read can reach it.
+ * so that no earlier answer to a `new` read can reach it, but a listing that `share` allows.
  */
 export class Round {
   readonly cache: ReadCache;
   readonly #isPlan: boolean;
   readonly #answers = new Map<object, Map<string, Promise<unknown>>>();
+  readonly #share: ShareListing | undefined;
   #lacksRead = false;
+  #sharedListingEndedAt = Infinity;
 
   /** A plan deletes nothing, so the scan is recent enough for it. */
-  constructor(cache: ReadCache, isPlan: boolean) {
+  constructor(cache: ReadCache, isPlan: boolean, share?: ShareListing) {
     this.cache = cache;
     this.#isPlan = isPlan;
+    this.#share = share;
+  }
+
+  /** The earliest end of its shared listings. Infinity if it has none. */
+  get sharedListingEndedAt(): number {
+    return this.#sharedListingEndedAt;
   }
 
   /** A read failed or was withheld, and its asker can't do without it. */
@@ -43,17 +52,23 @@ export class Round {
     return observations;
   }
 
+  /** The `new` listings come last, and are then younger than all but the GETs. */
+  async observeAllButGets(reads: readonly Read[]): Promise<void> {
+    const older = reads.filter(({ freshness }) => freshness !== "new");
+    const listings = reads.filter(({ freshness, verb }) => freshness === "new" && verb === "list");
+    for (const some of [older, listings]) await Promise.all(some.map((read) => this.observe(read)));
+  }
+
   observe(read: Read): Promise<Observation> {
     const key = keyOf(read);
     const topic = ("fields" in read ? read.fields : undefined) ?? Round;
     return this.once(topic, key, async () => {
-      const { status, evidence, why, isLive, startedAt, endedAt, candidatesFor } = await this.#observe(
-        read,
-        key,
-      );
+      const observed = await this.#observe(read, key);
+      const { status, evidence, why, isLive, startedAt, endedAt, isShared, candidatesFor } = observed;
+      if (isShared === true) this.#sharedListingEndedAt = Math.min(this.#sharedListingEndedAt, endedAt);
       if (status === "failed" ? read.tolerates !== "failure" : status === "withheld" && !read.tolerates)
         this.#lacksRead = true;
-      return { key, status, evidence, why, isLive, startedAt, endedAt, candidatesFor };
+      return { key, status, evidence, why, isLive, startedAt, endedAt, isShared, candidatesFor };
     });
   }
 
@@ -109,7 +124,7 @@ export class Round {
         return listEveryKind(read, this);
       case "list": {
         const list = (): Promise<Omit<Observation, "key">> => this.#timed(() => this.list(read));
-        if (read.freshness === "new") return list();
+        if (read.freshness === "new") return this.#share?.(read, list) ?? list();
         const maxAgeMs = read.freshness === "recent" && !this.#isPlan ? RECENT_MS : Infinity;
         const scanned = maxAgeMs === Infinity ? this.cache.fromScan(read) : undefined;
         return scanned ?? (await this.cache.share(key, maxAgeMs, list)).value;

@@ -8,9 +8,10 @@ import { waitForFinalizer } from "../plan/unfinalized.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import { recheck, type Checks } from "./recheck.ts";
 import { catchUp, CHANGED, hasSameGrounds, isRenewed, readAgain, RECREATED } from "./renewal.ts";
+import { MAX_MISSES } from "./waves.ts";
 
 /** The further attempts, by their cause. client-go too follows a `Retry-After` ten times. */
-const RETRIES = { throttling: 10, change: 7, fault: 3 };
+const RETRIES = { throttling: 10, change: 7, fault: 3, lateness: MAX_MISSES };
 const FIRST_PAUSE_MS = 250;
 const LONGEST_BACK_OFF_MS = 4000;
 const LONGEST_PAUSE_MS = 30_000;
@@ -66,7 +67,7 @@ export async function deleteOrphan(planned: PlanEntry, checks: Checks, writers: 
       break;
     }
     // An object that has just changed is as far from its next change as it gets.
-    if (cause === "change") continue;
+    if (cause === "change" || cause === "lateness") continue;
     await source.clock.sleep(Math.min(last.again?.afterMs ?? pause, LONGEST_PAUSE_MS), signal);
     pause = Math.min(pause * 2, LONGEST_BACK_OFF_MS);
   }
@@ -98,9 +99,14 @@ async function attemptOn(
   planned.members = entry.members;
   planned.cascade = entry.cascade;
   planned.volumes = entry.volumes;
-  return planned.object.external !== undefined
+  const sent = await (planned.object.external !== undefined
     ? deleteItem(permit, writers)
-    : deleteObject(planned.object, permit, writers.cluster, inventory.source, doubt);
+    : deleteObject(planned.object, permit, writers.cluster, inventory.source, doubt));
+  // A DELETE that waited out its shared listing's second, as behind `--qps`, met no fault.
+  const wasUnsent = sent.hadNoEffect === true && sent.again?.afterMs === undefined;
+  if (!wasUnsent || inventory.job.source.clock.monotonic() < checked.sharedUntil) return sent;
+  checks.together?.turn.missed();
+  return { ...sent, again: { cause: "lateness" } };
 }
 
 /** Puts a new sight in the entry, and asks what only a plan asks. The check before the DELETE asks the rest. */
@@ -191,12 +197,13 @@ function heldBy(finalizers: readonly string[]): Result {
 
 async function deleteItem(permit: Permit, { external }: Writers): Promise<Attempt> {
   if (external === undefined) return { outcome: "planned" };
-  const { status, message } = await external.delete(permit);
+  const { status, message, ...rest } = await external.delete(permit);
   if (status === "retry") {
     return {
       outcome: "waiting",
       message: message ?? "the adapter asks to try again",
       again: { cause: "fault" },
+      hadNoEffect: "isLate" in rest,
     };
   }
   return { outcome: status === "absent" ? "gone" : status, message };

@@ -1,4 +1,3 @@
-import pMap from "p-map";
 import type { Surroundings } from "../../decide/deletion.ts";
 import { kindsOf, type ScannedObject } from "../../model/scanned.ts";
 import { isContainerKind } from "../../model/well-known.ts";
@@ -15,6 +14,8 @@ import { deleteOrphan, STOPPED, type Writers } from "./delete.ts";
 import { recheck, type Checks } from "./recheck.ts";
 import { unrehearsable } from "./rehearsal.ts";
 import { saveBackup } from "./save.ts";
+import { StageReads } from "./sharing.ts";
+import { Waves, type Turn } from "./waves.ts";
 
 export interface Execution {
   readonly writers: Writers;
@@ -34,6 +35,8 @@ export async function runDeletions({ planner, entries }: Plan, execution: Execut
   const due = new Set(planned.map(({ object }) => object.uid));
   const pretended = new Set<string>();
   const made = new Set<string>();
+  const isGoing = ({ uid }: ScannedObject): boolean => pretended.has(uid);
+  const wasMade = ({ uid }: ScannedObject): boolean => made.has(uid);
   const overLimit = cascadeBudget(planned, job.policy.maxCascade);
   const refusalOf = ({ object, approved }: PlanEntry, surroundings: Surroundings): Result | undefined => {
     const { members, volumes } = planner.along(object, surroundings);
@@ -65,7 +68,7 @@ export async function runDeletions({ planner, entries }: Plan, execution: Execut
     const trial: Checks = {
       planner,
       prepare: (entry, surroundings) => Promise.resolve(refusalOf(entry, surroundings)),
-      isGoing: ({ uid }) => pretended.has(uid),
+      isGoing,
       isDeleted: ({ uid, resourceVersion }) =>
         made.has(uid) || promised.get(uid)?.object.resourceVersion === resourceVersion,
     };
@@ -87,7 +90,15 @@ export async function runDeletions({ planner, entries }: Plan, execution: Execut
       if (!made.has(entry.object.uid)) promised.clear();
     }
   };
-  for (const stage of stagesOf(planned)) await pMap(stage, runCycle, { concurrency: job.concurrency });
+  for (const stage of stagesOf(planned)) {
+    const reads = new StageReads(inventory);
+    // One deletion of a cycle changes what the next must see, so those share nothing.
+    const runOne = (cycle: Cycle, turn: Turn): Promise<void> =>
+      cycle.length === 1 && cycle[0] !== undefined
+        ? run(cycle[0], { planner, prepare, isGoing, isDeleted: wasMade, together: { turn, reads } })
+        : runCycle(cycle);
+    await new Waves(stage, runOne, { concurrency: job.concurrency, clock: job.source.clock }).run();
+  }
   recountCascades(entries, inventory);
 }
 

@@ -1,16 +1,21 @@
 import type { Surroundings } from "../../decide/deletion.ts";
 import { EXTERNAL_KIND, objectKey, type ScannedObject } from "../../model/scanned.ts";
-import { GUARDS_LIFETIME_MS, Permit } from "../../proof/permit.ts";
+import { GUARDS_LIFETIME_MS, Permit, SHARED_LISTING_LIFETIME_MS } from "../../proof/permit.ts";
+import type { ShareListing } from "../../read/shared-listings.ts";
 import { departuresWith } from "../plan/departures.ts";
 import { reasonToWait } from "../plan/ordering.ts";
 import { membersOf, type PlanEntry, type Planner, type Result } from "../plan/planner.ts";
 import { Verifier } from "../verify/verifier.ts";
 import { calledOff } from "./called-off.ts";
-import { refreshAround } from "./refresh.ts";
+import { refreshAround, type Refreshed } from "./refresh.ts";
+import { gainsByWave, type StageReads } from "./sharing.ts";
+import type { Turn } from "./waves.ts";
 
 export interface Confirmation {
   readonly permit: Permit;
   readonly entry: PlanEntry;
+  /** The end of its shared listings' second, by the monotonic clock. Infinity if it shares none. */
+  readonly sharedUntil: number;
 }
 
 export interface Checks {
@@ -21,53 +26,120 @@ export interface Checks {
   readonly isDeleted: (object: ScannedObject) => boolean;
   /** Slow work on the cascade as it is now, such as a backup. A result stops the deletion. */
   readonly prepare: (planned: PlanEntry, surroundings: Surroundings) => Promise<Result | undefined>;
+  /** Left out, it shares no listing of its owners, its lookups or `after` with another deletion. */
+  readonly together?: { readonly turn: Turn; readonly reads: StageReads } | undefined;
 }
+
+/** What the guards and `after` have read around one deletion. */
+interface Guarded extends Pick<Refreshed, "covers"> {
+  readonly surroundings: Surroundings;
+  /** What their ten seconds count from, by the monotonic clock. */
+  readonly readAt: number;
+}
+
+/** The end of a deletion's slow work. */
+interface Ready {
+  readonly at: number;
+  /** Set in a wave. It offers the listings that have started since. */
+  readonly share?: ShareListing | undefined;
+}
+
+/** After a wait in a wave, older reads leave too little time for a listing and its second. */
+const OVERSLEPT_MS = GUARDS_LIFETIME_MS - 2 * SHARED_LISTING_LIFETIME_MS;
 
 /**
  * Judges a planned deletion again, on new reads. The owners are read last, so that as little time as
  * possible lies between their absence and the DELETE. `stale`: the reads aged too fast, and another try may do.
  */
 export async function recheck(planned: PlanEntry, checks: Checks): Promise<Confirmation | Result | "stale"> {
-  const { planner, isGoing, isDeleted, prepare } = checks;
-  const { object } = planned;
-  const { clock } = planner.inventory.job.source;
-  const early = new Verifier(planner.inventory);
+  const { planner, prepare, together } = checks;
+  const { signal, source } = planner.inventory.job;
+  const ageOf = ({ readAt }: Guarded): number => source.clock.monotonic() - readAt;
 
-  let refreshed = await refreshAround(object, planner);
-  let surroundings = await planner.surroundings.around(object, early);
-  const wait = await reasonToWait(object, planned.suspect.groups, early, isGoing);
-  if (wait !== undefined) return { outcome: "waiting", message: wait };
-  const refusal = await prepare(planned, surroundings);
+  let guarded = await readGuards(planned, checks);
+  const order = await askOrder(planned, checks);
+  if ("outcome" in order) return order;
+  guarded = { ...guarded, readAt: Math.min(guarded.readAt, source.clock.monotonic() - order.ageMs) };
+  const prepared = guarded.surroundings;
+  const refusal = await prepare(planned, prepared);
   if (refusal !== undefined) return refusal;
 
-  if (clock.monotonic() - refreshed.endedAt > GUARDS_LIFETIME_MS / 2) {
-    const prepared = surroundings;
-    refreshed = await refreshAround(object, planner);
-    surroundings = await planner.surroundings.around(object, new Verifier(planner.inventory));
-    if (hasGrown(prepared, surroundings)) return "stale";
+  // Only a deletion that misses its wave comes round again.
+  for (;;) {
+    if (ageOf(guarded) > GUARDS_LIFETIME_MS / 2) {
+      const again = await askOrder(planned, checks);
+      if ("outcome" in again) return again;
+      guarded = await readGuards(planned, checks);
+      guarded = { ...guarded, readAt: Math.min(guarded.readAt, source.clock.monotonic() - again.ageMs) };
+      if (hasGrown(prepared, guarded.surroundings)) return "stale";
+    }
+    // Another deletion's listing may have added a member since this one's reads.
+    if (!membersOf(guarded.surroundings).every(guarded.covers)) return "stale";
+    if (together?.turn.mayJoin() !== true || !gainsByWave(planned, planner.inventory))
+      return confirm(planned, checks, guarded);
+
+    const { turn, reads } = together;
+    const ready = { at: source.clock.monotonic(), share: reads.listings.fromNow() };
+    const hasCompany = await turn.join();
+    if (signal.aborted) return "stale";
+    if (ageOf(guarded) > OVERSLEPT_MS) {
+      turn.overslept();
+      continue;
+    }
+    const checked = await confirm(planned, checks, guarded, hasCompany ? ready : undefined);
+    if (checked !== "stale") return checked;
+    turn.missed();
   }
-  // Another deletion's listing may have added a member since this one's reads.
-  if (!membersOf(surroundings).every(refreshed.covers)) return "stale";
+}
+
+async function readGuards({ object }: PlanEntry, { planner, together }: Checks): Promise<Guarded> {
+  const { endedAt, covers } = await refreshAround(object, planner);
+  const verifier = new Verifier(planner.inventory, false, together?.reads.forCascades);
+  return { surroundings: await planner.surroundings.around(object, verifier), covers, readAt: endedAt };
+}
+
+/** A result if it must wait under `after`. Otherwise, how old the listings were that it took from other deletions. */
+async function askOrder(
+  { object, suspect: { groups } }: PlanEntry,
+  { planner, isGoing, together }: Checks,
+): Promise<Result | { readonly ageMs: number }> {
+  if (!groups.some(({ status }) => status.rule?.after.length)) return { ageMs: 0 };
+  const { verifier = new Verifier(planner.inventory), ageMs = 0 } = together?.reads.forOrdering() ?? {};
+  const wait = await reasonToWait(object, groups, verifier, isGoing);
+  return wait === undefined ? { ageMs } : { outcome: "waiting", message: wait };
+}
+
+/** Reads the owners and the lookups, and decides. */
+async function confirm(
+  planned: PlanEntry,
+  { planner, isDeleted }: Checks,
+  { surroundings, readAt: guardsReadAt }: Guarded,
+  ready?: Ready,
+): Promise<Confirmation | Result | "stale"> {
+  const { object } = planned;
+  const { inventory } = planner;
+  const now = (): number => inventory.job.source.clock.monotonic();
   const change = await recheckItem(object, planner);
   if (change !== undefined) return change;
 
   // The cascade may share an owner or a lookup with it, and that answer is older than the slow work.
-  const readyAt = clock.monotonic();
-  const verifier = new Verifier(planner.inventory);
+  const readyAt = ready?.at ?? now();
+  const verifier = new Verifier(inventory, false, ready?.share);
   // A listing since the scan may have shown it under a second kind, with that kind's rules.
-  const listed = planner.inventory.graph.find(object.kind, object.namespace, object.name);
+  const listed = inventory.graph.find(object.kind, object.namespace, object.name);
   const newest =
     listed?.uid === object.uid && listed.resourceVersion === object.resourceVersion ? listed : object;
   await verifier.lookAhead(newest);
   const ownership = await verifier.verify(newest);
-  const departures = departuresWith((each) => each.uid === object.uid || isDeleted(each), planner.inventory);
+  const departures = departuresWith((each) => each.uid === object.uid || isDeleted(each), inventory);
   const entry = await planner.decide(ownership, surroundings, (keeper) => !departures(keeper, object));
   planned.keepers = entry?.keepers ?? [];
-  if (entry?.decision !== "delete") return calledOff(ownership, entry, verifier.round.lacksRead);
+  const { lacksRead, sharedListingEndedAt } = verifier.round;
+  if (entry?.decision !== "delete") return calledOff(ownership, entry, lacksRead);
   const verdicts = entry.suspect.groups.flatMap(({ owners }) => owners.map(({ verdict }) => verdict));
-  const guardsReadAt = refreshed.endedAt;
-  const permit = Permit.grant({ object, verdicts, guardsReadAt, readyAt, now: () => clock.monotonic() });
-  return permit === undefined ? "stale" : { permit, entry };
+  const permit = Permit.grant({ object, verdicts, guardsReadAt, readyAt, sharedListingEndedAt, now });
+  const sharedUntil = sharedListingEndedAt + SHARED_LISTING_LIFETIME_MS;
+  return permit === undefined ? "stale" : { permit, entry, sharedUntil };
 }
 
 function hasGrown(before: Surroundings, after: Surroundings): boolean {

@@ -10,6 +10,7 @@ import type { Read } from "../../proof/observation.ts";
 import { prove, readsToProve, type Proved } from "../../proof/prove.ts";
 import { kindsMeant, type Candidate, type LinkDoubt, type OwnerQuery } from "../../proof/query.ts";
 import { Round } from "../../read/round.ts";
+import type { ShareListing } from "../../read/shared-listings.ts";
 import { isSweepable, kindGap, type BoundRule } from "../../rules/bind.ts";
 import { OWNER_REFS } from "../../rules/built-in.ts";
 import { isLaterPreset } from "../../rules/presets/first-release.ts";
@@ -32,10 +33,10 @@ export class Verifier {
   readonly round: Round;
   readonly #isPlan: boolean;
 
-  constructor(inventory: Inventory, isPlan = false) {
+  constructor(inventory: Inventory, isPlan = false, share?: ShareListing) {
     this.inventory = inventory;
     this.#isPlan = isPlan;
-    this.round = new Round(inventory.cache, isPlan);
+    this.round = new Round(inventory.cache, isPlan, share);
   }
 
   /** `keepIf` and its lookups matter only to an orphan, unless `always` asks for them. */
@@ -72,7 +73,7 @@ export class Verifier {
     };
   }
 
-  /** Makes every other read now, so that the owners' direct reads can be the last. */
+  /** Makes every other read now, so that the owners' direct reads can be the last, and of those the GETs. */
   async lookAhead(object: ScannedObject): Promise<void> {
     // The reads of a single reference are in that order already.
     if (object.references.length === 1 && this.#inputsOf(object).length === 0) return;
@@ -87,8 +88,7 @@ export class Verifier {
           queries.push((active ? ruleQuery : vetoQuery)(link, object, this.inventory.linker));
       }),
     );
-    const shared = queries.flatMap(readsToProve).filter(({ freshness }) => freshness !== "new");
-    await Promise.all(shared.map((read) => this.round.observe(read)));
+    await this.round.observeAllButGets(queries.flatMap(readsToProve));
   }
 
   async linksOf(object: ScannedObject, input: RuleInput): Promise<Link[]> {

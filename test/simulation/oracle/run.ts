@@ -20,6 +20,8 @@ export interface Run {
   readonly approved: Report | undefined;
   /** With a backup, `UID@resourceVersion` of each object in it. */
   readonly saved: ReadonlySet<string> | undefined;
+  /** By an orphan's UID, each time that its backup ended. */
+  readonly savedAt: ReadonlyMap<string, readonly number[]>;
   /** By an orphan's UID, those of what was saved with it. An entry that admits a gap is left out. */
   readonly savedAlong: ReadonlyMap<string, readonly string[]>;
 }

@@ -12,16 +12,25 @@ import { isNamedBy, linksOf, ownerKey } from "./links.ts";
 import { isInKeptNamespace, isKept, isKeptByRule } from "./protection.ts";
 import { demand, type Run } from "./run.ts";
 import { isEnforced } from "./settings.ts";
+import { faultOfListings } from "./shared-listings.ts";
 import { isWithheld } from "./sight.ts";
 import { type Marks, Truth } from "./truth.ts";
 import { wantFor } from "./wants.ts";
 
 const FINALIZER = "kgc/exports";
 
+/** The reads of owners that a run's deletions have used up. */
+interface Spent {
+  /** How many, by owner. */
+  readonly gets: Map<string, number>;
+  /** The deletion that has each for its own. */
+  readonly listings: Map<Exchange, Exchange>;
+}
+
 /** Throws a Violation for any write that the contract forbids, of runs made at once. It notes the grace marks in `marks`. */
 export function checkSafety(runs: readonly Run[], marks: Marks): void {
   const exchanges = runs.flatMap((run) => {
-    const spent = new Map<string, number>();
+    const spent: Spent = { gets: new Map(), listings: new Map() };
     return run.log.map((exchange) => ({ run, exchange, spent }));
   });
   // One run's mark counts for another from the moment that it is written.
@@ -40,13 +49,7 @@ export function checkSafety(runs: readonly Run[], marks: Marks): void {
   for (const run of runs) checkLimits(run, marks);
 }
 
-function checkDeletion(
-  run: Run,
-  deletion: Exchange,
-  victim: Thing,
-  marks: Marks,
-  spent: Map<string, number>,
-): void {
+function checkDeletion(run: Run, deletion: Exchange, victim: Thing, marks: Marks, spent: Spent): void {
   const refuse = (why: string | undefined) => demand(!why, () => `it deleted ${label(victim)}, but ${why}`);
   const known = new Hindsight(run, deletion, marks);
   // An adapter takes no preconditions, so an item is judged as its `get` found it.
@@ -57,11 +60,14 @@ function checkDeletion(
   const earlier = run.log.slice(0, run.log.indexOf(deletion));
   for (const [key, link] of new Map(linksOf(thing, run.settings).map((each) => [ownerKey(each), each]))) {
     // Deletions may share a listing, but not a GET.
-    if (isProvedByListing(link, deletion.world)) continue;
-    spent.set(key, (spent.get(key) ?? 0) + 1);
+    if (isProvedByListing(link, deletion.world)) {
+      refuse(faultOfListings(run, deletion, thing, link, spent.listings));
+      continue;
+    }
+    spent.gets.set(key, (spent.gets.get(key) ?? 0) + 1);
     const reads = earlier.filter((read) => decides(read, link)).length;
     // The first is the plan's.
-    if (reads - 1 < (spent.get(key) ?? 0)) refuse("no read of its owner was made for this deletion");
+    if (reads - 1 < (spent.gets.get(key) ?? 0)) refuse("no read of its owner was made for this deletion");
   }
   const isApproved = run.approved?.findings.some(
     ({ object, outcome }) =>

@@ -59,6 +59,7 @@ export async function play({ cluster, random }: Things, script: Script): Promise
     return (mayWrite = random.percent(85));
   }
   const saved = script.backsUp ? new Set<string>() : undefined;
+  const savedAt = new Map<string, number[]>();
   const savedAlong = new Map<string, string[]>();
   const store: BackupStore = {
     location: "backup",
@@ -66,6 +67,7 @@ export async function play({ cluster, random }: Things, script: Script): Promise
       if (script.backupMs !== undefined) await cluster.clock.sleep(script.backupMs);
       if (random.percent(10)) throw new Error("the disk is full");
       saved?.add(`${metadata.uid}@${metadata.resourceVersion}`);
+      savedAt.set(metadata.uid!, [...(savedAt.get(metadata.uid!) ?? []), cluster.clock.now()]);
       if (missing.length > 0) savedAlong.delete(metadata.uid!);
       else
         savedAlong.set(
@@ -103,6 +105,7 @@ export async function play({ cluster, random }: Things, script: Script): Promise
     mayWrite,
     approved,
     saved,
+    savedAt,
     savedAlong,
   };
 }

@@ -85,6 +85,20 @@ describe("a permit", () => {
     expect(permits.map((permit) => permit && Permit.spend(permit).timeLeftMs)).toEqual([left, left]);
   });
 
+  test.each([
+    [0, 1000],
+    [999, 1],
+    [1000, undefined],
+    [NaN, undefined],
+  ])("on a shared listing that ended %s ms ago has this many left: %s", (age, left) => {
+    const shared = { startedAt: 0, endedAt: NOW - age, isShared: true };
+    const permits = [
+      grant({ verdicts: [verdictOn({ new: shared }), verdictOn()], readyAt: 0 }),
+      grant({ sharedListingEndedAt: NOW - age }),
+    ];
+    expect(permits.map((permit) => permit && Permit.spend(permit).timeLeftMs)).toEqual([left, left]);
+  });
+
   test("ages while it waits to be spent", () => {
     let now = NOW;
     const permit = grant({ now: () => now })!;
