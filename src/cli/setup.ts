@@ -1,6 +1,7 @@
 import type { Catalog } from "../model/catalog.ts";
 import { parseDuration } from "../model/duration.ts";
 import { UsageError } from "../model/errors.ts";
+import { parseKindOrGroup } from "../model/group-pattern.ts";
 import { DEFAULT_POLICY, type Policy } from "../model/policy.ts";
 import { parseSelector } from "../model/selector.ts";
 import { MAX_CONFIG_BYTES } from "../rules/config/document.ts";
@@ -120,7 +121,7 @@ function settingsOf(flags: SettingFlags): Settings {
     selector: parsed("selector", flags.selector?.join(","), parseSelector),
     kinds: each("kinds", flags.kinds, parseKindSpelling),
     ownerKinds: each("owner-kinds", flags.ownerKinds, parseKindSpelling),
-    excludeKinds: each("exclude-kinds", flags.excludeKinds, parseKindSpelling),
+    excludeKinds: each("exclude-kinds", flags.excludeKinds, parseKindOrGroup),
     minAge: parsed("min-age", flags.minAge, parseDuration),
     grace: parsed("grace", flags.grace, parseDuration),
     maxDeletes: parsed("max-deletes", flags.maxDeletes, parseLimit),

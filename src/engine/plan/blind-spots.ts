@@ -1,3 +1,4 @@
+import { patternCovering } from "../../model/group-pattern.ts";
 import { joinApiVersion, resourceName, type Kind } from "../../model/kind.ts";
 import { homeNamespaces, type ScannedObject } from "../../model/scanned.ts";
 import { counted } from "../../model/text.ts";
@@ -50,9 +51,11 @@ export function failedNear(
 export function blindSpotsOf(roots: readonly ScannedObject[], inventory: Inventory): string[] {
   const inCluster = roots.filter(({ external }) => external === undefined);
   if (inCluster.length === 0) return [];
+  const nameOf = (kind: Kind): string =>
+    patternCovering(kind.group, inventory.job.policy.excludedKinds) ?? resourceName(kind);
   const oneOfEachPlace = new Map(inCluster.map((root) => [root.namespace, root])).values();
   const kinds = [...oneOfEachPlace].flatMap((root) =>
-    unlistedNear(root, [], inventory).map(({ kind }) => resourceName(kind)),
+    unlistedNear(root, [], inventory).map(({ kind }) => nameOf(kind)),
   );
   const down = inventory.catalog.unavailable.map(
     ({ group, version }) => `objects of ${joinApiVersion(group, version)}`,

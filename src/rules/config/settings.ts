@@ -1,6 +1,7 @@
 import { parseDuration } from "../../model/duration.ts";
 import { UsageError } from "../../model/errors.ts";
 import { kindKey } from "../../model/kind.ts";
+import { parseKindOrGroup } from "../../model/group-pattern.ts";
 import { isDnsLabel, isKindSpelling } from "../../model/names.ts";
 import { didYouMean } from "../../model/nearest.ts";
 import { parseSelector, withExclusionsOf, type Selector } from "../../model/selector.ts";
@@ -93,7 +94,7 @@ export function settingsOf(source: ConfigSource, root: Place): Settings {
     selector: root.optional("selector", source.selector, parseSelector),
     kinds: list("kinds", parseKindSpelling),
     ownerKinds: list("ownerKinds", parseKindSpelling),
-    excludeKinds: list("excludeKinds", parseKindSpelling),
+    excludeKinds: list("excludeKinds", parseKindOrGroup),
     minAge: duration("minAge"),
     grace: duration("grace"),
     maxDeletes: limit(source.maxDeletes),
