@@ -148,7 +148,9 @@ export class Inventory {
     if (isRecord(manifest.spec) && isKind(kind, VOLUME))
       this.graph.noteVolume(uid, reclaimedWith(manifest.spec));
     const known = this.graph.known({ uid, name, namespace: kind.namespaced ? namespace : undefined });
-    if (known?.kind === kind && known.resourceVersion === resourceVersion) return undefined;
+    // A dump never changes, and its objects may lack a resourceVersion.
+    if (known?.kind === kind && (!this.source.isLive || known.resourceVersion === resourceVersion))
+      return undefined;
     const object = this.trimmer.make(kind, manifest, uid, rules);
     this.graph.put(object);
     this.listedOwners.note(object, manifest);

@@ -6,7 +6,7 @@ import { DEFAULT_POLICY } from "../../../src/model/policy.ts";
 import { presetRules } from "../../../src/rules/presets/index.ts";
 import { buildRuleSet } from "../../../src/rules/rule-set.ts";
 import { openDump } from "../../../src/snapshot/dump.ts";
-import { folderOf, listOf, object as bareObject, opened, ownedBy } from "../snapshot/fixtures.ts";
+import { folderOf, listOf, object, opened, ownedBy } from "../snapshot/fixtures.ts";
 
 const session = new Session();
 const rules = buildRuleSet(presetRules(), [], { enable: ["helm", "flux", "argo-cd"] });
@@ -38,8 +38,6 @@ async function growthOf(work: (size: number) => Promise<unknown>): Promise<numbe
   return (large - medium) / (medium - small);
 }
 
-const object: typeof bareObject = (kind, address, metadata, rest) =>
-  bareObject(kind, address, { resourceVersion: "1", ...metadata }, rest);
 const times = <T>(length: number, make: (index: number) => T): T[] =>
   Array.from({ length }, (_, i) => make(i));
 const record = (namespace: string, name: string) =>
