@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { LineCounter, parseAllDocuments } from "yaml";
 import { decodeText } from "../../model/decode.ts";
@@ -57,7 +57,8 @@ function searchPath(env: NodeJS.ProcessEnv): string[] {
 
 function read(file: string, mustExist: boolean): Buffer | undefined {
   try {
-    if (statSync(file).size <= MAX_FILE_BYTES) return readFileSync(file);
+    const bytes = readWithinLimit(file);
+    if (bytes !== undefined) return bytes;
   } catch (error) {
     const code = errorCode(error);
     if (code === "ENOENT" && !mustExist) return undefined;
@@ -66,6 +67,23 @@ function read(file: string, mustExist: boolean): Buffer | undefined {
     throw new UsageError(`cannot read kubeconfig ${file}: ${why}.`);
   }
   throw new UsageError(`kubeconfig ${file} is larger than 16 MiB. Is it the right file?`);
+}
+
+/** Undefined past the limit. A pipe has no size, so it is read to one byte beyond it. */
+function readWithinLimit(file: string): Buffer | undefined {
+  const descriptor = openSync(file, "r");
+  try {
+    if (fstatSync(descriptor).size > MAX_FILE_BYTES) return undefined;
+    const buffer = Buffer.allocUnsafe(MAX_FILE_BYTES + 1);
+    for (let size = 0; size < buffer.length;) {
+      const count = readSync(descriptor, buffer, size, buffer.length - size, null);
+      if (count === 0) return Buffer.from(buffer.subarray(0, size));
+      size += count;
+    }
+    return undefined;
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 function parse(text: string, file: string): unknown {

@@ -68,6 +68,8 @@ test.each([
   ["sweep --yes --config a.yaml --config b.yaml", /already given as "a.yaml"/],
   ["sweep --yes --config missing.yaml", /cannot read the config missing.yaml: there is no such file/],
   ["sweep --yes --config /dev/zero", /over the limit of 1 MiB/],
+  ["sweep --yes --kubeconfig /dev/zero", /larger than 16 MiB/],
+  ["sweep --yes --exclude-kinds *", /"\*" is not a kind, nor \*\.GROUP/],
   ["sweep --yes --from dump.json", /--from needs a plain --dry-run/],
   ["sweep --yes --wait 1m --fail-on orphans", /--wait.*needs --dry-run/],
   ["sweep --dry-run --wait 1m", /--wait needs --fail-on/],
