@@ -19,7 +19,7 @@ export function releaseCommand(invocation: Invocation): Command {
     dryRunOption("only list those objects", ["client", "none"]),
     yesOption(),
     list("-n, --namespace <names>", "only in these namespaces"),
-    list("--exclude-kinds <kinds>", "never request these kinds"),
+    list("--exclude-kinds <kinds>", "never request these kinds, or '*.GROUP'"),
     output(["table", "json"]),
   ];
   return withOptions(command, options, connectionOptions())

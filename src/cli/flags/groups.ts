@@ -99,7 +99,10 @@ function scopeOptions(): Option[] {
     ),
     list("--kinds <kinds>", "only these kinds"),
     list("--owner-kinds <kinds>", "only objects with an owner of these kinds"),
-    list("--exclude-kinds <kinds>", "never request these kinds; an owner among them is unknown"),
+    list(
+      "--exclude-kinds <kinds>",
+      "never request these kinds, or '*.GROUP'; an owner among them is unknown",
+    ),
   ]);
 }
 

@@ -162,7 +162,9 @@ export const configSchema = z
     selector: text.describe("Only dependents that match this label selector."),
     kinds: someNames.describe("Only dependents of these kinds."),
     ownerKinds: someNames.describe("Only dependents with an owner of these kinds."),
-    excludeKinds: names.describe("Kinds that are never requested."),
+    excludeKinds: names.describe(
+      "Kinds that are never requested. *.GROUP covers that API group and the groups under it.",
+    ),
     minAge: duration.describe("Keep anything younger. Default: 5m."),
     grace: duration.describe("Mark an orphan first, and delete it only after this long."),
     maxDeletes: limit.describe("Over this, nothing is deleted. Default: 100."),
