@@ -1,8 +1,18 @@
 import pMap from "p-map";
 import { kindKey, type Kind } from "../model/kind.ts";
-import type { EveryKindRead, Observation } from "../proof/observation.ts";
+import type { ListResult } from "../ports/reader.ts";
+import type { EveryKindRead, ListRead, Observation } from "../proof/observation.ts";
 import { isListable, isSweepable } from "../rules/bind.ts";
-import type { Outcome, Round } from "./round.ts";
+import type { ReadCache } from "./cache.ts";
+import type { Candidates } from "./candidates.ts";
+
+type Outcome = Pick<Observation, "status" | "evidence"> & { readonly found?: Candidates };
+
+interface Round {
+  readonly cache: ReadCache;
+  list(read: ListRead): Promise<Outcome>;
+  outcomeOf(result: ListResult): Outcome;
+}
 
 /** The scan's listings, and those of the kinds that it leaves out because they can't be deleted. */
 export async function listEveryKind(

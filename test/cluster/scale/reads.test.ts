@@ -157,7 +157,7 @@ describe("a dry run", () => {
       expect(urls).toEqual([...new Set(urls)]);
       const isDiscovery = (url: string): boolean => /^\/(api(\/v1)?|apis(\/[^/]+\/[^/]+)?)$/.test(url);
       const isPage = (url: string): boolean =>
-        /^\/(api\/v1|apis\/[^/]+\/[^/]+)\/\w+\?limit=\d+(&continue=|$)/.test(url);
+        /^\/(api\/v1|apis\/[^/]+\/[^/]+)(\/namespaces\/[^/]+)?\/\w+\?limit=\d+(&continue=|$)/.test(url);
       expect(urls.filter((url) => !isDiscovery(url) && !isPage(url)).sort()).toEqual(
         ["shared", "single"].map((name) => `/api/v1/namespaces/${namespace}/configmaps/${name}`),
       );
