@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { type Run, runKgc } from "./measure.ts";
+import { KGC, type Run, runKgc } from "./measure.ts";
 
 /** A fixture that was just loaded would be too young. */
 export const NO_HOLDS = "--min-age 0 --max-deletes unlimited --max-cascade unlimited";
@@ -14,8 +14,9 @@ export async function dryRun(
   cluster: { kubeconfig: string },
   { objects, orphans }: Expected,
   env: Record<string, string> = {},
+  program = KGC,
 ): Promise<Run> {
-  const run = await runKgc(cluster, `sweep --dry-run ${NO_HOLDS} -o json`, env);
+  const run = await runKgc(cluster, `sweep --dry-run ${NO_HOLDS} -o json`, { env, program });
   const { summary, gaps } = JSON.parse(run.stdout);
   assert.deepEqual(gaps, []);
   assert.ok(summary.scanned >= objects, `scanned ${summary.scanned} of ${objects} objects`);

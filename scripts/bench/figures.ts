@@ -1,13 +1,16 @@
 import { medianOf, type Run } from "./measure.ts";
+import type { Pair } from "./released.ts";
 
 export interface Figure {
   readonly what: string;
   readonly value: string;
+  /** The same figure of the released build. */
+  readonly released?: string;
   readonly target?: { readonly text: string; readonly isMet: boolean };
 }
 
 export interface Options {
-  /** Where the fixtures are kept. */
+  /** Where the fixtures and the released build are kept. */
   readonly home: string;
   readonly rounds: number;
 }
@@ -36,7 +39,13 @@ export function ratio(runs: readonly Run[], base: readonly Run[]): number {
   return medianOf(runs, "seconds") / medianOf(base, "seconds");
 }
 
-export function line({ what, value, target }: Figure): string {
+/** This build's figure, with the released build's beside it. */
+export function beside<T>({ released, kgc }: Pair<T>, figureOf: (each: T) => Figure): Figure {
+  return { ...figureOf(kgc), released: figureOf(released).value };
+}
+
+export function line({ what, value, released, target }: Figure): string {
   const verdict = target === undefined ? "" : `${target.isMet ? "met" : "MISSED"}: ${target.text}`;
-  return `  ${what.padEnd(52)} ${value.padEnd(32)} ${verdict}`.trimEnd();
+  const comparison = released === undefined ? "" : `released: ${released}`;
+  return `  ${what.padEnd(56)} ${value.padEnd(30)} ${verdict.padEnd(26)} ${comparison}`.trimEnd();
 }

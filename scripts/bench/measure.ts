@@ -1,9 +1,10 @@
 import { execa } from "execa";
-import { mkdtemp, open, readFile, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import assert from "node:assert/strict";
+import { open, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Connection } from "../cluster/connection.ts";
+import { withFolder } from "./folder.ts";
 
 const pathOf = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
 
@@ -22,35 +23,53 @@ export interface Run {
   readonly peakMiB: number;
   readonly requests: readonly SentRequest[];
   readonly stdout: string;
+  readonly stderr: string;
+}
+
+export interface RunOptions {
+  readonly env?: Record<string, string>;
+  readonly input?: string;
+  /** Any other fails the benchmark. Default: 0. */
+  readonly exitCodes?: readonly number[];
 }
 
 /** Runs Node from start to exit. It gets nothing of this environment, so neither the user's cluster nor config. */
-async function measure(args: readonly string[], env: Record<string, string>, input = ""): Promise<Run> {
-  const folder = await mkdtemp(join(tmpdir(), "kgc-bench-"));
-  const [stdoutFile, usedFile] = [join(folder, "stdout"), join(folder, "used")];
-  const [stdout, used] = await Promise.all([open(stdoutFile, "w"), open(usedFile, "w")]);
-  try {
-    const { durationMs } = await execa(process.execPath, ["-r", pathOf("programs/probe.cjs"), ...args], {
+export function measure(args: readonly string[], options: RunOptions): Promise<Run> {
+  const { env, input = "", exitCodes = [0] } = options;
+  return withFolder(async (folder) => {
+    const [stdoutFile, usedFile] = [join(folder, "stdout"), join(folder, "used")];
+    const [stdout, used] = await Promise.all([open(stdoutFile, "w"), open(usedFile, "w")]);
+    const probed = ["-r", pathOf("programs/probe.cjs"), ...args];
+    const { durationMs, exitCode, stderr, command } = await execa(process.execPath, probed, {
       env: { ...env, HOME: folder },
       extendEnv: false,
       input,
       stdio: ["pipe", stdout.fd as 1, "pipe", used.fd as 1],
+      reject: false,
     });
-    const usage = JSON.parse(await readFile(usedFile, "utf8"));
-    return { ...usage, seconds: durationMs / 1000, stdout: await readFile(stdoutFile, "utf8") };
-  } finally {
     await Promise.all([stdout.close(), used.close()]);
-    await rm(folder, { recursive: true });
-  }
+    assert.ok(exitCodes.includes(exitCode ?? NaN), `exit code ${exitCode} of ${command}\n${stderr}`);
+    const usage = JSON.parse(await readFile(usedFile, "utf8"));
+    return { ...usage, seconds: durationMs / 1000, stdout: await readFile(stdoutFile, "utf8"), stderr };
+  });
 }
 
-export function runKgc({ kubeconfig }: { kubeconfig: string }, args: string, env = {}): Promise<Run> {
-  return measure([KGC, ...args.split(" ")], { ...env, KUBECONFIG: kubeconfig });
+export interface KgcOptions extends RunOptions {
+  /** Default: this build. */
+  readonly program?: string;
+}
+
+export function runKgc(
+  { kubeconfig }: { kubeconfig: string },
+  args: string,
+  { program = KGC, env, ...options }: KgcOptions = {},
+): Promise<Run> {
+  return measure([program, ...args.split(" ")], { ...options, env: { ...env, KUBECONFIG: kubeconfig } });
 }
 
 export function runBare(program: string, { server, ca, token }: Connection, input?: string): Promise<Run> {
   const env = { BENCH_CONNECTION: JSON.stringify({ server, ca, token }) };
-  return measure([pathOf(`programs/${program}.mjs`)], env, input);
+  return measure([pathOf(`programs/${program}.mjs`)], { env, input });
 }
 
 /** Runs the contenders in turn, round after round, so that a slow spell of the machine hits all alike. */

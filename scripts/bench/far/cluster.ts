@@ -1,7 +1,7 @@
-import { writeKubeconfig } from "../../cluster/connection.ts";
+import { type Connection, writeKubeconfig } from "../../cluster/connection.ts";
 import type { ControlPlane } from "../../cluster/control-plane.ts";
 import { type Fixture, withCopyOf } from "../fixtures.ts";
-import { type App, appsOf, type FarSize } from "./apps.ts";
+import type { FarSize } from "./apps.ts";
 import { crdsServed } from "./crds.ts";
 import { loadFar } from "./load.ts";
 import { type Passage, startFarProxy } from "./proxy.ts";
@@ -11,36 +11,41 @@ export const DELAY_MS = 60;
 export interface FarCluster {
   /** With no proxy between. */
   readonly direct: ControlPlane;
-  readonly apps: readonly App[];
+  readonly proxy: Omit<Connection, "token">;
   /** The admin's, through the proxy. */
   readonly kubeconfig: string;
   /** Makes a user who may do anything in this namespace, and nothing elsewhere. Returns its kubeconfig. */
   userOf(namespace: string): Promise<string>;
   /** Calls `listener` as each reply ends, until the returned function is called. */
   listen(listener: (passage: Passage) => void): () => void;
-  stop(): void;
+  /** Whether the listeners have had every request so far. */
+  isIdle(): boolean;
 }
 
-/** Puts the proxy in front of a cluster that has the fixture. */
-export async function behindProxy(direct: ControlPlane, size: FarSize, delayMs: number): Promise<FarCluster> {
+export async function withProxy<T>(
+  direct: ControlPlane,
+  work: (far: FarCluster) => Promise<T>,
+  delayMs = DELAY_MS,
+): Promise<T> {
   const listeners = new Set<(passage: Passage) => void>();
   const proxy = await startFarProxy(direct, delayMs, (passage) => listeners.forEach((tell) => tell(passage)));
   const kubeconfigFor = ({ token }: { token: string }, context = {}): string =>
     writeKubeconfig(direct.folder, { ...proxy, token }, { context });
-  return {
+  const far: FarCluster = {
     direct,
-    apps: appsOf(size),
+    proxy: { server: proxy.server, ca: proxy.ca },
     kubeconfig: kubeconfigFor(direct),
     async userOf(namespace) {
       const user = await direct.user([{ namespace, apiGroups: ["*"], resources: ["*"], verbs: ["*"] }]);
       return kubeconfigFor(user, { namespace });
     },
+    isIdle: proxy.isIdle,
     listen(listener) {
       listeners.add(listener);
       return () => void listeners.delete(listener);
     },
-    stop: proxy.stop,
   };
+  return work(far).finally(proxy.stop);
 }
 
 /** Runs `work` on a copy of the kept fixture, so it may delete. */
@@ -56,11 +61,6 @@ export function withFarCluster<T>(
   };
   return withCopyOf(home, fixture, async (direct) => {
     await crdsServed(direct, size.crds);
-    const far = await behindProxy(direct, size, delayMs);
-    try {
-      return await work(far);
-    } finally {
-      far.stop();
-    }
+    return withProxy(direct, work, delayMs);
   });
 }

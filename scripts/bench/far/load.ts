@@ -50,7 +50,7 @@ export async function loadFar(api: AdminApi, size: FarSize): Promise<void> {
 }
 
 /** Returns the manifests. */
-async function install(api: AdminApi, app: App): Promise<KubeObject[]> {
+export async function install(api: AdminApi, app: App): Promise<KubeObject[]> {
   const manifests = manifestsOf(app);
   const pods: KubeObject[] = [];
   for (const manifest of manifests) {

@@ -28,6 +28,8 @@ export interface Passage {
 }
 
 export interface FarProxy extends Omit<Connection, "token"> {
+  /** Whether every request so far is on record. */
+  isIdle(): boolean;
   stop(): void;
 }
 
@@ -51,14 +53,13 @@ export async function startFarProxy(
   const { hostname, port } = new URL(upstream.server);
   const sockets = new Set<Socket>();
   const meters = new Map<number | undefined, () => number>();
+  let inFlight = 0;
 
   function pass(incoming: Http2ServerRequest, response: Http2ServerResponse): void {
     const { method, url: path, httpVersion } = incoming;
     const [at, meter] = [now(), meters.get(incoming.socket.remotePort)];
     let [status, bodyBytes] = [0, 0];
-    response.once("close", () =>
-      record({ at, endedAt: now(), method, path, status, bytes: meter?.() ?? 0, bodyBytes, httpVersion }),
-    );
+    inFlight++;
     const options = { hostname, port, method, path, headers: passedOn(incoming.headers), agent };
     const drop = (): void => void response.destroy();
     const timer = setTimeout(() => {
@@ -71,7 +72,11 @@ export async function startFarProxy(
       response.once("close", () => outgoing.destroy());
       incoming.pipe(outgoing.on("error", drop));
     }, delayMs);
-    response.once("close", () => clearTimeout(timer));
+    response.once("close", () => {
+      clearTimeout(timer);
+      inFlight--;
+      record({ at, endedAt: now(), method, path, status, bytes: meter?.() ?? 0, bodyBytes, httpVersion });
+    });
   }
 
   const settings = { maxConcurrentStreams: MAX_STREAMS };
@@ -90,6 +95,7 @@ export async function startFarProxy(
   return {
     server: `https://127.0.0.1:${(server.address() as AddressInfo).port}`,
     ca: cert,
+    isIdle: () => inFlight === 0,
     stop() {
       server.close();
       for (const socket of sockets) socket.destroy();

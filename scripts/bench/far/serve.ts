@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { appendFileSync, copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { HOME, wholeNumber } from "../options.ts";
-import { FULL_SIZE } from "./apps.ts";
+import { appsOf, FULL_SIZE } from "./apps.ts";
 import { DELAY_MS, withFarCluster } from "./cluster.ts";
 
 await new Command("npm run script -- scripts/bench/far/serve.ts")
@@ -19,7 +19,8 @@ await new Command("npm run script -- scripts/bench/far/serve.ts")
       home,
       { ...FULL_SIZE, crds, apps },
       async (far) => {
-        const namespace = (far.apps.find((app) => app.isOwnerGone) ?? far.apps[0])?.name ?? "default";
+        const all = appsOf({ ...FULL_SIZE, apps });
+        const namespace = (all.find((app) => app.isOwnerGone) ?? all[0])?.name ?? "default";
         const kubeconfigs = {
           admin: far.kubeconfig,
           user: await far.userOf(namespace),
@@ -27,7 +28,7 @@ await new Command("npm run script -- scripts/bench/far/serve.ts")
         };
         mkdirSync(dir, { recursive: true });
         for (const [name, file] of Object.entries(kubeconfigs)) copyFileSync(file, join(dir, `${name}.yaml`));
-        writeFileSync(join(dir, "apps.json"), JSON.stringify(far.apps, undefined, 2));
+        writeFileSync(join(dir, "apps.json"), JSON.stringify(all, undefined, 2));
         far.listen((passage) => appendFileSync(join(dir, "requests.jsonl"), `${JSON.stringify(passage)}\n`));
         console.log(`Ready, as process ${process.pid}. In ${dir}:`);
         console.log(`admin.yaml, user.yaml (a user of ${namespace} alone) and direct.yaml (no proxy)`);

@@ -11,6 +11,20 @@ subscribe("http.client.request.start", ({ request }) => {
   requests.push({ at: performance.now(), method: request.method, url: request.path });
 });
 
+// Node 20 has no channel for HTTP/2.
+const http2 = process.getBuiltinModule("node:http2");
+const { connect } = http2;
+http2.connect = (...args) => {
+  const session = connect(...args);
+  const { request } = session;
+  session.request = (headers, options) => {
+    const stream = request.call(session, headers, options);
+    requests.push({ at: performance.now(), method: headers[":method"] ?? "GET", url: headers[":path"] });
+    return stream;
+  };
+  return session;
+};
+
 /** On Linux maxRSS starts from the parent's size. */
 function peakKiB() {
   if (!existsSync("/proc/self/status")) return process.resourceUsage().maxRSS;

@@ -1,33 +1,33 @@
 import assert from "node:assert/strict";
 import type { ControlPlane } from "../../cluster/control-plane.ts";
 import { NO_HOLDS } from "../dry-run.ts";
-import { amount, atLeast, atMost, type Figure, type Options, usage } from "../figures.ts";
+import { amount, atLeast, atMost, beside, type Figure, type Options, ratio, usage } from "../figures.ts";
 import { createNamespaces, createOrphans, withCluster } from "../fixtures.ts";
-import { inTurns, median, medianOf, type Run, runBare, runKgc, type SentRequest } from "../measure.ts";
+import { inTurns, KGC, median, type Run, runBare, runKgc, type SentRequest } from "../measure.ts";
+import { builds, contenders } from "../released.ts";
 
 const ORPHANS = 10_000;
 const QPS = 50;
 
-export async function* deleting({ rounds }: Options): AsyncIterable<Figure> {
-  const { bare, kgc } = await withCluster({}, async (cluster) => {
+export async function* deleting({ home, rounds }: Options): AsyncIterable<Figure> {
+  const programs = await builds(home);
+  const runs = await withCluster({}, async (cluster) => {
     await createNamespaces(cluster);
-    const contenders = {
-      bare: async () =>
-        runBare("bare-deleter", cluster, JSON.stringify(await createOrphans(cluster, ORPHANS))),
-      kgc: () => sweep(cluster, ORPHANS),
-    };
-    return inTurns(Math.min(rounds, 3), contenders, { warmUp: false });
+    const bare = async () =>
+      runBare("bare-deleter", cluster, JSON.stringify(await createOrphans(cluster, ORPHANS)));
+    const sweeps = contenders(programs, (program) => sweep(cluster, ORPHANS, "", program));
+    return inTurns(Math.min(rounds, 3), { bare, ...sweeps }, { warmUp: false });
   });
-  const [bareRate, kgcRate] = [median(bare.map(deleteRate)), median(kgc.map(deleteRate))];
+  const { bare, kgc } = runs;
+  const rateOf = (each: readonly Run[]): number => median(each.map(deleteRate));
   yield usage("a bare GET-then-DELETE loop, 10,000 orphans", bare);
-  yield usage("a sweep, with its scan and its plan", kgc);
-  yield {
-    what: "deletions a second: the loop and the sweep",
-    value: `${amount(bareRate)} and ${amount(kgcRate)}`,
-  };
-  yield atLeast("the sweep's rate over the loop's", kgcRate / bareRate, 0.7, "×");
-  const overall = medianOf(bare, "seconds") / medianOf(kgc, "seconds");
-  yield { what: "the same, counting the scan and the plan", value: amount(overall, "×") };
+  yield { what: "its deletions a second", value: amount(rateOf(bare)) };
+  yield beside(runs, (each) => usage("a sweep, with its scan and its plan", each));
+  yield beside(runs, (each) => ({ what: "its deletions a second", value: amount(rateOf(each)) }));
+  yield beside(runs, (each) => atLeast("its rate over the loop's", rateOf(each) / rateOf(bare), 0.7, "×"));
+  yield beside(runs, (each) =>
+    atLeast("the same, counting the scan and the plan", ratio(bare, each), 0.7, "×"),
+  );
   const ownerReads = median(kgc.map(({ requests }) => requests.filter(isOwnerRead).length));
   yield atLeast("GETs of each owner: to plan, and to delete", ownerReads / ORPHANS, 2);
 }
@@ -45,9 +45,9 @@ export async function* rateLimit(): AsyncIterable<Figure> {
   yield { what: "in the busiest second", value: amount(busiest) };
 }
 
-async function sweep(cluster: ControlPlane, orphans: number, flags = ""): Promise<Run> {
+async function sweep(cluster: ControlPlane, orphans: number, flags = "", program = KGC): Promise<Run> {
   await createOrphans(cluster, orphans);
-  const run = await runKgc(cluster, `sweep --yes ${NO_HOLDS} -o json${flags}`);
+  const run = await runKgc(cluster, `sweep --yes ${NO_HOLDS} -o json${flags}`, { program });
   assert.equal(run.requests.filter(isDelete).length, orphans);
   assert.deepEqual(await cluster.list("v1", "Secret"), []);
   return { ...run, stdout: "" };

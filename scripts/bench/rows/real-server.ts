@@ -1,30 +1,32 @@
 import assert from "node:assert/strict";
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import type { ControlPlane } from "../../cluster/control-plane.ts";
+import { configOf } from "../config.ts";
 import { dryRun } from "../dry-run.ts";
-import { amount, atMost, type Figure, type Options, ratio, usage } from "../figures.ts";
+import { amount, atMost, beside, type Figure, type Options, ratio, usage } from "../figures.ts";
 import { families, heavySecrets, withFixture } from "../fixtures.ts";
-import { inTurns, medianOf, type Run, runBare } from "../measure.ts";
+import { inTurns, KGC, medianOf, type Run, runBare } from "../measure.ts";
 import { type Link, ORPHAN_EVERY, OWNER_LABEL } from "../objects.ts";
+import { builds, contenders } from "../released.ts";
 
 const COUNT = 100_000;
 
 export async function* byReference(options: Options): AsyncIterable<Figure> {
-  const { floor, kgc } = await besideTheFloor(options, COUNT, "reference");
+  const programs = await builds(options.home);
+  const runs = await besideTheFloor(options, COUNT, "reference", (run) => contenders(programs, run));
+  const { floor, kgc } = runs;
   yield usage("the floor, 100,000 objects", floor);
-  yield usage("a dry run", kgc);
-  yield atMost("its time over the floor's", ratio(kgc, floor), 1.25, "×");
-  yield atMost("its peak memory", medianOf(kgc, "peakMiB"), 200, "MiB");
+  yield beside(runs, (each) => usage("a dry run", each));
+  yield beside(runs, (each) => atMost("its time over the floor's", ratio(each, floor), 0.85, "×"));
+  yield beside(runs, (each) => atMost("its peak memory", medianOf(each, "peakMiB"), 160, "MiB"));
   yield* requestCounts(kgc);
 
-  const tenth = await besideTheFloor(options, COUNT / 10, "reference");
+  const tenth = await besideTheFloor(options, COUNT / 10, "reference", thisBuild);
   yield usage("a dry run of 10,000 objects", tenth.kgc);
   yield atMost("the time of 100,000 over that of 10,000", ratio(kgc, tenth.kgc), 10, "×");
 }
 
 export async function* byLabel(options: Options): AsyncIterable<Figure> {
-  const { floor, kgc } = await besideTheFloor(options, COUNT, "label");
+  const { floor, kgc } = await besideTheFloor(options, COUNT, "label", thisBuild);
   yield usage("the floor, 100,000 objects", floor);
   yield usage("a dry run under a rule with a keepIf", kgc);
   yield atMost("its time over the floor's", ratio(kgc, floor), 1.5, "×");
@@ -57,36 +59,43 @@ export async function* heavy({ home, rounds }: Options): AsyncIterable<Figure> {
   }
 }
 
-function besideTheFloor({ home, rounds }: Options, count: number, link: Link) {
+type DryRunOf = (program: string) => Promise<Run>;
+
+const thisBuild = (run: DryRunOf) => ({ kgc: () => run(KGC) });
+
+function besideTheFloor<Name extends string>(
+  { home, rounds }: Options,
+  count: number,
+  link: Link,
+  contendersFor: (run: DryRunOf) => Record<Name, () => Promise<Run>>,
+): Promise<Record<Name | "floor", Run[]>> {
   return withFixture(home, families(count, link), async (cluster) => {
     const env =
       link === "label" ? await labelRule(cluster, "object.metadata.name.startsWith('golden-')") : {};
-    return inTurns(rounds, {
+    const expected = { objects: count, orphans: count / ORPHAN_EVERY };
+    return inTurns<Name | "floor", Run>(rounds, {
       async floor() {
         const run = await runBare("floor", cluster);
         assert.ok(Number(run.stdout) >= count, `the floor saw ${run.stdout} objects`);
         return run;
       },
-      kgc: () => dryRun(cluster, { objects: count, orphans: count / ORPHAN_EVERY }, env),
+      ...contendersFor((program) => dryRun(cluster, expected, env, program)),
     });
   });
 }
 
-async function labelRule({ folder }: ControlPlane, keepIf: string): Promise<Record<string, string>> {
-  const rule = {
+function labelRule(cluster: ControlPlane, keepIf: string): Promise<Record<string, string>> {
+  return configOf(cluster, {
     id: "bench",
-    action: "delete",
     dependents: { kinds: ["Secret"], selector: OWNER_LABEL },
     owner: { kind: "ConfigMap", name: { label: OWNER_LABEL } },
     keepIf,
-  };
-  const file = join(folder, "kgc.yaml");
-  await writeFile(file, JSON.stringify({ version: 1, rules: [rule] }));
-  return { KGC_CONFIG: file };
+  });
 }
 
 function* requestCounts(runs: readonly Run[]): Iterable<Figure> {
   const urls = runs.at(-1)?.requests.map(({ url }) => url) ?? [];
+  assert.ok(urls.length > 0, "the probe saw no request");
   const count = (pattern: RegExp): number => urls.filter((url) => pattern.test(url)).length;
   const [discovery, pages, owners] = [count(/^\/apis?$/), count(/[?&]limit=/), count(/\/configmaps\/gone-/)];
   yield { what: "requests for discovery and for pages", value: `${amount(discovery)} and ${amount(pages)}` };
