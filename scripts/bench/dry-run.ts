@@ -16,7 +16,7 @@ export async function dryRun(
   env: Record<string, string> = {},
   program = KGC,
 ): Promise<Run> {
-  const run = await runKgc(cluster, `sweep --dry-run ${NO_HOLDS} -o json`, { env, program });
+  const run = await runKgc(cluster, `sweep --dry-run ${NO_HOLDS} -o json`, env, { program });
   const { summary, gaps } = JSON.parse(run.stdout);
   assert.deepEqual(gaps, []);
   assert.ok(summary.scanned >= objects, `scanned ${summary.scanned} of ${objects} objects`);

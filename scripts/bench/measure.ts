@@ -62,7 +62,8 @@ export interface KgcOptions extends RunOptions {
 export function runKgc(
   { kubeconfig }: { kubeconfig: string },
   args: string,
-  { program = KGC, env, ...options }: KgcOptions = {},
+  env: Record<string, string> = {},
+  { program = KGC, ...options }: Omit<KgcOptions, "env"> = {},
 ): Promise<Run> {
   return measure([program, ...args.split(" ")], { ...options, env: { ...env, KUBECONFIG: kubeconfig } });
 }

@@ -29,9 +29,9 @@ export async function recorded<T>(
 export function runFar(
   far: FarCluster,
   args: string,
-  { kubeconfig = far.kubeconfig, ...options }: KgcOptions & { readonly kubeconfig?: string },
+  { kubeconfig = far.kubeconfig, env, ...options }: KgcOptions & { readonly kubeconfig?: string },
 ): Promise<FarRun> {
-  return recorded(far, () => runKgc({ kubeconfig }, args, options));
+  return recorded(far, () => runKgc({ kubeconfig }, args, env, options));
 }
 
 export const bytesOf = (passages: readonly Passage[]): number =>

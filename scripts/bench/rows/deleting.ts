@@ -47,7 +47,7 @@ export async function* rateLimit(): AsyncIterable<Figure> {
 
 async function sweep(cluster: ControlPlane, orphans: number, flags = "", program = KGC): Promise<Run> {
   await createOrphans(cluster, orphans);
-  const run = await runKgc(cluster, `sweep --yes ${NO_HOLDS} -o json${flags}`, { program });
+  const run = await runKgc(cluster, `sweep --yes ${NO_HOLDS} -o json${flags}`, {}, { program });
   assert.equal(run.requests.filter(isDelete).length, orphans);
   assert.deepEqual(await cluster.list("v1", "Secret"), []);
   return { ...run, stdout: "" };
