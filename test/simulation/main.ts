@@ -1,4 +1,5 @@
 // npm run simulate -- [COUNT] [--from FIRST] [--jobs N] [--plot NAME], or --seed SEED to replay one with a trace.
+// --narrow only compares narrow questions with the whole sweep, and plays no sweeps that write.
 // --deletions FILE lists what each seed deletes, to compare two engines.
 import { fork } from "node:child_process";
 import { once } from "node:events";
@@ -7,7 +8,7 @@ import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { NO_PLOT, plotOf, PLOTS } from "./scenario/plots/index.ts";
-import { deletionsOf, type Options, simulate } from "./simulate.ts";
+import { compareNarrow, deletionsOf, type Options, simulate } from "./simulate.ts";
 import { traceOf } from "./trace.ts";
 
 /** For each plot and job. The rest are only counted. */
@@ -29,20 +30,32 @@ function* seedsFrom(first: number, count: number, plot: string | undefined): Ite
     if (plot === undefined || plot === plotNameOf(seed)) yield seed;
 }
 
-async function runSeeds(seeds: Iterable<number>): Promise<Tally> {
+/** What the command line asks for, beside the range of seeds. */
+interface Choice {
+  readonly plot?: string | undefined;
+  readonly narrow?: boolean | undefined;
+}
+
+async function playSeed(seed: number, { narrow }: Choice, options?: Options): Promise<void> {
+  await compareNarrow(seed);
+  if (!narrow) await simulate(seed, options);
+}
+
+async function runSeeds(seeds: Iterable<number>, choice: Choice): Promise<Tally> {
   const tally: Tally = {};
   for (const seed of seeds) {
     const row = (tally[plotNameOf(seed)] ??= { seeds: 0, failed: 0 });
     row.seeds++;
-    await simulate(seed).catch((error: Error) => {
+    await playSeed(seed, choice).catch((error: Error) => {
       if (++row.failed <= FAILURES_SHOWN) console.error(error.message);
     });
   }
   return tally;
 }
 
-async function runShare(first: number, count: number, plot: string | undefined): Promise<Tally> {
+async function runShare(first: number, count: number, { plot, narrow }: Choice): Promise<Tally> {
   const args = [`${count}`, `--from=${first}`, "--jobs=1", ...(plot ? [`--plot=${plot}`] : [])];
+  if (narrow) args.push("--narrow");
   const job = fork(fileURLToPath(import.meta.url), args);
   let tally: Tally | undefined;
   job.on("message", (message: Tally) => (tally = message));
@@ -51,10 +64,10 @@ async function runShare(first: number, count: number, plot: string | undefined):
   return tally;
 }
 
-async function runShares(first: number, count: number, plot: string | undefined, jobs: number) {
+async function runShares(first: number, count: number, choice: Choice, jobs: number) {
   const edge = (job: number) => Math.floor((count * job) / jobs);
   const shares = await Promise.all(
-    Array.from({ length: jobs }, (_, job) => runShare(first + edge(job), edge(job + 1) - edge(job), plot)),
+    Array.from({ length: jobs }, (_, job) => runShare(first + edge(job), edge(job + 1) - edge(job), choice)),
   );
   const tally: Tally = {};
   for (const [name, { seeds, failed }] of shares.flatMap((share) => Object.entries(share))) {
@@ -84,7 +97,8 @@ async function writeDeletions(path: string, seeds: Iterable<number>, options: Op
 
 async function main(): Promise<void> {
   const text = { type: "string" } as const;
-  const options = { seed: text, from: text, jobs: text, plot: text, deletions: text };
+  const flag = { type: "boolean" } as const;
+  const options = { seed: text, from: text, jobs: text, plot: text, deletions: text, narrow: flag };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const { plot, deletions } = values;
   if (plot !== undefined && !PLOT_NAMES.includes(plot))
@@ -93,7 +107,7 @@ async function main(): Promise<void> {
     const seed = wholeNumber("--seed", values.seed, 0);
     const tracing: Options = { onRun: (run) => console.log(traceOf(run)) };
     if (deletions !== undefined) return writeDeletions(deletions, [seed], tracing);
-    await simulate(seed, tracing);
+    await playSeed(seed, values, tracing);
     return console.log(`\nSeed ${seed} passed.`);
   }
   const count = wholeNumber("The count", positionals[0] ?? "100000", 1);
@@ -101,7 +115,7 @@ async function main(): Promise<void> {
   const seeds = seedsFrom(first, count, plot);
   if (deletions !== undefined) return writeDeletions(deletions, seeds);
   const jobs = Math.min(count, wholeNumber("--jobs", values.jobs ?? `${availableParallelism()}`, 1));
-  const tally = await (jobs === 1 ? runSeeds(seeds) : runShares(first, count, plot, jobs));
+  const tally = await (jobs === 1 ? runSeeds(seeds, values) : runShares(first, count, values, jobs));
   if (process.send !== undefined) return void process.send(tally);
 
   const rows = Object.values(tally);

@@ -1,25 +1,24 @@
 import type { Report } from "../../src/model/report.ts";
-import { MemoryCluster } from "./memory/cluster.ts";
+import type { MemoryCluster } from "./memory/cluster.ts";
 import { label, type Thing } from "./memory/thing.ts";
 import { HOUR, MINUTE } from "./memory/timeline.ts";
+import { type Compared, compareQuestions } from "./narrow/compare.ts";
 import { checkCounts } from "./oracle/counts.ts";
 import { checkHonesty } from "./oracle/honesty.ts";
 import { checkNothingIsLeft, checkOneSweepWillDo } from "./oracle/progress.ts";
 import { demand, type Run, Violation } from "./oracle/run.ts";
 import { checkSafety } from "./oracle/safety.ts";
 import { type Marks, Truth } from "./oracle/truth.ts";
+import { type Opening, openingOf } from "./scenario/opening.ts";
 import { play, type Script } from "./scenario/play.ts";
-import { NO_PLOT, plotOf, PLOTS } from "./scenario/plots/index.ts";
-import { Stage } from "./scenario/plots/stage.ts";
-import { Random } from "./scenario/random.ts";
-import { randomSettings } from "./scenario/settings.ts";
-import { Things } from "./scenario/things.ts";
+import { NO_PLOT, plotOf } from "./scenario/plots/index.ts";
+import type { Random } from "./scenario/random.ts";
+import type { Things } from "./scenario/things.ts";
 import { adopt, Turbulence } from "./scenario/turbulence.ts";
 import type { Users } from "./scenario/users.ts";
 
 const MAX_CALM_SWEEPS = 60;
 /** Chosen by the seed's number, since a draw would change what every other seed plays. */
-const SEEDS_PER_VIEW = 21;
 const SEEDS_PER_BATCH = 11;
 /** It has room for any cycle of users. */
 const CALM_BATCH = 5;
@@ -39,7 +38,14 @@ export function deletionsOf(seed: number, options: Options = {}): Promise<string
   return finish(new Simulation(seed, { ...options, isComparison: true }));
 }
 
-async function finish(simulation: Simulation): Promise<string[]> {
+/** Asks about some namespaces of a seed's cluster, and compares the answers with the whole sweep's. */
+export function compareNarrow(seed: number): Promise<Compared> {
+  const opening = openingOf(seed);
+  const { cluster } = opening.things;
+  return finish({ seed, cluster, run: () => compareQuestions(opening) });
+}
+
+async function finish<T>(simulation: { seed: number; cluster: MemoryCluster; run(): Promise<T> }): Promise<T> {
   const { seed } = simulation;
   const hang = async () => {
     await simulation.cluster.clock.idle();
@@ -60,6 +66,7 @@ async function finish(simulation: Simulation): Promise<string[]> {
 /** A random cluster, with the plot of its seed, goes through storms and then a calm. */
 class Simulation {
   readonly cluster: MemoryCluster;
+  readonly #opening: Opening;
   readonly #random: Random;
   readonly #things: Things;
   readonly #marks: Marks = new Map();
@@ -71,17 +78,13 @@ class Simulation {
     /** A comparison has no oracle, and no storms, since their faults and changes follow the engine's requests. */
     private readonly options: Options & { readonly isComparison?: boolean },
   ) {
-    this.#random = new Random(seed);
-    this.cluster = new MemoryCluster({ collects: this.#random.percent(50) });
-    this.#things = new Things(this.cluster, this.#random);
+    this.#opening = openingOf(seed);
+    this.#things = this.#opening.things;
+    ({ cluster: this.cluster, random: this.#random } = this.#things);
   }
 
   async run(): Promise<string[]> {
-    const stage = new Stage(this.#things, randomSettings(this.#random));
-    this.#things.populate();
-    if (this.seed % SEEDS_PER_VIEW === 0) this.#things.addViews();
-    const plot = plotOf(this.seed);
-    const scene = plot && PLOTS[plot](stage);
+    const { stage, scene } = this.#opening;
     const { settings } = stage;
     this.#users = stage.users;
     if (scene) {

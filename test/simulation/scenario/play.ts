@@ -3,7 +3,7 @@ import { dryRun, sweep } from "../../../src/engine/sweep.ts";
 import { RunError, UsageError } from "../../../src/model/errors.ts";
 import type { Report } from "../../../src/model/report.ts";
 import type { BackupStore } from "../../../src/ports/backup.ts";
-import { connect, type Connection } from "../memory/connect.ts";
+import { connect, type Connection, type ConnectOptions } from "../memory/connect.ts";
 import { HOUR } from "../memory/timeline.ts";
 import type { Fault, Request } from "../memory/wire.ts";
 import { LONGEST_LATENCY } from "../oracle/freshness.ts";
@@ -38,9 +38,7 @@ export async function play({ cluster, random }: Things, script: Script): Promise
   const { kinds } = cluster;
   let requests = 0;
   const connection = connect(cluster, {
-    ...settings,
-    rules: settings.rules.map(({ source }) => source),
-    uses: settings.uses.map(sourceOf),
+    ...optionsOf(settings),
     concurrency: random.pick([1, 3, 8]),
     signal: stopping.signal,
     latency: () => 1 + random.below(LONGEST_LATENCY),
@@ -108,6 +106,10 @@ export async function play({ cluster, random }: Things, script: Script): Promise
     savedAt,
     savedAlong,
   };
+}
+
+export function optionsOf(settings: Settings): ConnectOptions {
+  return { ...settings, rules: settings.rules.map(({ source }) => source), uses: settings.uses.map(sourceOf) };
 }
 
 function sourceOf({ by, kind, names, namespace }: Way): object {

@@ -1,3 +1,4 @@
+import { elsewhere } from "./elsewhere.ts";
 import { bareKinds, movedKinds, readOnlyKinds } from "./kinds.ts";
 import { longNames, lookAlikes, mangledNames, namesakes } from "./labels.ts";
 import { wideCascades } from "./limits.ts";
@@ -25,12 +26,13 @@ export const PLOTS = {
   "user-races": users.userRaces,
   "unlisted-users": users.unlistedUsers,
   "shared-children": users.sharedChildren,
+  elsewhere,
 } satisfies Record<string, Plot>;
 
 export type PlotName = keyof typeof PLOTS;
 
 const NAMES = Object.keys(PLOTS) as PlotName[];
-/** Nearly half of the seeds have no plot. */
+/** Two seeds in five have no plot. */
 const SEEDS_PER_ROUND = 32;
 
 export const NO_PLOT = "no-plot";

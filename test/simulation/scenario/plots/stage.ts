@@ -83,6 +83,11 @@ export class Stage {
     return this.users;
   }
 
+  /** As `-n` does. */
+  narrowTo(namespaces: readonly string[]): void {
+    this.settings = { ...this.settings, scope: { ...this.settings.scope, namespaces } };
+  }
+
   allow({ kind }: Kind): void {
     this.settings = { ...this.settings, allowedKinds: [...new Set([...this.settings.allowedKinds, kind])] };
   }

@@ -1,0 +1,91 @@
+import type { Job } from "../../../src/engine/job.ts";
+import { dryRun } from "../../../src/engine/sweep.ts";
+import { explain } from "../../../src/engine/views/explain.ts";
+import type { Finding, Report } from "../../../src/model/report.ts";
+import { connect } from "../memory/connect.ts";
+import { isReadOnly, ITEM } from "../memory/kinds.ts";
+import { label, type Thing } from "../memory/thing.ts";
+import { LONGEST_LATENCY } from "../oracle/freshness.ts";
+import type { Opening } from "../scenario/opening.ts";
+import { optionsOf } from "../scenario/play.ts";
+import { HOME } from "../scenario/plots/stage.ts";
+import { demandAlike, orRefusal, widely } from "./answers.ts";
+import { removeExceptions } from "./exceptions.ts";
+import { TWISTS } from "./twists.ts";
+
+const SCOPES = [["a"], ["a"], ["b"], ["b"], ["kube-system"], ["a", "b"], ["a", "kube-system"]];
+
+/** How much one seed's comparison covered. */
+export interface Compared {
+  readonly findings: number;
+  /** Those that were also compared in full with a sweep that has no `-n`. */
+  readonly findingsWithoutScope: number;
+  readonly linksRemoved: number;
+  /** Whether some kind was never listed in every namespace. */
+  readonly stayedNarrow: boolean;
+}
+
+/** On a calm cluster, a narrow scan must give every answer that a scan of all namespaces gives. */
+export async function compareQuestions({ stage }: Opening): Promise<Compared> {
+  const { cluster, random } = stage;
+  const before = new Set(cluster.world);
+  const twists = Array.from({ length: random.pick([0, 1, 1, 2]) }, () => random.pick(TWISTS));
+  for (const twist of new Set(twists)) twist(stage);
+  const added = cluster.world.filter((thing) => !before.has(thing));
+  const namespaces = twists.length > 0 ? [HOME] : random.pick(SCOPES);
+  const linksRemoved = removeExceptions(cluster, namespaces);
+  const options = optionsOf(stage.settings);
+  const start = cluster.clock.now();
+  const open = (names = namespaces) => {
+    // No object may come of age between two questions.
+    cluster.clock.advance(start - cluster.clock.now());
+    return connect(cluster, {
+      ...options,
+      scope: { ...options.scope, namespaces: names },
+      concurrency: random.pick([1, 3, 8]),
+      latency: () => 1 + random.below(LONGEST_LATENCY),
+    });
+  };
+  const flag = `-n ${namespaces.join()}`;
+
+  const { job, log } = open();
+  const narrow = await orRefusal(dryRun(job));
+  demandAlike(`sweep ${flag}`, narrow, await orRefusal(dryRun(widely(open().job))));
+  const all = await orRefusal(dryRun(open([]).job));
+  const isAnswered = typeof narrow !== "string" && typeof all !== "string";
+  const findingsWithoutScope = isAnswered ? compareWithoutScope(narrow, all, namespaces) : 0;
+
+  const isNear = ({ kind, namespace }: Thing) =>
+    kind !== ITEM && !isReadOnly(kind) && namespaces.includes(namespace ?? namespaces[0]!);
+  const focus = random.pick([added, cluster.world].map((each) => each.filter(isNear)).find((each) => each.length > 0)!);
+  const { kind, name } = focus;
+  const ask = (asked: Job) => orRefusal(explain(asked, { kind: kind.group ? `${kind.kind}.${kind.group}` : kind.kind, name }));
+  demandAlike(`explain ${label(focus)} ${flag}`, await ask(open().job), await ask(widely(open().job)));
+
+  const isWidened = (each: Thing["kind"]) =>
+    log.some(({ verb, kind: listed, namespace }) => verb === "list" && listed === each && !namespace);
+  return {
+    findings: isAnswered ? narrow.findings.length : 0,
+    findingsWithoutScope,
+    linksRemoved,
+    stayedNarrow: !cluster.kinds.filter((each) => !isReadOnly(each)).every(isWidened),
+  };
+}
+
+/**
+ * A sweep with no `-n` has the same findings in those namespaces. Its deletions elsewhere may take away a keeper
+ * or what an orphan waits for, so there only the owners are compared. Returns how many were compared in full.
+ */
+function compareWithoutScope(narrow: Report, all: Report, namespaces: readonly string[]): number {
+  const isInside = ({ object }: Pick<Finding, "object">) => namespaces.includes(object.namespace ?? "");
+  const goesElsewhere = all.findings.some((each) => !isInside(each) && each.decision !== "unknown");
+  const isHeldByOthers = ({ reason, outcome, usedBy }: Finding) =>
+    usedBy !== undefined || outcome === "waiting" || reason === "in-use" || reason === "owned-descendant";
+  const bound = new Set(
+    narrow.findings.filter((each) => goesElsewhere && isHeldByOthers(each)).map(({ object }) => object.uid),
+  );
+  const cut = ({ findings }: Report) =>
+    findings.filter(isInside).map((each) => (bound.has(each.object.uid) ? { object: each.object, owners: each.owners } : each));
+  demandAlike(`sweep -n ${namespaces.join()}, against no -n,`, cut(narrow), cut(all));
+  return narrow.findings.length - bound.size;
+}
