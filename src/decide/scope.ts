@@ -47,6 +47,12 @@ export class ScopeFilter {
     return object.namespace !== undefined && homes.every((name) => namespaces.includes(name));
   }
 
+  /** Whether it is in a namespace that `-n` names, or in none. Every scan sees those. */
+  isNearby({ namespace }: ScannedObject): boolean {
+    const { namespaces } = this.#scope;
+    return namespace === undefined || namespaces.length === 0 || namespaces.includes(namespace);
+  }
+
   includesOwners(owners: readonly { readonly kind: string; readonly group?: string | undefined }[]): boolean {
     const { ownerKinds } = this.#scope;
     if (ownerKinds.length === 0) return true;

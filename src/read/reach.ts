@@ -1,5 +1,6 @@
 import pMap from "p-map";
-import type { Kind } from "../model/kind.ts";
+import type { Graph } from "../model/graph.ts";
+import { resourceName, type Kind } from "../model/kind.ts";
 import type { ScannedObject } from "../model/scanned.ts";
 import type { ListResult } from "../ports/reader.ts";
 import { isSweepable } from "../rules/bind.ts";
@@ -14,6 +15,7 @@ export interface ReachOptions {
   /** Undefined for the whole cluster. */
   readonly namespaces: readonly string[] | undefined;
   readonly kinds: readonly Kind[];
+  readonly graph: Graph;
   readonly coverage: Coverage;
   readonly concurrency: number;
   /** Lists a kind into the graph, in every namespace. */
@@ -56,19 +58,25 @@ export class Reach {
     return (this.#whole ??= this.widen(this.#options.kinds));
   }
 
-  /** For whoever keeps something that is derived from the graph. */
+  /** For whoever keeps something that is derived from the graph. It may hear of an object twice. */
   watch(onNews: OnNews): void {
     this.#watchers.push(onNews);
   }
 
   #widenOnce(kind: Kind): Promise<void> {
-    const { coverage, list } = this.#options;
-    const widened =
-      this.#widened.get(kind) ??
-      list(kind, (object) => this.#watchers.forEach((onNews) => onNews(object))).then((result) =>
-        coverage.record(kind, undefined, result),
-      );
+    const widened = this.#widened.get(kind) ?? this.#listEverywhere(kind);
     this.#widened.set(kind, widened);
     return widened;
+  }
+
+  async #listEverywhere(kind: Kind): Promise<void> {
+    const { graph, coverage, list } = this.#options;
+    const tell: OnNews = (object) => this.#watchers.forEach((onNews) => onNews(object));
+    const places = this.placesOf(kind);
+    const result = await list(kind, tell);
+    // What another read put in the graph, such as a listing of users, is no news to this listing.
+    for (const object of graph.ofResource(resourceName(kind)))
+      if (!places.includes(object.namespace)) tell(object);
+    coverage.record(kind, undefined, result);
   }
 }

@@ -170,7 +170,7 @@ function warnOfUntendedFinalizers(inventory: Inventory, tended: ReadonlySet<stri
   const prefix = finalizerOf("");
   const waiting = new Map<string, number>();
   for (const object of inventory.graph.objects()) {
-    if (!object.terminating) continue;
+    if (!object.terminating || !inventory.scope.isNearby(object)) continue;
     for (const name of object.finalizers.filter((each) => each.startsWith(prefix) && !tended.has(each))) {
       waiting.set(name, (waiting.get(name) ?? 0) + 1);
     }

@@ -96,7 +96,7 @@ export class Planner {
   ): Promise<Facts> {
     const { policy, source } = this.inventory.job;
     const ownerless = await ownerlessRules(groups, this.verifier);
-    const surroundings = known ?? (await this.surroundings.around(object, this.verifier, groups.length > 0));
+    const surroundings = known ?? (await this.surroundings.around(object, this.verifier));
     return { policy, surroundings, ownerless, now: source.clock.now() };
   }
 }

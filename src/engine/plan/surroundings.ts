@@ -57,22 +57,16 @@ export class SurroundingsReader {
     inventory.reach.watch((object) => this.#noteNews(object));
   }
 
-  /** `mayGo` is false for an object that no rule could delete. */
-  around(root: ScannedObject, verifier: Verifier, mayGo = true): Promise<Surroundings> {
-    return this.#around(root, verifier, mayGo, (kind, namespace) => this.#users.known(kind, namespace));
+  around(root: ScannedObject, verifier: Verifier): Promise<Surroundings> {
+    return this.#around(root, verifier, (kind, namespace) => this.#users.known(kind, namespace));
   }
 
   /** For an advisory finding, whose users are shown and decide nothing. */
   aroundAdvisory(root: ScannedObject, verifier: Verifier): Promise<Surroundings> {
-    return this.#around(root, verifier, false, usersForAdvice(root, this.#users, this.#inventory));
+    return this.#around(root, verifier, usersForAdvice(root, this.#users, this.#inventory));
   }
 
-  async #around(
-    root: ScannedObject,
-    verifier: Verifier,
-    mayGo: boolean,
-    listUsers: ListUsers,
-  ): Promise<Surroundings> {
+  async #around(root: ScannedObject, verifier: Verifier, listUsers: ListUsers): Promise<Surroundings> {
     const namespaces = await this.namespaces.of(root);
     if (root.external !== undefined) return { namespaces, ...NOTHING_ALONG };
     const { graph } = this.#inventory;
@@ -88,7 +82,7 @@ export class SurroundingsReader {
       share: async (key, read) => (await this.#inventory.cache.share(key, Infinity, read)).value,
     };
     if (this.#inventory.reach.isNarrow) {
-      if (mayGo) await widenToCascade(root, reads, this.#inventory);
+      await widenToCascade(root, reads, this.#inventory);
       await this.#followNews();
     }
     const along = await readAlong(root, reads, this.#inventory);

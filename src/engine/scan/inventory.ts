@@ -72,6 +72,7 @@ export class Inventory {
     this.reach = new Reach({
       namespaces: mayNarrow(job, namespaces) ? namespaces : undefined,
       kinds: catalog.kinds,
+      graph: this.graph,
       coverage: this.coverage,
       concurrency,
       list: (kind, onNews) => this.list(kind, undefined, onNews),

@@ -19,15 +19,18 @@ interface Dependent {
 }
 
 /**
- * Adds to a narrow scan the owners that its objects name in other namespaces, such as a Flux Kustomization.
+ * Adds to a narrow scan the owners that these objects name in other namespaces, such as a Flux Kustomization.
  * A dependent's links are tried in turn until one holds it. That can only show an owner present.
  */
-export async function listOwnersElsewhere(inventory: Inventory): Promise<void> {
+export async function listOwnersElsewhere(
+  objects: readonly ScannedObject[],
+  inventory: Inventory,
+): Promise<void> {
   const { listedOwners, reach, job } = inventory;
   const isOpen = ({ object, links }: Dependent): boolean =>
     links.every((link) => listedOwners.holderOf(link, object) === undefined);
   const asked = new Set<string>();
-  let open = dependentsInScope(inventory).filter(isOpen);
+  let open = dependentsAmong(objects, inventory).filter(isOpen);
   for (let turn = 0; open.some(({ links }) => turn < links.length); turn++) {
     const searches = open.flatMap(({ links }) => searchFor(links[turn], inventory));
     const list = async ({ kind, namespace, ...only }: Search): Promise<void> => {
@@ -44,11 +47,10 @@ export async function listOwnersElsewhere(inventory: Inventory): Promise<void> {
     await reach.widenAll();
 }
 
-function dependentsInScope(inventory: Inventory): Dependent[] {
-  const { graph, scope, rules, catalog } = inventory;
+function dependentsAmong(objects: readonly ScannedObject[], inventory: Inventory): Dependent[] {
+  const { graph, rules, catalog } = inventory;
   const dependents: Dependent[] = [];
-  for (const object of graph.objects()) {
-    if (!scope.includes(object)) continue;
+  for (const object of objects) {
     const isOwned = object.references.some(({ uid }) => graph.get(uid) !== undefined);
     for (const input of object.ruleInputs) {
       const bound = rules.get(input.ruleId);

@@ -54,7 +54,10 @@ export async function scan(job: Job, check?: Precondition): Promise<Inventory> {
 /** Reads what other namespaces have to say about the objects of a narrow scan. */
 async function lookBeyond(inventory: Inventory): Promise<void> {
   const { graph, slips, scope, reach } = inventory;
-  await listOwnersElsewhere(inventory);
+  await listOwnersElsewhere(
+    [...graph.objects()].filter((object) => scope.includes(object)),
+    inventory,
+  );
   const inUse = new Set(
     [...graph.objects()].flatMap(({ ruleInputs }) => ruleInputs.map(({ ruleId }) => ruleId)),
   );

@@ -8,6 +8,7 @@ import { cascadeOf, findingOf, ownersOf, provenanceOf, usersOf } from "../findin
 import type { Job } from "../job.ts";
 import { takeBatch } from "../plan/batch.ts";
 import { compareObjects, makePlan } from "../plan/plan.ts";
+import { listOwnersElsewhere } from "../scan/owners-elsewhere.ts";
 import { stuckReportOf } from "../stuck/stuck.ts";
 import { findFocus, mustExist, type Focus } from "./focus.ts";
 import { changesNeeded, verdictOf, type Situation } from "./reasoning.ts";
@@ -25,6 +26,9 @@ async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
   // What a cluster-scoped object owns may be in any namespace.
   if (object.namespace === undefined) await planner.inventory.reach.widenAll();
   await takeBatch(plan);
+  // The scan sought owners only for the objects in scope.
+  if (planner.inventory.reach.isNarrow && !planner.inventory.scope.includes(object))
+    await listOwnersElsewhere([object], planner.inventory);
   const isIt = (each: { readonly object: ScannedObject }): boolean =>
     objectKey(each.object) === objectKey(object);
   const found = entries.find(isIt);
