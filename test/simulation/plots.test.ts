@@ -122,6 +122,13 @@ const CASES: Record<PlotName, Cases> = {
     orphans: ["failing-unused"],
     despiteOutage: ["failing-widely-unused", "forbidden-unused"],
   },
+  elsewhere: {
+    traps: [
+      /true owner lives|is unknown|no owner present|takes along/,
+      ["of-stray-owner", "doubted-here", "above-kept"],
+    ],
+    orphans: ["of-dead-owner", "believed-here", "above-plain"],
+  },
   "shared-children": {
     traps: [/wanted by Widget/, ["above-live"]],
     orphans: ["dead", "along", "orphaned", "referenced", "contents"].map((form) => `above-${form}`),

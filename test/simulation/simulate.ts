@@ -3,6 +3,7 @@ import type { MemoryCluster } from "./memory/cluster.ts";
 import { label, type Thing } from "./memory/thing.ts";
 import { HOUR, MINUTE } from "./memory/timeline.ts";
 import { type Compared, compareQuestions } from "./narrow/compare.ts";
+import { twistOf } from "./narrow/twists.ts";
 import { checkCounts } from "./oracle/counts.ts";
 import { checkHonesty } from "./oracle/honesty.ts";
 import { checkNothingIsLeft, checkOneSweepWillDo } from "./oracle/progress.ts";
@@ -42,10 +43,14 @@ export function deletionsOf(seed: number, options: Options = {}): Promise<string
 export function compareNarrow(seed: number): Promise<Compared> {
   const opening = openingOf(seed);
   const { cluster } = opening.things;
-  return finish({ seed, cluster, run: () => compareQuestions(opening) });
+  return finish({ seed, cluster, run: () => compareQuestions(opening, twistOf(seed)) });
 }
 
-async function finish<T>(simulation: { seed: number; cluster: MemoryCluster; run(): Promise<T> }): Promise<T> {
+async function finish<T>(simulation: {
+  seed: number;
+  cluster: MemoryCluster;
+  run(): Promise<T>;
+}): Promise<T> {
   const { seed } = simulation;
   const hang = async () => {
     await simulation.cluster.clock.idle();

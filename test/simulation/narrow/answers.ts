@@ -6,6 +6,9 @@ import { Violation } from "../oracle/run.ts";
 /** They tell of the requests and of the time, which are meant to differ. */
 const OF_THE_READS = new Set(["evidence", "scanned", "startedAt", "durationSeconds"]);
 
+/** Of several protected members, a guard names the one that was listed first. Two whole scans differ in that too. */
+const FIRST_MEMBER = /take along .*/;
+
 /** The same flags, on a scan of every namespace. */
 export const widely = (job: Job): Job => ({ ...job, scansEveryNamespace: true });
 
@@ -19,7 +22,12 @@ export function orRefusal<T>(answer: Promise<T>): Promise<T | string> {
 
 /** A report or an explanation, less what it says of its own reads. */
 export function gistOf(answer: unknown): unknown {
-  return JSON.parse(JSON.stringify(answer, (key, value: unknown) => (OF_THE_READS.has(key) ? undefined : value)));
+  function replacer(this: { message?: string }, key: string, value: unknown): unknown {
+    const isOfMember = key === "remedy" && FIRST_MEMBER.test(this.message ?? "");
+    if (OF_THE_READS.has(key) || isOfMember) return undefined;
+    return typeof value === "string" ? value.replace(FIRST_MEMBER, "take along something") : value;
+  }
+  return JSON.parse(JSON.stringify(answer, replacer));
 }
 
 export function demandAlike(question: string, narrow: unknown, whole: unknown): void {
@@ -36,7 +44,9 @@ function differenceBetween(narrow: unknown, whole: unknown, path: string): strin
   const keys = [...new Set([...ours.keys(), ...theirs.keys()])].sort(
     (a, b) => Number(a === "summary") - Number(b === "summary"),
   );
-  const differences = keys.flatMap((key) => differenceBetween(ours.get(key), theirs.get(key), `${path}/${key}`) ?? []);
+  const differences = keys.flatMap(
+    (key) => differenceBetween(ours.get(key), theirs.get(key), `${path}/${key}`) ?? [],
+  );
   return differences[0] ?? `the order of ${path}`;
 }
 
@@ -45,7 +55,9 @@ function partsOf(value: unknown): Map<string, unknown> | undefined {
   if (typeof value !== "object" || value === null) return undefined;
   if (!Array.isArray(value)) return new Map(Object.entries(value));
   const parts = new Map<string, unknown>();
-  for (const [index, part] of (value as { id?: string; object?: { kind: string; name: string } }[]).entries()) {
+  for (const [index, part] of (
+    value as { id?: string; object?: { kind: string; name: string } }[]
+  ).entries()) {
     const name = part.id ?? (part.object && `${part.object.kind} ${part.object.name}`);
     parts.set(name === undefined || parts.has(name) ? String(index) : name, part);
   }

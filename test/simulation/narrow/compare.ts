@@ -11,7 +11,7 @@ import { optionsOf } from "../scenario/play.ts";
 import { HOME } from "../scenario/plots/stage.ts";
 import { demandAlike, orRefusal, widely } from "./answers.ts";
 import { removeExceptions } from "./exceptions.ts";
-import { TWISTS } from "./twists.ts";
+import { type TwistName, TWISTS } from "./twists.ts";
 
 const SCOPES = [["a"], ["a"], ["b"], ["b"], ["kube-system"], ["a", "b"], ["a", "kube-system"]];
 
@@ -26,13 +26,13 @@ export interface Compared {
 }
 
 /** On a calm cluster, a narrow scan must give every answer that a scan of all namespaces gives. */
-export async function compareQuestions({ stage }: Opening): Promise<Compared> {
+export async function compareQuestions({ stage }: Opening, twist: TwistName | undefined): Promise<Compared> {
   const { cluster, random } = stage;
   const before = new Set(cluster.world);
-  const twists = Array.from({ length: random.pick([0, 1, 1, 2]) }, () => random.pick(TWISTS));
-  for (const twist of new Set(twists)) twist(stage);
+  const second = random.some(25, [random.pick(Object.values(TWISTS))]);
+  for (const add of new Set(twist ? [TWISTS[twist], ...second] : [])) add(stage);
   const added = cluster.world.filter((thing) => !before.has(thing));
-  const namespaces = twists.length > 0 ? [HOME] : random.pick(SCOPES);
+  const namespaces = twist ? [HOME] : random.pick(SCOPES);
   const linksRemoved = removeExceptions(cluster, namespaces);
   const options = optionsOf(stage.settings);
   const start = cluster.clock.now();
@@ -51,21 +51,25 @@ export async function compareQuestions({ stage }: Opening): Promise<Compared> {
   const { job, log } = open();
   const narrow = await orRefusal(dryRun(job));
   demandAlike(`sweep ${flag}`, narrow, await orRefusal(dryRun(widely(open().job))));
-  const all = await orRefusal(dryRun(open([]).job));
+  // Naming a protected namespace is what lifts its guard.
+  const all = namespaces.includes("kube-system") ? "" : await orRefusal(dryRun(open([]).job));
   const isAnswered = typeof narrow !== "string" && typeof all !== "string";
   const findingsWithoutScope = isAnswered ? compareWithoutScope(narrow, all, namespaces) : 0;
 
   const isNear = ({ kind, namespace }: Thing) =>
     kind !== ITEM && !isReadOnly(kind) && namespaces.includes(namespace ?? namespaces[0]!);
-  const focus = random.pick([added, cluster.world].map((each) => each.filter(isNear)).find((each) => each.length > 0)!);
+  const focus = random.pick(
+    [added, cluster.world].map((each) => each.filter(isNear)).find((each) => each.length > 0)!,
+  );
   const { kind, name } = focus;
-  const ask = (asked: Job) => orRefusal(explain(asked, { kind: kind.group ? `${kind.kind}.${kind.group}` : kind.kind, name }));
+  const ask = (asked: Job) =>
+    orRefusal(explain(asked, { kind: kind.group ? `${kind.kind}.${kind.group}` : kind.kind, name }));
   demandAlike(`explain ${label(focus)} ${flag}`, await ask(open().job), await ask(widely(open().job)));
 
   const isWidened = (each: Thing["kind"]) =>
     log.some(({ verb, kind: listed, namespace }) => verb === "list" && listed === each && !namespace);
   return {
-    findings: isAnswered ? narrow.findings.length : 0,
+    findings: typeof narrow === "string" ? 0 : narrow.findings.length,
     findingsWithoutScope,
     linksRemoved,
     stayedNarrow: !cluster.kinds.filter((each) => !isReadOnly(each)).every(isWidened),
@@ -80,12 +84,14 @@ function compareWithoutScope(narrow: Report, all: Report, namespaces: readonly s
   const isInside = ({ object }: Pick<Finding, "object">) => namespaces.includes(object.namespace ?? "");
   const goesElsewhere = all.findings.some((each) => !isInside(each) && each.decision !== "unknown");
   const isHeldByOthers = ({ reason, outcome, usedBy }: Finding) =>
-    usedBy !== undefined || outcome === "waiting" || reason === "in-use" || reason === "owned-descendant";
+    usedBy !== undefined || outcome === "waiting" || reason === "in-use" || reason === "cascade-protected";
   const bound = new Set(
     narrow.findings.filter((each) => goesElsewhere && isHeldByOthers(each)).map(({ object }) => object.uid),
   );
   const cut = ({ findings }: Report) =>
-    findings.filter(isInside).map((each) => (bound.has(each.object.uid) ? { object: each.object, owners: each.owners } : each));
+    findings
+      .filter(isInside)
+      .map((each) => (bound.has(each.object.uid) ? { object: each.object, owners: each.owners } : each));
   demandAlike(`sweep -n ${namespaces.join()}, against no -n,`, cut(narrow), cut(all));
   return narrow.findings.length - bound.size;
 }

@@ -14,9 +14,15 @@ function addRule(stage: Stage, source: RuleSource): void {
   stage.settings = { ...stage.settings, rules: [...stage.settings.rules, rule] };
 }
 
-/** Each of two words is a slip for the other, and is in one namespace, in both or in neither. */
-function scatter({ random }: Stage, words: readonly string[], add: (word: string, namespace: string) => void): void {
-  for (const word of words) for (const namespace of random.some(40, [HOME, AWAY])) add(word, namespace);
+/** Only the other namespace shows whether the rule's word is a slip for its near miss. */
+function scatter(
+  { random }: Stage,
+  word: string,
+  nearMiss: string,
+  add: (word: string, namespace: string) => void,
+): void {
+  add(nearMiss, random.pick([HOME, AWAY]));
+  if (random.percent(50)) add(word, AWAY);
 }
 
 function slipInLabel(stage: Stage): void {
@@ -26,7 +32,7 @@ function slipInLabel(stage: Stage): void {
     owner: { kind: "Deployment", name: { label: "crew" } },
   });
   stage.add(SECRET, "crewed", { labels: { crew: "gone" } });
-  scatter(stage, ["spared", "spread", "spaerd"], (key, namespace) =>
+  scatter(stage, "spared", "spaerd", (key, namespace) =>
     stage.add(SECRET, key, { namespace, labels: { [key]: "true" } }),
   );
 }
@@ -41,7 +47,7 @@ function slipInName(stage: Stage): void {
   });
   stage.install(BUNDLE);
   stage.add(SECRET, "hubbed", { annotations: { "hub-kind": A_BUNDLE } });
-  scatter(stage, ["gateway", "gatewya"], (name, namespace) => stage.add(BUNDLE, name, { namespace }));
+  scatter(stage, "gateway", "gatewya", (name, namespace) => stage.add(BUNDLE, name, { namespace }));
 }
 
 /** The earlier rule's dependent is gone, and has left a child in the other namespace. */
@@ -121,7 +127,7 @@ function ownerKindElsewhere(stage: Stage): void {
 }
 
 /** Situations in which the other namespace has a say about `HOME`. */
-export const TWISTS = [
+export const TWISTS = {
   ...ELSEWHERE,
   slipInLabel,
   slipInName,
@@ -131,4 +137,12 @@ export const TWISTS = [
   shownCascade,
   userElsewhere,
   ownerKindElsewhere,
-];
+};
+
+export type TwistName = keyof typeof TWISTS;
+
+/** It shares no factor with the plots' round, so that each twist meets each plot. */
+const SEEDS_PER_ROUND = 17;
+
+export const twistOf = (seed: number): TwistName | undefined =>
+  (Object.keys(TWISTS) as TwistName[])[seed % SEEDS_PER_ROUND];

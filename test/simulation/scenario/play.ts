@@ -109,7 +109,11 @@ export async function play({ cluster, random }: Things, script: Script): Promise
 }
 
 export function optionsOf(settings: Settings): ConnectOptions {
-  return { ...settings, rules: settings.rules.map(({ source }) => source), uses: settings.uses.map(sourceOf) };
+  return {
+    ...settings,
+    rules: settings.rules.map(({ source }) => source),
+    uses: settings.uses.map(sourceOf),
+  };
 }
 
 function sourceOf({ by, kind, names, namespace }: Way): object {

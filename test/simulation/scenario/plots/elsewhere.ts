@@ -41,10 +41,10 @@ function cascadeThroughVolume(stage: Stage): void {
   stage.add(CONFIG_MAP, "of-volume", { ...THERE, owners, ...(isKept && KEPT) });
 }
 
-export const ELSEWHERE = [strayOwner, ownersCountedElsewhere, cascadeThroughVolume];
+export const ELSEWHERE = { strayOwner, ownersCountedElsewhere, cascadeThroughVolume };
 
 /** One namespace is swept, and another has a say. */
 export const elsewhere: Plot = (stage) => {
   stage.narrowTo([HOME]);
-  stage.random.pick(ELSEWHERE)(stage);
+  stage.random.pick(Object.values(ELSEWHERE))(stage);
 };
