@@ -80,12 +80,24 @@ export class Slips {
     return this.nearMissIn(rule, kinds) ?? this.#ruledOutIn(rule);
   }
 
-  /** After a narrow scan: a word that it lacks, or a slip for it, may be in any namespace. */
-  async seekEverywhere(hasDependents: (rule: Rule) => boolean): Promise<void> {
-    const rules = [...this.#byRule].filter(([rule]) => hasDependents(rule) || this.nearMissIn(rule));
-    await this.#widen(
-      rules.flatMap(([, watches]) => watches.flatMap(({ isSeen, kinds }) => (isSeen ? [] : kinds))),
-    );
+  /**
+   * After a narrow scan: a word that it lacks, or a slip for it, may be in any namespace. A rule with no
+   * dependents is looked into only for a near miss, which the search for another rule's words may turn up.
+   */
+  async seekEverywhere(hasDependents: (rule: Rule) => boolean = () => false): Promise<void> {
+    const sought = new Set<Rule>();
+    for (;;) {
+      const rules = [...this.#byRule.keys()].filter(
+        (rule) => !sought.has(rule) && (hasDependents(rule) || this.nearMissIn(rule) !== undefined),
+      );
+      if (rules.length === 0) return;
+      for (const rule of rules) sought.add(rule);
+      await this.#widen(rules.flatMap((rule) => this.#kindsLackingWords(rule)));
+    }
+  }
+
+  #kindsLackingWords(rule: Rule): Kind[] {
+    return (this.#byRule.get(rule) ?? []).flatMap(({ isSeen, kinds }) => (isSeen ? [] : kinds));
   }
 
   /** The kinds in which a name of the rule's has not been seen yet, so that a slip in it may still show. */
@@ -105,6 +117,8 @@ export class Slips {
 
   /** Why a rule that names no owner for this object may only be misspelt. */
   async missedBy(rule: Rule, uid: string): Promise<string | undefined> {
+    // A later read may have shown the near miss, and the word itself may be in any namespace.
+    if (this.rulesMissing(uid).includes(rule)) await this.#widen(this.#kindsLackingWords(rule));
     return this.rulesMissing(uid).includes(rule) ? this.nearMissIn(rule) : this.#ruledOutIn(rule);
   }
 

@@ -61,7 +61,7 @@ export async function makePlan(job: Job, check?: Precondition): Promise<Plan> {
   planner.expect(entries);
   patches.push(...entries.flatMap(gracePatchFor), ...planFinalizers(planner, entries, answered));
   if (!inventory.source.isLive) warnOfBlindGuards(inventory);
-  warnOfSlips(inventory);
+  await warnOfSlips(inventory);
   if (inventory.source.isLive && job.uses?.length)
     for (const warning of inventory.uses.warnings) inventory.warn(warning);
   const sizes = await measureStorage(entries, inventory);
@@ -183,7 +183,8 @@ function ownersForScope(ownership: Ownership, rules: RuleSet): OwnerId[] {
 }
 
 /** A slip may also make a rule find nothing, and then no finding tells of it. */
-function warnOfSlips(inventory: Inventory): void {
+async function warnOfSlips(inventory: Inventory): Promise<void> {
+  await inventory.slips.seekEverywhere();
   for (const { rule } of inventory.activeRules()) {
     const slip = inventory.slips.nearMissIn(rule);
     if (slip !== undefined) inventory.warn(`The rule ${rule.id} may be misspelt: ${slip}`);

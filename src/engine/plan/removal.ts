@@ -83,7 +83,9 @@ export class Removal {
     for (const reference of object.references) {
       const owner = graph.get(reference.uid, reference.name);
       if (!this.#isFollowed(object, reference)) return undefined;
-      const isOnItsWay = owner === undefined || (owner.terminating && !owner.finalizers.includes("orphan"));
+      // Kubernetes takes an owner in another namespace for gone.
+      const isMissing = owner === undefined || (owner.namespace ?? object.namespace) !== object.namespace;
+      const isOnItsWay = isMissing || (owner.terminating && !owner.finalizers.includes("orphan"));
       if (isOnItsWay && this.#certainty === "likely" && (owner && this.#settled(owner)) === undefined)
         continue;
       const ofOwner = owner && !owner.finalizers.includes("orphan") ? this.#settled(owner) : undefined;
