@@ -6,8 +6,8 @@ import { Violation } from "../oracle/run.ts";
 /** They tell of the requests and of the time, which are meant to differ. */
 const OF_THE_READS = new Set(["evidence", "scanned", "startedAt", "durationSeconds"]);
 
-/** Of several protected members, a guard names the one that was listed first. Two whole scans differ in that too. */
-const FIRST_MEMBER = /take along .*/;
+/** Of several members, remnants or users, a message names the one that was listed first. Two whole scans differ in that too. */
+const FIRST_OF_SEVERAL = /(?<=take along |goes after |go after ).*|.*(?=, and it has \d+ more user)/;
 
 /** The same flags, on a scan of every namespace. */
 export const widely = (job: Job): Job => ({ ...job, scansEveryNamespace: true });
@@ -23,9 +23,9 @@ export function orRefusal<T>(answer: Promise<T>): Promise<T | string> {
 /** A report or an explanation, less what it says of its own reads. */
 export function gistOf(answer: unknown): unknown {
   function replacer(this: { message?: string }, key: string, value: unknown): unknown {
-    const isOfMember = key === "remedy" && FIRST_MEMBER.test(this.message ?? "");
-    if (OF_THE_READS.has(key) || isOfMember) return undefined;
-    return typeof value === "string" ? value.replace(FIRST_MEMBER, "take along something") : value;
+    const isOfFirst = key === "remedy" && FIRST_OF_SEVERAL.test(this.message ?? "");
+    if (OF_THE_READS.has(key) || isOfFirst) return undefined;
+    return typeof value === "string" ? value.replace(FIRST_OF_SEVERAL, "something") : value;
   }
   return JSON.parse(JSON.stringify(answer, replacer));
 }

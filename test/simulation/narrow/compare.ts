@@ -10,7 +10,7 @@ import type { Opening } from "../scenario/opening.ts";
 import { optionsOf } from "../scenario/play.ts";
 import { HOME } from "../scenario/plots/stage.ts";
 import { demandAlike, orRefusal, widely } from "./answers.ts";
-import { removeExceptions } from "./exceptions.ts";
+import { lessSlipsElsewhere, removeExceptions } from "./exceptions.ts";
 import { type TwistName, TWISTS } from "./twists.ts";
 
 const SCOPES = [["a"], ["a"], ["b"], ["b"], ["kube-system"], ["a", "b"], ["a", "kube-system"]];
@@ -50,7 +50,11 @@ export async function compareQuestions({ stage }: Opening, twist: TwistName | un
 
   const { job, log } = open();
   const narrow = await orRefusal(dryRun(job));
-  demandAlike(`sweep ${flag}`, narrow, await orRefusal(dryRun(widely(open().job))));
+  demandAlike(
+    `sweep ${flag}`,
+    narrow,
+    lessSlipsElsewhere(await orRefusal(dryRun(widely(open().job))), narrow, narrow),
+  );
   // Naming a protected namespace is what lifts its guard.
   const all = namespaces.includes("kube-system") ? "" : await orRefusal(dryRun(open([]).job));
   const isAnswered = typeof narrow !== "string" && typeof all !== "string";
@@ -64,7 +68,12 @@ export async function compareQuestions({ stage }: Opening, twist: TwistName | un
   const { kind, name } = focus;
   const ask = (asked: Job) =>
     orRefusal(explain(asked, { kind: kind.group ? `${kind.kind}.${kind.group}` : kind.kind, name }));
-  demandAlike(`explain ${label(focus)} ${flag}`, await ask(open().job), await ask(widely(open().job)));
+  const explained = await ask(open().job);
+  demandAlike(
+    `explain ${label(focus)} ${flag}`,
+    explained,
+    lessSlipsElsewhere(await ask(widely(open().job)), explained, narrow),
+  );
 
   const isWidened = (each: Thing["kind"]) =>
     log.some(({ verb, kind: listed, namespace }) => verb === "list" && listed === each && !namespace);
@@ -78,7 +87,8 @@ export async function compareQuestions({ stage }: Opening, twist: TwistName | un
 
 /**
  * A sweep with no `-n` has the same findings in those namespaces. Its deletions elsewhere may take away a keeper
- * or what an orphan waits for, so there only the owners are compared. Returns how many were compared in full.
+ * or what an orphan waits for, so there only the owners are compared. An outcome's message may tell of them too.
+ * Returns how many were compared in full.
  */
 function compareWithoutScope(narrow: Report, all: Report, namespaces: readonly string[]): number {
   const isInside = ({ object }: Pick<Finding, "object">) => namespaces.includes(object.namespace ?? "");
@@ -91,7 +101,11 @@ function compareWithoutScope(narrow: Report, all: Report, namespaces: readonly s
   const cut = ({ findings }: Report) =>
     findings
       .filter(isInside)
-      .map((each) => (bound.has(each.object.uid) ? { object: each.object, owners: each.owners } : each));
+      .map((each) =>
+        bound.has(each.object.uid)
+          ? { object: each.object, owners: each.owners }
+          : { ...each, outcomeMessage: undefined },
+      );
   demandAlike(`sweep -n ${namespaces.join()}, against no -n,`, cut(narrow), cut(all));
   return narrow.findings.length - bound.size;
 }

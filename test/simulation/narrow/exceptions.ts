@@ -1,4 +1,5 @@
 import type { OwnerReference } from "../../../src/model/object.ts";
+import type { Report } from "../../../src/model/report.ts";
 import type { MemoryCluster } from "../memory/cluster.ts";
 import { ITEM } from "../memory/kinds.ts";
 import type { Thing } from "../memory/thing.ts";
@@ -23,4 +24,16 @@ export function removeExceptions(cluster: MemoryCluster, namespaces: readonly st
     if (owners.length < thing.owners.length) cluster.update(thing, { owners });
   }
   return removed;
+}
+
+type Answer = Pick<Report, "warnings"> | string;
+
+/** A narrow scan needn't warn of a slip that only other namespaces show, in a rule that judges nothing in its own. */
+export function lessSlipsElsewhere(whole: Answer, narrow: Answer, sweep: Report | string): Answer {
+  if (typeof whole === "string" || typeof narrow === "string" || typeof sweep === "string") return whole;
+  const idle = sweep.rules.filter(({ owned, orphaned, unknown }) => owned + orphaned + unknown === 0);
+  const isOwed = (warning: string) =>
+    narrow.warnings.includes(warning) ||
+    !idle.some(({ id }) => warning.startsWith(`The rule ${id} may be misspelt`));
+  return { ...whole, warnings: whole.warnings.filter(isOwed) };
 }
