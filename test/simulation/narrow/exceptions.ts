@@ -32,8 +32,9 @@ type Answer = Pick<Report, "warnings"> | string;
 export function lessSlipsElsewhere(whole: Answer, narrow: Answer, sweep: Report | string): Answer {
   if (typeof whole === "string" || typeof narrow === "string" || typeof sweep === "string") return whole;
   const idle = sweep.rules.filter(({ owned, orphaned, unknown }) => owned + orphaned + unknown === 0);
-  const isOwed = (warning: string) =>
-    narrow.warnings.includes(warning) ||
-    !idle.some(({ id }) => warning.startsWith(`The rule ${id} may be misspelt`));
+  const untold = idle
+    .map(({ id }) => `The rule ${id} may be misspelt`)
+    .filter((start) => !narrow.warnings.some((warning) => warning.startsWith(start)));
+  const isOwed = (warning: string) => !untold.some((start) => warning.startsWith(start));
   return { ...whole, warnings: whole.warnings.filter(isOwed) };
 }
