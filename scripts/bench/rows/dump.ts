@@ -7,8 +7,11 @@ import { ofRelease } from "../far/tools.ts";
 import { atMost, beside, type Figure, type Options, ratio, usage } from "../figures.ts";
 import { withFolder } from "../folder.ts";
 import { inTurns, measure, type Run } from "../measure.ts";
-import { namespaceName, NAMESPACES, padded, uidOf } from "../objects.ts";
+import { padded, uidOf } from "../objects.ts";
 import { builds, contenders, type Pair } from "../released.ts";
+
+/** One for all, as a CI system uses it. A search for a record then has the most to pass over. */
+const NAMESPACE = "ci";
 
 export async function* deadReleases({ home, rounds }: Options): AsyncIterable<Figure> {
   const programs = await builds(home);
@@ -22,12 +25,7 @@ export async function* deadReleases({ home, rounds }: Options): AsyncIterable<Fi
 function judge(count: number, programs: Pair<string>, rounds: number): Promise<Pair<Run[]>> {
   return withFolder(async (folder) => {
     const file = join(folder, "dump.json");
-    const releases = (prefix: string): KubeObject[] =>
-      Array.from({ length: count }, (_, number) => {
-        const [name, namespace] = [`${prefix}-${padded(number)}`, namespaceName(number % NAMESPACES)];
-        return ofRelease(named("v1", "ConfigMap", name, namespace), name, namespace);
-      });
-    const [dead, live] = [releases("dead"), releases("live")];
+    const [dead, live] = [releases("dead", count), releases("live", count / 2)];
     await writeFile(file, JSON.stringify(dumpOf([...dead, ...live, ...live.map(recordOf)])));
     const args = ["sweep", "--from", file, ...`--dry-run ${NO_HOLDS} -o json`.split(" ")];
     const run = async (program: string): Promise<Run> => {
@@ -39,16 +37,19 @@ function judge(count: number, programs: Pair<string>, rounds: number): Promise<P
   });
 }
 
+/** A ConfigMap of each. */
+function releases(prefix: string, length: number): KubeObject[] {
+  const names = Array.from({ length }, (_, number) => `${prefix}-${padded(number)}`);
+  return names.map((name) => ofRelease(named("v1", "ConfigMap", name, NAMESPACE), name, NAMESPACE));
+}
+
 function recordOf({ metadata: { name, namespace } }: KubeObject): KubeObject {
   const metadata = { name: `sh.helm.release.v1.${name}.v1`, namespace, labels: { owner: "helm", name } };
   return { apiVersion: "v1", kind: "Secret", metadata };
 }
 
 function dumpOf(objects: readonly KubeObject[]): object {
-  const namespaces = Array.from({ length: NAMESPACES }, (_, index) =>
-    named("v1", "Namespace", namespaceName(index)),
-  );
-  const items = [...namespaces, ...objects].map((object, index) => ({
+  const items = [named("v1", "Namespace", NAMESPACE), ...objects].map((object, index) => ({
     ...object,
     metadata: {
       ...object.metadata,
