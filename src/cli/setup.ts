@@ -5,7 +5,7 @@ import { parseKindOrGroup } from "../model/group-pattern.ts";
 import { DEFAULT_POLICY, type Policy } from "../model/policy.ts";
 import { parseSelector } from "../model/selector.ts";
 import { MAX_CONFIG_BYTES } from "../rules/config/document.ts";
-import { parseConfig, type Config } from "../rules/config/load.ts";
+import type { Config } from "../rules/config/load.ts";
 import {
   mergeSettings,
   parseAllowedKind,
@@ -104,6 +104,8 @@ async function loadConfig(file: string | undefined): Promise<Config | undefined>
   if (file === undefined) return undefined;
   // Going on without it would drop the config's protections.
   if (file === "") throw new UsageError("KGC_CONFIG is set, but empty. Name a file, or unset it.");
+  // Its schema takes long to load.
+  const { parseConfig } = await import("../rules/config/load.ts");
   return parseConfig(await readInputFile(file, "config", MAX_CONFIG_BYTES), file);
 }
 

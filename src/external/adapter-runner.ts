@@ -7,7 +7,7 @@ import type { AdapterFailure, ExternalReader, ExternalWriter, ItemDeleteResult }
 import { Permit } from "../proof/permit.ts";
 import { runBounded } from "./bounded-process.ts";
 import { PrivateKubeconfig } from "./private-kubeconfig.ts";
-import { BadReply, parseDeleteReply, parseGetReply, parseKeepReply, parseListReply } from "./replies.ts";
+import type * as Replies from "./replies.ts";
 
 const MAX_REPLY_BYTES = { list: 64 * 2 ** 20, get: 2 ** 20, delete: 2 ** 20, keep: 2 ** 20 } as const;
 const NOT_STARTED: ItemDeleteResult = { status: "retry", message: "the run stopped first" };
@@ -61,7 +61,7 @@ export function createAdapterRunner(options: AdapterRunnerOptions): AdapterRunne
     adapter: AdapterCommand,
     verb: keyof typeof MAX_REPLY_BYTES,
     id: string | undefined,
-    parse: (reply: Uint8Array) => Result,
+    parse: (replies: typeof Replies, reply: Uint8Array) => Result,
   ): Promise<Result | AdapterFailure> {
     const failure = (problem: string, stderr = ""): AdapterFailure => ({
       status: "failed",
@@ -87,18 +87,22 @@ export function createAdapterRunner(options: AdapterRunnerOptions): AdapterRunne
     const result = await run;
     running.delete(run);
     if ("problem" in result) return failure(result.problem, result.stderr);
+    // Their schemas take long to load, and most runs ask no adapter.
+    const replies = await import("./replies.ts");
     try {
-      return parse(result.stdout);
+      return parse(replies, result.stdout);
     } catch (error) {
-      const cause = error instanceof BadReply ? `: ${error.message}` : "";
+      const cause = error instanceof replies.BadReply ? `: ${error.message}` : "";
       return failure(`gave a reply outside the protocol${cause}`, result.stderr);
     }
   }
 
   return {
     reader: {
-      list: (adapter) => reads(() => ask(adapter, "list", undefined, parseListReply)),
-      get: ({ adapter, id }) => reads(() => ask(adapter, "get", id, (reply) => parseGetReply(reply, id))),
+      list: (adapter) =>
+        reads(() => ask(adapter, "list", undefined, (replies, reply) => replies.parseListReply(reply))),
+      get: ({ adapter, id }) =>
+        reads(() => ask(adapter, "get", id, (replies, reply) => replies.parseGetReply(reply, id))),
     },
     writer: {
       delete: (permit) =>
@@ -107,9 +111,12 @@ export function createAdapterRunner(options: AdapterRunnerOptions): AdapterRunne
           if (adapter === undefined)
             return { status: "failed", message: "it is no item of an adapter" } as const;
           if (stopping.signal.aborted) return NOT_STARTED;
-          return timeLeftMs > 0 ? ask(adapter, "delete", name, parseDeleteReply) : LATE;
+          return timeLeftMs > 0
+            ? ask(adapter, "delete", name, (replies, reply) => replies.parseDeleteReply(reply))
+            : LATE;
         }),
-      keep: ({ adapter, id }) => writes(() => ask(adapter, "keep", id, parseKeepReply)),
+      keep: ({ adapter, id }) =>
+        writes(() => ask(adapter, "keep", id, (replies, reply) => replies.parseKeepReply(reply))),
     },
     async close() {
       stop();

@@ -52,9 +52,13 @@ async function list(flags: RuleFlags & { output: "table" | "json" | "yaml" }): P
 
 async function show(name: string, flags: RuleFlags): Promise<void> {
   const { renderYaml } = await import("../../report/yaml.ts");
+  const { ruleSchema } = await import("../../rules/config/schema.ts");
   const { id, action, description, rule } = findRule((await setupOf(flags)).rules, name);
   const builtIn = "# Built in. It follows ownerReferences, and can't be copied into a config.\n";
-  await print(rule ? renderYaml(rule.source) : builtIn + renderYaml({ id, description, action }));
+  // The schema puts a preset's keys in order.
+  await print(
+    rule ? renderYaml(ruleSchema.parse(rule.source)) : builtIn + renderYaml({ id, description, action }),
+  );
 }
 
 function findRule(rules: RuleSet, name: string): RuleStatus {

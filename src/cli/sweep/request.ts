@@ -7,7 +7,6 @@ import { loadSetup, type Setup } from "../setup.ts";
 import { requireTerminal } from "../terminal/prompt.ts";
 import type { SweepFlags } from "./flags.ts";
 import { parsePushgateway, type MetricsSinks } from "./metrics.ts";
-import { readPlan } from "./plan-file.ts";
 import { checkReportFiles, type ReportFile } from "./report-files.ts";
 
 export interface SweepRequest {
@@ -38,7 +37,7 @@ export async function checkRequest(flags: SweepFlags): Promise<SweepRequest> {
   ];
   for (const [holds, message] of conflicts) if (holds) throw new UsageError(message);
 
-  const savedPlan = plan === undefined ? undefined : await readPlan(plan);
+  const savedPlan = plan === undefined ? undefined : await (await import("./plan-file.ts")).readPlan(plan);
   const reportFiles = await checkReportFiles(
     flags.report ?? [],
     [setup.configFile, plan, from],

@@ -192,11 +192,6 @@ export type RuleSource = z.infer<typeof ruleSchema>;
 export type UseSource = z.infer<typeof useSchema>;
 export type ConfigSource = z.infer<typeof configSchema>;
 
-/** Keys that take a list also take its only element. */
-export function listOf<T>(source: T | T[] | undefined): T[] {
-  return source === undefined ? [] : Array.isArray(source) ? source : [source];
-}
-
 export function configJsonSchema(): unknown {
   return z.toJSONSchema(configSchema, { target: "draft-7" });
 }

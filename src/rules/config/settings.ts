@@ -7,7 +7,8 @@ import { didYouMean } from "../../model/nearest.ts";
 import { parseSelector, withExclusionsOf, type Selector } from "../../model/selector.ts";
 import { findProtectedKind, PROTECTED_KINDS } from "../../model/well-known.ts";
 import type { Place } from "./place.ts";
-import { listOf, type ConfigSource } from "./schema.ts";
+import { listOf } from "./list-of.ts";
+import type { ConfigSource } from "./schema.ts";
 
 export const FAIL_CONDITIONS = ["orphans", "unknown", "incomplete", "advisory", "stuck"] as const;
 export type FailCondition = (typeof FAIL_CONDITIONS)[number];

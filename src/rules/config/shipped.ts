@@ -1,7 +1,6 @@
 import { readDocument } from "./document.ts";
 import { Place } from "./place.ts";
 import type { ConfigSource } from "./schema.ts";
-import { validateConfig } from "./validate.ts";
 
 /** The build ends each YAML file with this comment, since JSON is many times faster to read. */
 const AS_JSON = "\n#json ";
@@ -11,5 +10,5 @@ export function readShipped(text: string, file: string): { source: ConfigSource;
   const [, json] = text.split(AS_JSON);
   const data: unknown = json === undefined ? readDocument(text, file).data : JSON.parse(json);
   const root = new Place((path) => readDocument(text, file).locate(path), [], true);
-  return { source: validateConfig(data, root), root };
+  return { source: data as ConfigSource, root };
 }
