@@ -30,7 +30,7 @@ export class ScopeFilter {
     return (
       object.selected &&
       this.includesNamespaceOf(object) &&
-      kindsOf(object).some((kind) => this.includesKind(kind))
+      (this.kinds.length === 0 || kindsOf(object).some((kind) => this.includesKind(kind)))
     );
   }
 

@@ -105,9 +105,7 @@ export class Catalog {
     if (outage !== undefined) {
       return { status: "unavailable", why: `the API of ${quoted} is unavailable: ${outage.why}` };
     }
-    const miss = this.#nearest(name, rest.join("."));
-    const hint = miss === undefined ? "" : ` Did you mean ${JSON.stringify(miss.candidate)}?`;
-    return { status: "unserved", why: `the cluster serves no kind ${quoted}.${hint}`, nearest: miss };
+    return unserved(quoted, () => this.#nearest(name, rest.join(".")));
   }
 
   #named(name: string, group: string | undefined, isKindName = false): Kind[] {
@@ -135,4 +133,20 @@ export class Catalog {
     const namesake = this.#named(name, undefined)[0];
     return miss ?? (namesake && { candidate: kindKey(namesake), edits: group.length });
   }
+}
+
+/** The presets name dozens of kinds that a cluster lacks, so the search for a near miss waits until it is read. */
+function unserved(quoted: string, findNearest: () => NearMiss | undefined): Resolution {
+  let found: { miss: NearMiss | undefined } | undefined;
+  return {
+    status: "unserved",
+    get nearest(): NearMiss | undefined {
+      return (found ??= { miss: findNearest() }).miss;
+    },
+    get why(): string {
+      const hint =
+        this.nearest === undefined ? "" : ` Did you mean ${JSON.stringify(this.nearest.candidate)}?`;
+      return `the cluster serves no kind ${quoted}.${hint}`;
+    },
+  };
 }

@@ -18,7 +18,7 @@ export interface ListQuery {
   readonly name?: string | undefined;
   /** The caller won't read `managedFields`, most of metadata's bulk, so the reader may leave it out. */
   readonly ignoresManagedFields?: boolean;
-  /** The same for their `fieldsV1` alone, which is most of their size. */
+  /** The same for all but each entry's `manager`. */
   readonly ignoresFieldSets?: boolean;
 }
 

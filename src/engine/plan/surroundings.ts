@@ -184,7 +184,7 @@ export class SurroundingsReader {
       const mayBeProtected =
         object.kept ||
         slips.rulesMissing(object.uid).length > 0 ||
-        graph.sharerOf(object) !== undefined ||
+        (graph.hasSharedUids && graph.sharerOf(object) !== undefined) ||
         isOpen.get(object.namespace) === false ||
         kindsOf(object).some(isProtectedKind) ||
         object.ruleInputs.some((input) => this.#mayKeep(input));
