@@ -3,7 +3,8 @@ import { CRD, isKind, isSurelyKubernetesGroup } from "../model/well-known.ts";
 import type { ListQuery } from "../ports/reader.ts";
 import { MIB } from "./http/messages.ts";
 
-const MAX_OBJECTS = 2000;
+/** For each page etcd walks all the keys that are left, so fewer pages cost it less. */
+const MAX_OBJECTS = 4000;
 const TARGET_BYTES = 2 * MIB;
 
 /** They carry files: one object may have a megabyte, and the next a hundred bytes. */
