@@ -46,16 +46,27 @@ export class Planner {
       surroundings ??
       (suspect.advisory ? await this.surroundings.aroundAdvisory(object, this.verifier) : undefined);
     const facts = await this.factsAbout(object, suspect.advisory ? [] : suspect.groups, known);
-    const decideWith = (keepers: readonly Keeper[]): RuleDecision =>
-      decideOnOrphan(suspect, { ...facts, surroundings: { ...facts.surroundings, keepers } }, rules);
-    const { keepers: all, unseenUsers } = facts.surroundings;
+    const { policy, ownerless, now, surroundings: whole } = facts;
+    const decideWith = (keepers: readonly Keeper[]): RuleDecision => {
+      const surroundings = whole.keepers.length === 0 ? whole : { ...whole, keepers };
+      return decideOnOrphan(suspect, { policy, surroundings, ownerless, now }, rules);
+    };
+    const { keepers: all, unseenUsers } = whole;
     const keepers = all.filter(stays);
     const decided = decideWith(keepers);
+    const { members, cascade, volumes } = this.along(object, whole);
+    // Spelled out, since V8 gives each object that adds keys to a spread a slow shape of its own.
     return {
-      ...decided,
+      decision: decided.decision,
+      reason: decided.reason,
+      message: decided.message,
+      remedy: decided.remedy,
+      status: decided.status,
       object,
       suspect,
-      ...this.along(object, facts.surroundings),
+      members,
+      cascade,
+      volumes,
       keepers,
       unseenUsers,
       keeping:

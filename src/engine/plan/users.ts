@@ -12,8 +12,8 @@ export type ListUsers = (kind: Kind, namespace: string | undefined) => Promise<U
 
 /** One listing, and the objects whose users it may hold. */
 interface Search extends Place {
-  /** With whether the users near it are enough, where the rest is withheld. */
-  readonly objects: Map<ScannedObject, boolean>;
+  /** `isNearEnough`: the users near it will do, where the rest is withheld. */
+  readonly objects: { readonly object: ScannedObject; isNearEnough: boolean }[];
 }
 
 export interface Usage {
@@ -63,27 +63,33 @@ export function searchesFor(
   { uses, graph, coverage }: Inventory,
 ): Search[] {
   const searches: Search[] = [];
-  const byKind = new Map<Kind, Map<string | undefined, Search>>();
+  const places = new Map<string | undefined, Map<Kind, Search>>();
   for (const object of objects) {
-    const ways = kindsOf(object).flatMap((each) => oneForEachSearch(uses.of(each)));
+    const ways =
+      object.twins === undefined
+        ? oneForEachSearch(uses.of(object.kind))
+        : kindsOf(object).flatMap((each) => uses.of(each));
+    const reclaimedWith = graph.reclaimedWith(object);
     for (const { user: kind, isAcross, hasFreeText, template } of ways) {
       // A bound volume serves only its claim, which saves listing every Pod in the cluster.
-      const claim = template && kind.namespaced ? graph.reclaimedWith(object) : undefined;
+      const claim = template && kind.namespaced ? reclaimedWith : undefined;
       // Free text may name another namespace, which is worth a listing but not a new right.
-      const failure = coverage.failureOf(kind);
+      const failure = hasFreeText ? coverage.failureOf(kind) : undefined;
       const isWide = isAcross || (hasFreeText && (failure === undefined || !isWithheld(failure)));
       const namespace = claim?.namespace ?? (isWide ? undefined : object.namespace);
       if (namespace !== undefined && emptied.has(namespace)) continue;
-      const places = byKind.get(kind) ?? new Map<string | undefined, Search>();
-      let search = places.get(namespace);
-      if (search === undefined) {
-        searches.push((search = { kind, namespace, objects: new Map() }));
-        byKind.set(kind, places.set(namespace, search));
-      }
+      let kinds = places.get(namespace);
+      if (kinds === undefined) places.set(namespace, (kinds = new Map<Kind, Search>()));
       // A right that the scan never tried is not owed, and only the claim's own namespace matters to a volume.
       const isUntried = !isAcross && coverage.resultFor(kind) === undefined;
-      const isNearEnough = isUntried || graph.reclaimedWith(object) !== undefined;
-      search.objects.set(object, isNearEnough && (search.objects.get(object) ?? true));
+      const isNearEnough = isUntried || reclaimedWith !== undefined;
+      let search = kinds.get(kind);
+      const last = search?.objects.at(-1);
+      if (search === undefined) {
+        kinds.set(kind, (search = { kind, namespace, objects: [{ object, isNearEnough }] }));
+        searches.push(search);
+      } else if (last?.object === object) last.isNearEnough &&= isNearEnough;
+      else search.objects.push({ object, isNearEnough });
     }
   }
   return searches;
@@ -103,7 +109,7 @@ function oneForEachSearch(uses: readonly BoundUse[]): readonly BoundUse[] {
 
 function usageIn(listing: UserListing, { objects }: Search): Usage {
   const users: Keeper[] = [];
-  for (const object of objects.keys()) addUsers(users, object, listing);
+  for (const { object } of objects) addUsers(users, object, listing);
   return users.length === 0 ? UNUSED : { users, unseen: [] };
 }
 
@@ -125,7 +131,7 @@ async function searchAround(
   const elsewhere = await Promise.all(swept.map((each) => list(kind, each)));
   const users: Keeper[] = [];
   const unseen: Unseen[] = [];
-  for (const [object, isNearEnough] of search.objects) {
+  for (const { object, isNearEnough } of search.objects) {
     const claim = inventory.graph.reclaimedWith(object);
     const home = object.namespace ?? claim?.namespace;
     const near = isNarrowed && home !== undefined ? await list(kind, home) : listing;
