@@ -1,13 +1,22 @@
 import type { Dated } from "./cache.ts";
 
-/** When the first and the last read of a round ended, by the monotonic clock. A shared read keeps its own time. */
+/** When the reads of a round ended, by the monotonic clock. A shared read keeps its own time. */
 export class ReadTimes {
   oldest = Infinity;
   newest = -Infinity;
+  readonly #endings: number[] = [];
 
   readonly note = <T>({ value, endedAt }: Dated<T>): T => {
     this.oldest = Math.min(this.oldest, endedAt);
     this.newest = Math.max(this.newest, endedAt);
+    this.#endings.push(endedAt);
     return value;
   };
+
+  /** The longest time in which none ended, from the oldest until `now`. */
+  longestLull(now: number): number {
+    return this.#endings
+      .toSorted((a, b) => a - b)
+      .reduce((longest, endedAt, index, all) => Math.max(longest, (all[index + 1] ?? now) - endedAt), 0);
+  }
 }

@@ -10,6 +10,8 @@ import { ReadTimes } from "../../read/read-times.ts";
 
 /** Reads may be this old when their round ends. The rest of their lifetime is for the reads of the owners. */
 const ROUND_MS = GUARDS_LIFETIME_MS / 2;
+/** A round with no such pause is long for its many reads, and a second one would leave them as old. */
+const LULL_MS = 1000;
 
 export interface Refreshed {
   /** What the ten seconds count from, by the monotonic clock. */
@@ -20,13 +22,15 @@ export interface Refreshed {
 
 /**
  * A long sweep outlives its scan, so each deletion reads again what its guards depend on. A round is as old as its
- * oldest read. Only one that is too long for that twice over, as under a low `--qps`, counts from its end.
+ * oldest read. Only one that is too long for that, as under a low `--qps`, counts from its end.
  */
 export async function refreshAround(root: ScannedObject, planner: Planner): Promise<Refreshed> {
   const { clock } = planner.inventory.job.source;
   let round = await readRound(root, planner);
   // One slow listing leaves the quick ones old. A second round shares the slow one, and repeats those.
-  if (clock.monotonic() - round.times.oldest > ROUND_MS) round = await readRound(root, planner);
+  const now = clock.monotonic();
+  if (now - round.times.oldest > ROUND_MS && round.times.longestLull(now) > LULL_MS)
+    round = await readRound(root, planner);
   const { oldest, newest } = round.times;
   // An item in no namespace has nothing to read.
   const endedAt = Math.min(clock.monotonic(), newest - oldest > ROUND_MS ? newest : oldest);

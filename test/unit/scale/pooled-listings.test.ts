@@ -15,6 +15,7 @@ import { clusterWith, KEPT, OF_NO_NODE, type Options, ORPHANED, ownedBy, run } f
 import { DELETED, mounting, serving } from "../verify/use-fixtures.ts";
 
 const names = (count: number): string[] => Array.from({ length: count }, (_, index) => `pr-${index}`);
+const EMPTY = names(100).map((name) => ({ ...WIDGET, kind: name, plural: `${name}s` }));
 
 /** Where a kind was listed after the plan. `*` is the whole cluster. */
 async function sweepOf(cluster: MemoryCluster, options: Options = {}) {
@@ -40,8 +41,6 @@ function previews(count: number) {
 }
 
 describe("orphaned Namespaces", () => {
-  const EMPTY = names(100).map((name) => ({ ...WIDGET, kind: name, plural: `${name}s` }));
-
   test("share one listing of each empty kind", async () => {
     const { cluster, orphans } = previews(20);
     const { fate, later, placesOf } = await sweepOf(cluster, serving(...EMPTY));
@@ -175,11 +174,32 @@ describe("the age of the guards' reads", () => {
     expect(ageOf(later, PVC)).toBeLessThan(10 * SECOND);
   });
 
-  test("counts from the end of a round that never fits in ten seconds", async () => {
+  test("counts from the end of a round that is long for its many reads, which is not repeated", async () => {
     const { cluster, orphans } = previews(1);
-    const { fate } = await sweepOf(cluster, {
-      intercept: ({ verb }) => void (verb === "list" && cluster.clock.advance(4 * SECOND)),
+    let queued = 0;
+    const { fate, placesOf } = await sweepOf(cluster, {
+      ...serving(...EMPTY),
+      reader: (real) => ({
+        async list(query, onPage) {
+          if (query.namespace !== undefined) await cluster.clock.sleep(++queued * 200);
+          return real.list(query, onPage);
+        },
+      }),
+    });
+    expect([orphans.map(fate), placesOf(WIDGET)]).toEqual([[DELETED], ["pr-0"]]);
+  });
+
+  test("is made good for the quick reads of a round with one slow listing", async () => {
+    const { cluster, orphans } = previews(1);
+    const { fate, later } = await sweepOf(cluster, {
+      reader: (real) => ({
+        async list(query, onPage) {
+          if (query.kind === WIDGET && query.namespace) await cluster.clock.sleep(20 * SECOND);
+          return real.list(query, onPage);
+        },
+      }),
     });
     expect(orphans.map(fate)).toEqual([DELETED]);
+    expect(ageOf(later, PVC)).toBeLessThan(SECOND);
   });
 });
