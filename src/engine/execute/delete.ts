@@ -3,6 +3,7 @@ import type { ExternalWriter } from "../../ports/external.ts";
 import type { ClusterReader } from "../../ports/reader.ts";
 import type { ClusterWriter } from "../../ports/writer.ts";
 import type { Permit } from "../../proof/permit.ts";
+import { RECENT_MS } from "../../read/cache.ts";
 import type { PlanEntry, Result } from "../plan/planner.ts";
 import { waitForFinalizer } from "../plan/unfinalized.ts";
 import type { Inventory } from "../scan/inventory.ts";
@@ -11,10 +12,13 @@ import { catchUp, CHANGED, hasSameGrounds, isRenewed, readAgain, RECREATED } fro
 import { MAX_MISSES } from "./waves.ts";
 
 /** The further attempts, by their cause. client-go too follows a `Retry-After` ten times. */
-const RETRIES = { throttling: 10, change: 7, fault: 3, lateness: MAX_MISSES };
+const RETRIES = { throttling: 10, change: 7, fault: 3, throttledRead: 1, lateness: MAX_MISSES };
 const FIRST_PAUSE_MS = 250;
 const LONGEST_BACK_OFF_MS = 4000;
 const LONGEST_PAUSE_MS = 30_000;
+
+/** Deletions share a read for that long, so one that ran out of retries would call them all off. */
+const AFTER_SHARED_READS = { cause: "throttledRead", afterMs: RECENT_MS + FIRST_PAUSE_MS } as const;
 
 export const STOPPED: Result = { outcome: "skipped", message: "the run stopped first" };
 
@@ -58,7 +62,7 @@ export async function deleteOrphan(planned: PlanEntry, checks: Checks, writers: 
   for (let pause = FIRST_PAUSE_MS; !signal.aborted;) {
     const attempt = await attemptOn(planned, checks, writers, last, doubt);
     if (attempt === STOPPED) break;
-    last = attempt;
+    last = isThrottledRead(attempt) ? { ...attempt, again: AFTER_SHARED_READS } : attempt;
     if (last.isInDoubt === true) doubt = last;
     const cause = last === CHANGED ? "change" : last.again?.cause;
     if (cause === undefined) break;
@@ -128,6 +132,10 @@ function withLateRead(object: ScannedObject, checks: Checks): Checks {
     return catchUp(object, sight) ? checks.prepare(...question) : CHANGED;
   };
   return { ...checks, prepare };
+}
+
+function isThrottledRead({ outcome, message = "", again }: Attempt): boolean {
+  return outcome === "waiting" && again === undefined && /: 429\b/.test(message);
 }
 
 function hasGone({ outcome }: Result): boolean {

@@ -58,6 +58,19 @@ test("a DELETE is sent again after each of ten 429s, and the eleventh is its cau
   await at.expectLeft("Secret", ["never"]);
 });
 
+test("a shared read that is answered 429 to the end costs its deletions one attempt, and no more", async () => {
+  const at = await scene(cluster);
+  for (const name of ["a", "b"]) await at.secret(name, { ...orphaned(), labels: at.labels });
+  const proxy = await cluster.proxy();
+  const throttled = fault.answer(429, undefined, { "Retry-After": "0" });
+  const injected = proxy.on(`GET /namespaces/${at.namespace}`, throttled, { times: 11 });
+
+  const result = await proxy.kgc(`${SWEEP} ${at.selected}`);
+
+  expect(injected.hits).toBe(11);
+  expect(verdicts(result)).toEqual({ a: DELETED, b: DELETED });
+});
+
 test("the config's batch sets the pace, the flag overrides it, and a large cascade stops no other", async () => {
   const at = await scene(cluster);
   const large = await at.secret("a-large", orphaned());
