@@ -131,7 +131,8 @@ function withLateRead(object: ScannedObject, checks: Checks): Checks {
     if ("outcome" in sight) return sight;
     return catchUp(object, sight) ? checks.prepare(...question) : CHANGED;
   };
-  return { ...checks, prepare };
+  // A wait for a wave would age that read.
+  return { ...checks, prepare, together: undefined };
 }
 
 function isThrottledRead({ outcome, message = "", again }: Attempt): boolean {
