@@ -60,7 +60,7 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
   const signal = AbortSignal.any([options.signal, closing.signal]);
   setMaxListeners(0, signal, closing.signal);
 
-  const route = await Route.to(target.cluster, closing.signal);
+  const route = await Route.to(target.cluster, closing.signal, options.env);
   const clock = new ServerClock();
   const plugin = { env: options.env, timeoutMs: Math.max(timeoutMs, DEFAULT_TIMEOUT_MS), signal };
   const credentials = new Credentials(credentialSource(target, plugin));

@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import type { Http2ServerRequest, Http2ServerResponse } from "node:http2";
 import { type Agent, request as httpsRequest } from "node:https";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
@@ -28,7 +29,7 @@ export interface RawReply {
 /** One request at the proxy. Unless a fault answers or drops it, it is forwarded. */
 export interface Exchange {
   readonly request: ProxiedRequest;
-  readonly response: ServerResponse;
+  readonly response: Http2ServerResponse;
   /** Asks the real server, and returns its reply without sending it on. */
   forward(headers?: OutgoingHttpHeaders): Promise<RawReply>;
   reply(reply: RawReply): void;
@@ -44,13 +45,14 @@ export function parseBody(raw: Buffer | string, encoding?: unknown): Json {
 }
 
 export async function readExchange(
-  incoming: IncomingMessage,
-  response: ServerResponse,
+  incoming: Http2ServerRequest,
+  response: Http2ServerResponse,
   server: string,
   agent: Agent,
 ): Promise<Exchange> {
   const payload = await buffer(incoming);
-  const { method = "", url = "", headers } = incoming;
+  const { method = "", url = "" } = incoming;
+  const headers = Object.fromEntries(Object.entries(incoming.headers).filter(([name]) => name[0] !== ":"));
   const [path = "", ...search] = url.split("?");
   const query = new URLSearchParams(search.join("?"));
   const request: ProxiedRequest = {
@@ -76,7 +78,7 @@ export async function readExchange(
     },
     reply({ status, headers, body }) {
       request.status = status;
-      response.writeHead(status, sized(headers, body)).end(body);
+      if (!isClosed(response)) response.writeHead(status, sized(headers, body)).end(body);
     },
   };
 }
@@ -84,8 +86,14 @@ export async function readExchange(
 /** The headers for a body that is sent whole. */
 export function sized(headers: OutgoingHttpHeaders, body: Buffer | string): OutgoingHttpHeaders {
   const result = { ...headers, "content-length": Buffer.byteLength(body) };
-  return without(result, "transfer-encoding");
+  return ["transfer-encoding", "connection", "keep-alive"].reduce(without, result);
 }
+
+/** Under HTTP/1.1 a response has no stream. */
+export const isClosed = (response: Http2ServerResponse): boolean => (response.stream ?? response).destroyed;
+
+/** Ends the request's connection, or resets its stream. */
+export const drop = (response: Http2ServerResponse): void => void response.destroy(new Error("dropped"));
 
 export const without = (headers: OutgoingHttpHeaders, name: string): OutgoingHttpHeaders =>
   Object.fromEntries(Object.entries(headers).filter(([key]) => key !== name));

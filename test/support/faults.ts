@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { STATUS_CODES } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Json } from "../../scripts/cluster/connection.ts";
-import { type Exchange, parseBody, type ProxiedRequest, sized, without } from "./exchange.ts";
+import { drop, type Exchange, isClosed, parseBody, type ProxiedRequest, sized, without } from "./exchange.ts";
 
 export type Fault = (exchange: Exchange) => unknown;
 
@@ -51,20 +51,20 @@ export const delay = (ms: number): Fault => before(() => sleep(ms));
 export const stall =
   (): Fault =>
   ({ response }) =>
-    response.destroyed || once(response, "close");
+    isClosed(response) || once(response, "close");
 
 /** Drops the connection without forwarding. */
 export const reset =
   (): Fault =>
   ({ response }) =>
-    response.destroy();
+    drop(response);
 
 /** The server acts on the request, but the connection drops before the reply. */
 export const loseReply =
   (): Fault =>
   async ({ forward, response }) => {
     await forward();
-    response.destroy();
+    drop(response);
   };
 
 /** Sends half of the real body, then drops the connection. */
@@ -75,7 +75,7 @@ export const cutShort =
     request.status = status;
     response.writeHead(status, sized(headers, body));
     await new Promise((flushed) => response.write(Buffer.from(body).subarray(0, body.length >> 1), flushed));
-    response.destroy();
+    drop(response);
   };
 
 /** Changes a successful JSON reply and its headers: in place, or by returning a new object. */

@@ -1,9 +1,10 @@
 import { once } from "node:events";
-import { Agent, createServer } from "node:https";
-import type { AddressInfo } from "node:net";
+import { createSecureServer } from "node:http2";
+import { Agent } from "node:https";
+import type { AddressInfo, Socket } from "node:net";
 import { type Certificate, loopbackCertificate } from "../../scripts/cluster/certificates.ts";
 import { type Connection, writeKubeconfig } from "../../scripts/cluster/connection.ts";
-import { type Exchange, type ProxiedRequest, readExchange } from "./exchange.ts";
+import { type Exchange, drop, isClosed, type ProxiedRequest, readExchange } from "./exchange.ts";
 import type { Fault } from "./faults.ts";
 import { tempDir } from "./temp.ts";
 
@@ -23,7 +24,7 @@ function matches(match: Match, request: ProxiedRequest): boolean {
 
 let certificate: Promise<Certificate> | undefined;
 
-/** An HTTPS proxy on loopback that records requests and injects faults. It buffers replies, so no watches. */
+/** A proxy on loopback for HTTP/1.1 and HTTP/2 that records requests and injects faults. It buffers replies, so no watches. */
 export async function startProxy(upstream: Connection) {
   const { cert, key } = await (certificate ??= loopbackCertificate(tempDir()));
   const agent = new Agent({ keepAlive: true, ca: upstream.ca });
@@ -43,18 +44,22 @@ export async function startProxy(upstream: Connection) {
         if (!matches(each.match, request) || each.skip-- > 0 || each.hits >= each.times) continue;
         each.hits++;
         await each.fault({ ...exchange, forward });
-        if (response.headersSent || response.destroyed) return;
+        if (response.headersSent || isClosed(response)) return;
       }
       exchange.reply(await forward());
     } catch (error) {
       if (error !== upstreamFailure) failures.push(error);
-      response.destroy();
+      drop(response);
     }
   }
 
-  const server = createServer({ cert, key, keepAliveTimeout: 0 }, (incoming, response) => {
-    readExchange(incoming, response, upstream.server, agent).then(handle, () => response.destroy());
+  const server = createSecureServer({ cert, key, allowHTTP1: true }, (incoming, response) => {
+    readExchange(incoming, response, upstream.server, agent).then(handle, () => drop(response));
   }).listen(0, "127.0.0.1");
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket: Socket) =>
+    sockets.add(socket.once("close", () => sockets.delete(socket))),
+  );
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
   const connection = { server: `https://127.0.0.1:${port}`, ca: cert, token: upstream.token };
@@ -82,7 +87,7 @@ export async function startProxy(upstream: Connection) {
     /** Throws what a hook threw, which the client saw only as a dropped connection. */
     async stop(): Promise<void> {
       const closed = new Promise((resolve) => server.close(resolve));
-      server.closeAllConnections();
+      for (const socket of sockets) socket.destroy();
       agent.destroy();
       await closed;
       if (failures.length > 0) throw failures.splice(0)[0];

@@ -130,7 +130,10 @@ export function connectionOptions(): Option[] {
     repeated("--as-group <group>", "a group to impersonate"),
     single("--as-uid <uid>", "a UID to impersonate"),
     single("--request-timeout <duration>", "for each request (default: 30s); 0 is 10m"),
-    single("--concurrency <n>", "requests at a time (default: 8)"),
+    single(
+      "--concurrency <n>",
+      "the most requests at a time (default: 8, and up to 64 reads on a far cluster)",
+    ),
     single("--qps <n>", "requests a second (default: no limit)"),
   ]);
 }

@@ -1,13 +1,33 @@
 import type { IncomingMessage } from "node:http";
+import type { Readable } from "node:stream";
 import { constants, gunzip } from "node:zlib";
 import { errorCode } from "../config/fields.ts";
-import { MIB, type NoReply } from "./messages.ts";
+import { MIB, type NoReply, type Outcome } from "./messages.ts";
 
-const CUT_SHORT: NoReply = { cause: "dropped", why: "the reply was cut short" };
+const DEFAULT_MAX_BYTES = 32 * MIB;
+
+export const CUT_SHORT: NoReply = { cause: "dropped", why: "the reply was cut short" };
+
+export type Head = Pick<IncomingMessage, "statusCode" | "headers">;
+
+export function readReply(
+  { statusCode = 0, headers }: Head,
+  source: Readable,
+  maxBytes: number | undefined,
+  done: (outcome: Outcome) => void,
+): void {
+  const retryAfter = headers["retry-after"];
+  const retryAfterMs =
+    retryAfter !== undefined && /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : undefined;
+  readBody(source, headers["content-encoding"] === "gzip", maxBytes ?? DEFAULT_MAX_BYTES, (body) => {
+    done(Buffer.isBuffer(body) ? { code: statusCode, body, retryAfterMs } : body);
+  });
+}
 
 /** Reads and decompresses a reply, holding no more than `maxBytes` of either form. */
-export function readBody(
-  response: IncomingMessage,
+function readBody(
+  response: Readable,
+  isGzip: boolean,
   maxBytes: number,
   done: (body: Buffer | NoReply) => void,
 ): void {
@@ -22,7 +42,7 @@ export function readBody(
   response.on("end", () => {
     if (size > maxBytes) return;
     const body = Buffer.concat(chunks.splice(0), size);
-    if (response.headers["content-encoding"] === "gzip") inflate(body, maxBytes, done);
+    if (isGzip) inflate(body, maxBytes, done);
     else done(body);
   });
 }

@@ -1,13 +1,17 @@
-import http, { type ClientRequest, type IncomingMessage } from "node:http";
+import http, { type ClientRequest } from "node:http";
 import https from "node:https";
 import { TLSSocket } from "node:tls";
 import type { ServerClock } from "../clock.ts";
 import { errorCode } from "../config/fields.ts";
-import { readBody } from "./body.ts";
-import { LATE, MIB, type NoReply, type Outcome, type Request, STOPPED } from "./messages.ts";
+import { type Head, readReply } from "./body.ts";
+import { LATE, type NoReply, type Outcome, type Request, STOPPED, timeoutAfter } from "./messages.ts";
 import { networkFailure } from "./network-errors.ts";
 
-const DEFAULT_MAX_BYTES = 32 * MIB;
+export interface Attempt {
+  readonly outcome: Promise<Outcome>;
+  readonly roundTripMs: number;
+  stop(): void;
+}
 
 export interface ExchangeLimits {
   /** From connecting to the last byte of the reply. */
@@ -16,8 +20,8 @@ export interface ExchangeLimits {
   readonly sendBy: number;
 }
 
-/** One request and its reply. Redirects are replies like any other, and are never followed. */
-export class Exchange {
+/** One request and its reply over HTTP/1.1. Redirects are replies like any other, and are never followed. */
+export class Exchange implements Attempt {
   readonly outcome: Promise<Outcome>;
   /** From the end of the handshake to the head of the reply. */
   roundTripMs = Infinity;
@@ -32,9 +36,7 @@ export class Exchange {
     const startedAt = performance.now();
     this.outcome = new Promise((resolve) => (this.resolve = resolve));
     this.wire = (isTls ? https : http).request(options);
-    this.timer = setTimeout(() => {
-      this.finish({ cause: "timeout", why: `timed out after ${limits.timeoutMs / 1000}s` });
-    }, limits.timeoutMs);
+    this.timer = setTimeout(() => this.finish(timeoutAfter(limits.timeoutMs)), limits.timeoutMs);
     this.wire.on("error", (error) => this.finish(networkFailure(errorCode(error), error.message)));
     let connectedAt = startedAt;
     this.onceConnected(() => (connectedAt = performance.now()));
@@ -46,7 +48,7 @@ export class Exchange {
         return;
       }
       if (isFromApiServer(response)) clock.observe(response.headers.date, startedAt, performance.now());
-      this.receive(response, request.maxBytes ?? DEFAULT_MAX_BYTES);
+      readReply(response, response, request.maxBytes, (outcome) => this.finish(outcome));
     });
     if (request.body === undefined) this.wire.end();
     else this.writeOnceConnected(request.body.bytes, limits.sendBy);
@@ -75,15 +77,6 @@ export class Exchange {
     });
   }
 
-  private receive(response: IncomingMessage, maxBytes: number): void {
-    const retryAfter = response.headers["retry-after"];
-    const retryAfterMs =
-      retryAfter !== undefined && /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : undefined;
-    readBody(response, maxBytes, (body) => {
-      this.finish(Buffer.isBuffer(body) ? { code: response.statusCode ?? 0, body, retryAfterMs } : body);
-    });
-  }
-
   private finish(outcome: Outcome): void {
     if (this.isOver) return;
     this.isOver = true;
@@ -94,7 +87,7 @@ export class Exchange {
 }
 
 /** A gateway's error page tells the gateway's time. */
-function isFromApiServer({ statusCode, headers }: IncomingMessage): boolean {
+export function isFromApiServer({ statusCode, headers }: Head): boolean {
   return statusCode === 200 && headers["content-type"]?.startsWith("application/") === true;
 }
 

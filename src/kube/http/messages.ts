@@ -47,6 +47,10 @@ export interface Sender {
 export const STOPPED: NoReply = { cause: "stopped", why: "the run was stopped" };
 export const LATE: NoReply = { cause: "late", why: "not sent, since its proof went stale while it waited" };
 
+export function timeoutAfter(timeoutMs: number): NoReply {
+  return { cause: "timeout", why: `timed out after ${timeoutMs / 1000}s` };
+}
+
 export const JSON_TYPE = "application/json";
 export const METADATA_ONLY = `${JSON_TYPE};as=PartialObjectMetadata;g=meta.k8s.io;v=v1,${JSON_TYPE}`;
 export const MIB = 1024 * 1024;

@@ -3,25 +3,36 @@ import https from "node:https";
 import { isIP } from "node:net";
 import { checkServerIdentity, type ConnectionOptions, createSecureContext } from "node:tls";
 import { type ClientCertificate, type Cluster, hostOf } from "../config/target.ts";
+import { Sessions } from "./sessions.ts";
 
 export type RouteOptions = https.RequestOptions & { readonly agent: http.Agent };
 
-/** The way to the server: its address, TLS, the proxy, and a pool of connections for one certificate. */
+/** The connections of one certificate. */
+export interface Pool {
+  readonly options: RouteOptions;
+  /** For reads, where HTTP/2 is worth asking for. */
+  readonly sessions: Sessions | undefined;
+}
+
+/** The way to the server: its address, TLS, the proxy, and the connections. */
 export class Route {
-  private readonly pools: http.Agent[] = [];
-  private current: { certificate: ClientCertificate | undefined; options: RouteOptions } | undefined;
+  private readonly pools: Pool[] = [];
+  private current: { certificate: ClientCertificate | undefined; pool: Pool } | undefined;
 
   private constructor(
     private readonly cluster: Cluster,
-    private readonly newPool: () => http.Agent,
+    private readonly newAgent: () => http.Agent,
+    private readonly offersHttp2 = false,
   ) {}
 
   /** `closed` ends the connections that a proxy has not answered yet, which belong to no pool. */
-  static async to(cluster: Cluster, closed: AbortSignal): Promise<Route> {
+  static async to(cluster: Cluster, closed: AbortSignal, env: NodeJS.ProcessEnv): Promise<Route> {
     const { proxy, server } = cluster;
     const pooling = { keepAlive: true };
     if (proxy === undefined) {
-      return new Route(cluster, () => new (server.protocol === "https:" ? https : http).Agent(pooling));
+      const isTls = server.protocol === "https:";
+      // As in client-go, any value but the empty one turns HTTP/2 off.
+      return new Route(cluster, () => new (isTls ? https : http).Agent(pooling), isTls && !env.DISABLE_HTTP2);
     }
     if (proxy.protocol.startsWith("socks")) {
       const { SocksProxyAgent } = await import("./proxy-agents.ts");
@@ -34,19 +45,29 @@ export class Route {
   }
 
   /** A connection keeps the identity of its handshake, so a new certificate gets a new pool. */
-  options(certificate: ClientCertificate | undefined): RouteOptions {
+  poolOf(certificate: ClientCertificate | undefined): Pool {
     if (this.current === undefined || this.current.certificate !== certificate) {
       const { server } = this.cluster;
       const tls = server.protocol === "https:" ? tlsOptions(this.cluster, certificate) : {};
       const address = { protocol: server.protocol, host: hostOf(server), port: server.port || undefined };
-      this.current = { certificate, options: { ...address, ...tls, agent: this.newPool() } };
-      this.pools.push(this.current.options.agent);
+      const sessions = this.offersHttp2
+        ? new Sessions({ host: address.host, port: Number(address.port ?? 443), ...tls })
+        : undefined;
+      const pool = { options: { ...address, ...tls, agent: this.newAgent() }, sessions };
+      this.current = { certificate, pool };
+      this.pools.push(pool);
     }
-    return this.current.options;
+    return this.current.pool;
+  }
+
+  /** Ends the connections that carry only reads. */
+  stopReading(): void {
+    for (const { sessions } of this.pools) sessions?.destroy();
   }
 
   close(): void {
-    for (const pool of this.pools) pool.destroy();
+    this.stopReading();
+    for (const { options } of this.pools) options.agent.destroy();
   }
 }
 

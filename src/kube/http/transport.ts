@@ -3,11 +3,12 @@ import { messageOf } from "../../model/errors.ts";
 import type { Credential, Credentials } from "../auth/credentials.ts";
 import type { ServerClock } from "../clock.ts";
 import type { Target } from "../config/target.ts";
-import { Exchange } from "./exchange.ts";
+import { type Attempt, Exchange } from "./exchange.ts";
 import { Gate, type Lane } from "./gate.ts";
 import { commonHeaders } from "./headers.ts";
-import { type Outcome, type Request, type Sender, STOPPED } from "./messages.ts";
+import { type NoReply, type Outcome, type Request, type Sender, STOPPED } from "./messages.ts";
 import type { Route } from "./route.ts";
+import { StreamRead } from "./stream-read.ts";
 
 export interface TransportOptions {
   readonly target: Target;
@@ -27,7 +28,7 @@ export class Transport implements Sender {
   private readonly gate: Gate;
   private readonly prefix: string;
   private readonly headers: OutgoingHttpHeaders;
-  private readonly open = new Set<Exchange>();
+  private readonly open = new Set<Attempt>();
 
   constructor(private readonly options: TransportOptions) {
     this.signal = options.signal;
@@ -37,6 +38,7 @@ export class Transport implements Sender {
     const stop = (): void => {
       this.gate.close();
       for (const exchange of this.open) exchange.stop();
+      options.route.stopReading();
     };
     if (this.signal.aborted) stop();
     else this.signal.addEventListener("abort", stop, { once: true });
@@ -61,6 +63,20 @@ export class Transport implements Sender {
   }
 
   private async exchange(request: Request, credential: Credential, sendBy: number): Promise<Outcome> {
+    const exchange = await this.start(request, credential, sendBy);
+    if (!("outcome" in exchange)) {
+      this.gate.observe(exchange, Infinity);
+      return exchange;
+    }
+    const outcome = await exchange.outcome;
+    this.open.delete(exchange);
+    this.gate.observe(outcome, exchange.roundTripMs);
+    if (outcome.code === undefined || outcome.code < 400) return outcome;
+    return { ...outcome, secret: credential.authorization?.replace(/^\w+ /, "") };
+  }
+
+  /** A write keeps to HTTP/1.1, where it is known whether a byte of it has left. */
+  private async start(request: Request, credential: Credential, sendBy: number): Promise<Attempt | NoReply> {
     const { route, target, timeoutMs, clock } = this.options;
     const headers: OutgoingHttpHeaders = { ...this.headers, accept: request.accept };
     if (credential.authorization !== undefined) headers.authorization = credential.authorization;
@@ -69,19 +85,19 @@ export class Transport implements Sender {
       // Without a length Node doesn't frame a DELETE's body, and the preconditions are lost.
       headers["content-length"] = request.body.bytes.length;
     }
-    const options = {
-      ...route.options(credential.certificate ?? target.certificate),
-      method: request.method,
-      path: this.prefix + request.path,
-      headers,
-    };
-    const exchange = new Exchange(request, options, { timeoutMs, sendBy }, clock);
+    const { method } = request;
+    const path = this.prefix + request.path;
+    const { options, sessions } = route.poolOf(credential.certificate ?? target.certificate);
+    const session = method === "GET" && sessions !== undefined ? await sessions.get(timeoutMs) : "http/1.1";
+    if (this.signal.aborted) return STOPPED;
+    if (session !== "http/1.1" && "cause" in session) return session;
+    const where = { ":authority": target.cluster.server.host, ":path": path };
+    const exchange =
+      session === "http/1.1"
+        ? new Exchange(request, { ...options, method, path, headers }, { timeoutMs, sendBy }, clock)
+        : new StreamRead(request, session, { ...where, ...headers }, timeoutMs, clock);
     this.open.add(exchange);
-    const outcome = await exchange.outcome;
-    this.open.delete(exchange);
-    this.gate.observe(outcome, exchange.roundTripMs);
-    if (outcome.code === undefined || outcome.code < 400) return outcome;
-    return { ...outcome, secret: credential.authorization?.replace(/^\w+ /, "") };
+    return exchange;
   }
 }
 

@@ -176,7 +176,11 @@ export const configSchema = z
     failOn: names.describe("Exit with 3 on any of: orphans, unknown, incomplete, advisory, stuck."),
     backupDir: text.describe("Save each object here before deleting it."),
     backupRetention: duration.describe("Remove backups older than this."),
-    concurrency: z.int().min(1).max(256).describe("Requests at a time. Default: 8."),
+    concurrency: z
+      .int()
+      .min(1)
+      .max(256)
+      .describe("The most requests at a time. Default: 8, and up to 64 reads on a far cluster."),
     qps: z.number().positive().describe("Requests a second. Default: no limit."),
     rules: z.array(ruleSchema).max(1000),
     uses: z.array(useSchema).max(1000).describe("More ways in which one object uses another."),

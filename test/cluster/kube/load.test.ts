@@ -39,13 +39,16 @@ async function farProxy() {
   return { proxy, most };
 }
 
-test("the reads of a far server widen, on resumed TLS sessions, and narrow after a 429", async () => {
+test.each([
+  ["one HTTP/2 connection", {}, 1],
+  ["resumed TLS sessions", { DISABLE_HTTP2: "1" }, 64],
+])("the reads of a far server widen, on %s, and narrow after a 429", async (_way, env, connections) => {
   const proxy = await cluster.proxy();
   const sockets = new Map<unknown, boolean>();
   let [held, most, awaited] = [0, 0, 0];
   proxy.on("/throttled", THROTTLED, { times: 1 });
   proxy.on(/./, async ({ response, forward, reply }) => {
-    sockets.set(response.socket, (response.socket as TLSSocket).isSessionReused());
+    sockets.set(response.socket.remotePort, (response.socket as TLSSocket).isSessionReused());
     most = Math.max(most, ++held);
     await sleep(70);
     await waitFor("the others", () => most >= awaited);
@@ -53,7 +56,7 @@ test("the reads of a far server widen, on resumed TLS sessions, and narrow after
     held--;
     reply(real);
   });
-  const { reader } = await open({ kubeconfig: proxy.kubeconfig, concurrency: undefined });
+  const { reader } = await open({ kubeconfig: proxy.kubeconfig, concurrency: undefined, env });
   const get = (name: string) =>
     reader.get({ kind: CONFIG_MAP, namespace: "default", name, detail: "metadata" });
   const getMany = (length: number) => Promise.all(Array.from({ length }, () => get("missing")));
@@ -62,7 +65,7 @@ test("the reads of a far server widen, on resumed TLS sessions, and narrow after
   awaited = 64;
   const results = await getMany(100);
   expect(new Set(results.map(({ status }) => status))).toEqual(new Set(["absent"]));
-  expect([most, sockets.size]).toEqual([64, 64]);
+  expect([most, sockets.size]).toEqual([64, connections]);
   expect([...sockets.values()].filter((isResumed) => !isResumed).length).toBeLessThanOrEqual(8);
 
   await get("throttled");

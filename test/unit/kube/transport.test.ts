@@ -17,11 +17,12 @@ afterEach(() => {
   waits.length = 0;
 });
 
-async function faulty(what: fault.Fault, limits = {}, options = {}) {
+async function openFaulty(what: fault.Fault, limits = {}, options = {}) {
   const server = await fakeServer();
   server.on(/./, what, limits);
   return { ...(await server.open(options)), requests: server.requests };
 }
+const faulty = openFaulty;
 const gzipped =
   (body: Buffer): fault.Fault =>
   (exchange) =>
@@ -36,7 +37,12 @@ const PASSING = [
   ["the reply was cut short", gzipped(gzipSync("{}").subarray(0, 12))],
 ] as const;
 
-describe("a read", () => {
+describe.each([
+  ["HTTP/2", {}],
+  ["HTTP/1.1", { DISABLE_HTTP2: "1" }],
+])("a read over %s", (_protocol, env) => {
+  const faulty = (what, limits = {}, options = {}) => openFaulty(what, limits, { env, ...options });
+
   test.each(PASSING)("gets past one fault: %s", async (_why, what) => {
     const { reader } = await faulty(what, { times: 1 });
     expect(await reader.get(OWNER)).toMatchObject({ status: "found" });
@@ -227,7 +233,7 @@ describe("the load", () => {
       await sleep(5);
       inFlight--;
     };
-    const { reader } = await faulty(hold, {}, { concurrency: 3 });
+    const { reader } = await faulty(hold, {}, { concurrency: 3, env: { DISABLE_HTTP2: "1" } });
     await Promise.all(Array.from({ length: 30 }, () => reader.get(OWNER)));
     expect([most, sockets.size]).toEqual([3, 3]);
   });
