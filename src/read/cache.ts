@@ -15,7 +15,8 @@ export const RECENT_MS = 3000;
 
 export interface Dated<T> {
   readonly value: T;
-  /** By the monotonic clock. */
+  /** Both by the monotonic clock. */
+  readonly startedAt: number;
   readonly endedAt: number;
 }
 
@@ -54,7 +55,12 @@ export class ReadCache {
     const last = this.#answers.get(key);
     if (last !== undefined && (last.endedAt === undefined || clock.monotonic() - last.endedAt < maxAgeMs))
       return last.done as Promise<Dated<T>>;
-    const done = read().then((value) => ({ value, endedAt: (answer.endedAt = clock.monotonic()) }));
+    const startedAt = clock.monotonic();
+    const done = read().then((value) => ({
+      value,
+      startedAt,
+      endedAt: (answer.endedAt = clock.monotonic()),
+    }));
     const answer: Answer = { done, endedAt: undefined };
     this.#answers.set(key, answer);
     return done;

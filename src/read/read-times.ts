@@ -2,11 +2,13 @@ import type { Dated } from "./cache.ts";
 
 /** When the reads of a round ended, by the monotonic clock. A shared read keeps its own time. */
 export class ReadTimes {
+  firstStart = Infinity;
   oldest = Infinity;
   newest = -Infinity;
   readonly #endings: number[] = [];
 
-  readonly note = <T>({ value, endedAt }: Dated<T>): T => {
+  readonly note = <T>({ value, startedAt, endedAt }: Dated<T>): T => {
+    this.firstStart = Math.min(this.firstStart, startedAt);
     this.oldest = Math.min(this.oldest, endedAt);
     this.newest = Math.max(this.newest, endedAt);
     this.#endings.push(endedAt);

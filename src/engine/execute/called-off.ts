@@ -1,6 +1,8 @@
 import { isBinding, type Ownership } from "../../decide/ownership.ts";
 import { describeOwner, type Owner } from "../../model/owner.ts";
+import { describe } from "../../model/scanned.ts";
 import type { PlanEntry, Result } from "../plan/planner.ts";
+import type { Inventory } from "../scan/inventory.ts";
 
 const isPresent = ({ verdict }: Owner): boolean => verdict.state === "present";
 
@@ -11,12 +13,20 @@ const isPresent = ({ verdict }: Owner): boolean => verdict.state === "present";
 export function calledOff(ownership: Ownership, entry: PlanEntry | undefined, lacksRead: boolean): Result {
   const unread = whatIsUnread(ownership, entry, lacksRead);
   if (unread !== undefined)
-    return { outcome: "waiting", message: `it could not be checked again: ${unread}` };
+    return { outcome: "waiting", message: `it could not be checked again: ${unread}`, isUnread: true };
   const owners = [...ownership.references, ...ownership.rules.flatMap((rule) => rule.owners)];
   const back = owners.find(isPresent)?.verdict.evidence;
   const why =
     entry?.message ?? (back === undefined ? "it is no dependent now" : `its owner is present: ${back}`);
   return { outcome: "skipped", message: `no longer due: ${why}` };
+}
+
+/** A run whose deletions wait on failed reads must not look complete. */
+export function noteUnread(entries: readonly PlanEntry[], inventory: Inventory): void {
+  const first = entries.find(({ result }) => result.isUnread === true);
+  if (first === undefined || inventory.job.signal.aborted) return;
+  const why = `${describe(first.object)} waits, since ${first.result.message}`;
+  inventory.addGap({ what: "the reads before a deletion", why });
 }
 
 function whatIsUnread(

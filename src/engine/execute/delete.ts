@@ -15,7 +15,6 @@ import { MAX_MISSES } from "./waves.ts";
 const RETRIES = { throttling: 10, change: 7, fault: 3, throttledRead: 1, lateness: MAX_MISSES };
 const FIRST_PAUSE_MS = 250;
 const LONGEST_BACK_OFF_MS = 4000;
-const LONGEST_PAUSE_MS = 30_000;
 
 /** Deletions share a read for that long, so one that ran out of retries would call them all off. */
 const AFTER_SHARED_READS = { cause: "throttledRead", afterMs: RECENT_MS + FIRST_PAUSE_MS } as const;
@@ -34,6 +33,8 @@ interface Attempt extends Result {
   /** The DELETE got no answer, and the object could not be read afterwards. */
   readonly isInDoubt?: boolean;
   readonly hadNoEffect?: boolean;
+  /** The request was neither confirmed nor refused. */
+  readonly mayTakeEffect?: boolean;
 }
 
 const STALE: Attempt = {
@@ -72,14 +73,14 @@ export async function deleteOrphan(planned: PlanEntry, checks: Checks, writers: 
     }
     // An object that has just changed is as far from its next change as it gets.
     if (cause === "change" || cause === "lateness") continue;
-    await source.clock.sleep(Math.min(last.again?.afterMs ?? pause, LONGEST_PAUSE_MS), signal);
+    await source.clock.sleep(last.again?.afterMs ?? pause, signal);
     pause = Math.min(pause * 2, LONGEST_BACK_OFF_MS);
   }
   if (last === undefined || (signal.aborted && last.hadNoEffect === true && doubt === undefined))
     return STOPPED;
   // A later attempt that came to nothing says nothing about an earlier one that got no answer.
-  const { outcome, message } = doubt === undefined || hasGone(last) ? last : doubt;
-  return { outcome, message };
+  const { outcome, message, isUnread } = doubt === undefined || hasGone(last) ? last : doubt;
+  return isUnread === true ? { outcome, message, isUnread } : { outcome, message };
 }
 
 async function attemptOn(
@@ -106,6 +107,7 @@ async function attemptOn(
   const sent = await (planned.object.external !== undefined
     ? deleteItem(permit, writers)
     : deleteObject(planned.object, permit, writers.cluster, inventory.source, doubt));
+  if (sent.mayTakeEffect === true) planned.mayGoYet = true;
   // A DELETE that waited out its shared listing's second, as behind `--qps`, met no fault.
   const wasUnsent = sent.hadNoEffect === true && sent.again?.afterMs === undefined;
   if (!wasUnsent || inventory.job.source.clock.monotonic() < checked.sharedUntil) return sent;
@@ -115,6 +117,7 @@ async function attemptOn(
 
 /** Puts a new sight in the entry, and asks what only a plan asks. The check before the DELETE asks the rest. */
 async function renew(planned: PlanEntry, inventory: Inventory): Promise<Result | undefined> {
+  planned.changedAt ??= inventory.job.source.clock.monotonic();
   const sight = await readAgain(planned.object, inventory);
   if ("outcome" in sight) return sight;
   planned.object = sight;
@@ -135,8 +138,8 @@ function withLateRead(object: ScannedObject, checks: Checks): Checks {
   return { ...checks, prepare, together: undefined };
 }
 
-function isThrottledRead({ outcome, message = "", again }: Attempt): boolean {
-  return outcome === "waiting" && again === undefined && /: 429\b/.test(message);
+function isThrottledRead({ isUnread, message = "" }: Attempt): boolean {
+  return isUnread === true && /: 429\b/.test(message);
 }
 
 function hasGone({ outcome }: Result): boolean {
@@ -170,9 +173,10 @@ async function deleteObject(
       if (result.hadNoEffect) return { outcome: "failed", message: result.message, again, hadNoEffect: true };
       const unanswered = `its DELETE was not confirmed (${result.message}), and may have taken effect`;
       const fate = await whatBecameOf(orphan, reader, unanswered);
-      if (fate === "unreadable") return { outcome: "failed", message: unanswered, again, isInDoubt: true };
-      if (fate !== "unchanged") return fate;
-      return { outcome: "failed", message: `it is still there after its DELETE: ${result.message}`, again };
+      if (typeof fate !== "string") return fate;
+      const isInDoubt = fate === "unreadable";
+      const message = isInDoubt ? unanswered : `it is still there after its DELETE: ${result.message}`;
+      return { outcome: "failed", message, again, isInDoubt, mayTakeEffect: true };
     }
   }
 }
@@ -213,7 +217,8 @@ async function deleteItem(permit: Permit, { external }: Writers): Promise<Attemp
       message: message ?? "the adapter asks to try again",
       again: { cause: "fault" },
       hadNoEffect: "isLate" in rest,
+      mayTakeEffect: !("isLate" in rest),
     };
   }
-  return { outcome: status === "absent" ? "gone" : status, message };
+  return { outcome: status === "absent" ? "gone" : status, message, mayTakeEffect: status === "failed" };
 }

@@ -10,6 +10,7 @@ import { stagesOf, type Cycle } from "../plan/stages.ts";
 import { waitForFinalizer } from "../plan/unfinalized.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import { demandOf, type Plan } from "../plan/plan.ts";
+import { noteUnread } from "./called-off.ts";
 import { deleteOrphan, STOPPED, type Writers } from "./delete.ts";
 import { recheck, type Checks } from "./recheck.ts";
 import { unrehearsable } from "./rehearsal.ts";
@@ -52,6 +53,7 @@ export async function runDeletions({ planner, entries }: Plan, execution: Execut
       ? unrehearsable(entry.object, planner.verifier)
       : (refusalOf(entry, surroundings) ??
         (backup && (await saveBackup(entry.object, membersOf(surroundings), inventory, backup))));
+  const knownGaps = inventory.gaps.length;
   let done = 0;
   const run = async (entry: PlanEntry, checks: Checks): Promise<void> => {
     const result = await deleteOrphan(entry, checks, writers);
@@ -99,6 +101,8 @@ export async function runDeletions({ planner, entries }: Plan, execution: Execut
         : runCycle(cycle);
     await new Waves(stage, runOne, { concurrency: job.concurrency, clock: job.source.clock }).run();
   }
+  // A guard's listing that failed is a gap already.
+  if (inventory.gaps.length === knownGaps) noteUnread(planned, inventory);
   recountCascades(entries, inventory);
 }
 

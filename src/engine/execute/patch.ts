@@ -5,7 +5,8 @@ import type { ClusterReader } from "../../ports/reader.ts";
 import type { ClusterWriter, PatchOperation } from "../../ports/writer.ts";
 import type { PlannedPatch } from "../plan/patches.ts";
 
-const MAX_ATTEMPTS = 5;
+export const MAX_ATTEMPTS = 5;
+export const OUTDATED = "it changed since it was judged";
 const FINALIZERS = "/metadata/finalizers";
 const ANNOTATIONS = "/metadata/annotations";
 
@@ -60,7 +61,7 @@ function mark({ uid, resourceVersion }: ScannedObject, orphanedFrom: string, now
     if (Object.entries(marks).every(([key, value]) => valueAt(metadata.annotations, key) === value))
       return [];
     // It may have been adopted since, and a mark would then shorten its next grace period.
-    if (metadata.resourceVersion !== resourceVersion) return "it changed since it was judged";
+    if (metadata.resourceVersion !== resourceVersion) return OUTDATED;
     if (metadata.annotations == null)
       return [unchanged(metadata), { op: "add", path: ANNOTATIONS, value: marks }];
     return [

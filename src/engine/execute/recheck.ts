@@ -8,6 +8,7 @@ import { membersOf, type PlanEntry, type Planner, type Result } from "../plan/pl
 import { Verifier } from "../verify/verifier.ts";
 import { calledOff } from "./called-off.ts";
 import { refreshAround, type Refreshed } from "./refresh.ts";
+import { CHANGED, kindsMissingFrom } from "./renewal.ts";
 import { gainsByWave, type StageReads } from "./sharing.ts";
 import type { Turn } from "./waves.ts";
 
@@ -57,9 +58,7 @@ export async function recheck(planned: PlanEntry, checks: Checks): Promise<Confi
   const ageOf = ({ readAt }: Guarded): number => source.clock.monotonic() - readAt;
 
   let guarded = await readGuards(planned, checks);
-  const order = await askOrder(planned, checks);
-  if ("outcome" in order) return order;
-  guarded = { ...guarded, readAt: Math.min(guarded.readAt, source.clock.monotonic() - order.ageMs) };
+  if ("outcome" in guarded) return guarded;
   const prepared = guarded.surroundings;
   const refusal = await prepare(planned, prepared);
   if (refusal !== undefined) return refusal;
@@ -67,10 +66,8 @@ export async function recheck(planned: PlanEntry, checks: Checks): Promise<Confi
   // Only a deletion that misses its wave comes round again.
   for (;;) {
     if (ageOf(guarded) > GUARDS_LIFETIME_MS / 2) {
-      const again = await askOrder(planned, checks);
-      if ("outcome" in again) return again;
       guarded = await readGuards(planned, checks);
-      guarded = { ...guarded, readAt: Math.min(guarded.readAt, source.clock.monotonic() - again.ageMs) };
+      if ("outcome" in guarded) return guarded;
       if (hasGrown(prepared, guarded.surroundings)) return "stale";
     }
     // Another deletion's listing may have added a member since this one's reads.
@@ -92,21 +89,30 @@ export async function recheck(planned: PlanEntry, checks: Checks): Promise<Confi
   }
 }
 
-async function readGuards({ object }: PlanEntry, { planner, together }: Checks): Promise<Guarded> {
-  const { endedAt, covers } = await refreshAround(object, planner);
+/** A result if it must wait under `after`. */
+async function readGuards(planned: PlanEntry, checks: Checks): Promise<Guarded | Result> {
+  const { planner, together } = checks;
+  const { clock } = planner.inventory.job.source;
+  let order = await askOrder(planned, checks);
+  if ("outcome" in order) return order;
+  const { endedAt, covers } = await refreshAround(planned.object, planner, planned.changedAt);
   const verifier = new Verifier(planner.inventory, false, together?.reads.forCascades);
-  return { surroundings: await planner.surroundings.around(object, verifier), covers, readAt: endedAt };
+  const surroundings = await planner.surroundings.around(planned.object, verifier);
+  // Either may be the slow one.
+  if (clock.monotonic() - order.readAt > GUARDS_LIFETIME_MS / 2) order = await askOrder(planned, checks);
+  return "outcome" in order ? order : { surroundings, covers, readAt: Math.min(endedAt, order.readAt) };
 }
 
-/** A result if it must wait under `after`. Otherwise, how old the listings were that it took from other deletions. */
+/** A result if it must wait under `after`. Otherwise, what the age of its listings counts from. */
 async function askOrder(
   { object, suspect: { groups } }: PlanEntry,
   { planner, isGoing, together }: Checks,
-): Promise<Result | { readonly ageMs: number }> {
-  if (!groups.some(({ status }) => status.rule?.after.length)) return { ageMs: 0 };
+): Promise<Result | Pick<Guarded, "readAt">> {
+  if (!groups.some(({ status }) => status.rule?.after.length)) return { readAt: Infinity };
   const { verifier = new Verifier(planner.inventory), ageMs = 0 } = together?.reads.forOrdering() ?? {};
   const wait = await reasonToWait(object, groups, verifier, isGoing);
-  return wait === undefined ? { ageMs } : { outcome: "waiting", message: wait };
+  if (wait !== undefined) return { outcome: "waiting", message: wait };
+  return { readAt: planner.inventory.job.source.clock.monotonic() - ageMs };
 }
 
 /** Reads the owners and the lookups, and decides. */
@@ -125,10 +131,10 @@ async function confirm(
   // The cascade may share an owner or a lookup with it, and that answer is older than the slow work.
   const readyAt = ready?.at ?? now();
   const verifier = new Verifier(inventory, false, ready?.share);
-  // A listing since the scan may have shown it under a second kind, with that kind's rules.
   const listed = inventory.graph.find(object.kind, object.namespace, object.name);
   const newest =
     listed?.uid === object.uid && listed.resourceVersion === object.resourceVersion ? listed : object;
+  if (kindsMissingFrom(newest, inventory).length > 0) return CHANGED;
   await verifier.lookAhead(newest);
   const ownership = await verifier.verify(newest);
   const departures = departuresWith((each) => each.uid === object.uid || isDeleted(each), inventory);

@@ -22,18 +22,29 @@ export interface Refreshed {
 
 /**
  * A long sweep outlives its scan, so each deletion reads again what its guards depend on. A round is as old as its
- * oldest read. Only one that is too long for that, as under a low `--qps`, counts from its end.
+ * oldest read. Only one that is too long for that without a stall, as under a low `--qps`, counts from its end.
  */
-export async function refreshAround(root: ScannedObject, planner: Planner): Promise<Refreshed> {
-  const { clock } = planner.inventory.job.source;
+export async function refreshAround(
+  root: ScannedObject,
+  planner: Planner,
+  changedAt = -Infinity,
+): Promise<Refreshed> {
+  const { source, signal } = planner.inventory.job;
+  const { clock } = source;
   let round = await readRound(root, planner);
+  // A change may be the trace of a new user, as when the scheduler picks a claim's node. Older reads have to expire.
+  while (round.times.firstStart <= changedAt && !signal.aborted) {
+    await clock.sleep(RECENT_MS, signal);
+    round = await readRound(root, planner);
+  }
   // One slow listing leaves the quick ones old. A second round shares the slow one, and repeats those.
   const now = clock.monotonic();
   if (now - round.times.oldest > ROUND_MS && round.times.longestLull(now) > LULL_MS)
     round = await readRound(root, planner);
   const { oldest, newest } = round.times;
+  const isLong = newest - oldest > ROUND_MS && round.times.longestLull(newest) <= ROUND_MS;
   // An item in no namespace has nothing to read.
-  const endedAt = Math.min(clock.monotonic(), newest - oldest > ROUND_MS ? newest : oldest);
+  const endedAt = Math.min(clock.monotonic(), isLong ? newest : oldest);
   return { endedAt, covers: round.covers };
 }
 

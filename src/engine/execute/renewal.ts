@@ -28,17 +28,25 @@ export async function readAgain(object: ScannedObject, inventory: Inventory): Pr
   const { namespace, name } = object;
   const sights = new Graph();
   const versions = new Set<string | undefined>();
-  for (const kind of kindsOf(object)) {
+  for (const kind of [...kindsOf(object), ...kindsMissingFrom(object, inventory)]) {
     const result = await inventory.source.get({ kind, namespace, name, detail: inventory.detailOf(kind) });
-    if (result.status === "absent") return { outcome: "gone" };
-    if (result.status === "failed")
-      return { outcome: "waiting", message: `it changed, and can't be read again: ${result.why}` };
+    if (result.status === "absent") return sights.size === 0 ? { outcome: "gone" } : CHANGED;
+    if (result.status === "failed") {
+      const message = `it changed, and can't be read again: ${result.why}`;
+      return { outcome: "waiting", message, isUnread: true };
+    }
     if (result.object.metadata.uid !== object.uid) return RECREATED;
     versions.add(result.object.metadata.resourceVersion);
     sights.put(sightOf(kind, result.object, object.uid, inventory));
   }
   const sight = sights.known(object);
   return sight === undefined || versions.size > 1 ? CHANGED : { ...sight, isRenewed: true };
+}
+
+/** A listing since the scan may have shown it under a second kind, with that kind's rules. */
+export function kindsMissingFrom(sight: ScannedObject, { graph }: Inventory): Kind[] {
+  const own = kindsOf(sight);
+  return kindsOf(graph.known(sight) ?? sight).filter((kind) => !own.includes(kind));
 }
 
 export function sightOf(kind: Kind, manifest: KubeObject, uid: string, inventory: Inventory): ScannedObject {

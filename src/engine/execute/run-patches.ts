@@ -7,7 +7,8 @@ import type { Planner } from "../plan/planner.ts";
 import { Verifier } from "../verify/verifier.ts";
 import { STOPPED, type Writers } from "./delete.ts";
 import { keepForGood, leftoversOf } from "./leftovers.ts";
-import { applyPatch, type Ending } from "./patch.ts";
+import { applyPatch, type Ending, MAX_ATTEMPTS, OUTDATED } from "./patch.ts";
+import { CHANGED, readAgain } from "./renewal.ts";
 
 export async function runPatches(
   { planner }: Plan,
@@ -17,8 +18,16 @@ export async function runPatches(
   const { inventory } = planner;
   const verifier = new Verifier(inventory);
   const run = async (patch: PlannedPatch): Promise<void> => {
-    const { outcome, message } = await runPatch(patch, planner, verifier, writers);
-    Object.assign(patch, { outcome, message });
+    let ending = await runPatch(patch, planner, verifier, writers);
+    // Only a mark rests on the version that was judged, which an orphan that is renewed never keeps.
+    for (let attempt = 1; ending.message === OUTDATED && attempt < MAX_ATTEMPTS; attempt++) {
+      const object = await readAgain(patch.object, inventory);
+      if (object === CHANGED) continue;
+      if ("outcome" in object) ending = { outcome: "skipped", message: object.message ?? "it is gone" };
+      else if (!inventory.scope.includes(object)) break;
+      else ending = await runPatch({ ...patch, object }, planner, verifier, writers);
+    }
+    Object.assign(patch, { outcome: ending.outcome, message: ending.message });
   };
   await pMap(patches.filter(hasWrites), run, { concurrency: inventory.job.concurrency });
 }

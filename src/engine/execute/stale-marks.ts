@@ -15,7 +15,9 @@ export async function staleMarks({ planner, entries, patches }: Plan): Promise<P
   );
   const spared = entries.filter(
     ({ object, result }) =>
-      object.orphanedSince !== undefined && result.outcome === "skipped" && !patched.has(object.uid),
+      object.orphanedSince !== undefined &&
+      (result.outcome === "skipped" || result.isUnread === true) &&
+      !patched.has(object.uid),
   );
   const found = await pMap(
     spared,

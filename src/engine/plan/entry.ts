@@ -7,6 +7,8 @@ import type { ScannedObject } from "../../model/scanned.ts";
 export interface Result {
   readonly outcome: Outcome;
   readonly message?: string | undefined;
+  /** Set where it waits because a read before its DELETE failed. */
+  readonly isUnread?: boolean;
 }
 
 /** A finding, and what has become of it so far. */
@@ -35,6 +37,10 @@ export interface PlanEntry extends RuleDecision {
   isLeftOut?: boolean;
   /** For one that joins a batch late: how far its cascade may grow. */
   maxMembers?: number;
+  /** When it was first found to have changed since the plan, by the monotonic clock. */
+  changedAt?: number;
+  /** A request to delete it was neither confirmed nor refused, and so may yet take effect. */
+  mayGoYet?: boolean;
   result: Result;
 }
 

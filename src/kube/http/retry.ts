@@ -33,7 +33,7 @@ export function failedToConvert(outcome: Outcome): boolean {
 
 export function retryAfterOf(outcome: Outcome): number | undefined {
   if (outcome.code === undefined || outcome.retryAfterMs === undefined) return undefined;
-  return Math.min(outcome.retryAfterMs, LONGEST_WAIT_MS);
+  return Math.max(SHORTEST_WAIT_MS, Math.min(outcome.retryAfterMs, LONGEST_WAIT_MS));
 }
 
 /** Sends a request that is safe to repeat, and returns the last outcome. */

@@ -173,21 +173,26 @@ describe("the oldest orphan gives its turn", () => {
     ({ verb, name }) =>
       verb === "delete" && name === "3d" ? fault : undefined;
 
-  test.each<Fault>(["forbidden", "error"])("to the next if its DELETE is %s in every run", async (fault) => {
-    expect(await drain(backlog(0, 0, 0).cluster, { batch: 1, intercept: failing(fault) })).toEqual([
-      ["2d"],
-      ["1d"],
-    ]);
-  });
+  test.each<Fault>(["forbidden", "throttled"])(
+    "to the next if its DELETE is %s in every run",
+    async (fault) => {
+      expect(await drain(backlog(0, 0, 0).cluster, { batch: 1, intercept: failing(fault) })).toEqual([
+        ["2d"],
+        ["1d"],
+      ]);
+    },
+  );
 
   test("to the next in a server dry run too", async () => {
     const options: Options = { batch: 1, intercept: failing("forbidden"), mode: "server-dry-run" };
     expect(deletesIn((await run(backlog(0, 0, 0).cluster, options)).requests)).toEqual(["3d", "2d"]);
   });
 
-  test("to no other if its DELETE may have taken effect", async () => {
-    const options = { batch: 1, intercept: failing("error"), ungettable: [SECRET] };
-    expect(await drain(backlog(0, 0, 0).cluster, options)).toEqual([]);
+  test("to no other if its DELETE may have taken effect, or may yet", async () => {
+    for (const ungettable of [[SECRET], []]) {
+      const options = { batch: 1, intercept: failing("error"), ungettable };
+      expect(await drain(backlog(0, 0, 0).cluster, options)).toEqual([]);
+    }
   });
 
   test("to none whose cascade has since grown past what is left of --max-cascade", async () => {

@@ -81,7 +81,7 @@ describe("a planned deletion is not made", () => {
     });
     expect(fate(orphan)).toBe("waiting");
     expect(report.gaps.map(({ what }) => what)).toEqual(
-      refused === "list" ? ["persistentvolumeclaims in default"] : [],
+      refused === "list" ? ["persistentvolumeclaims in default"] : ["the reads before a deletion"],
     );
   });
 

@@ -39,8 +39,11 @@ test.each<["get" | "list", string, Kind, RuleSource]>([
   for (const fault of ["throttled", "error", "stall"] as const) {
     const cluster = clusterWith();
     const orphan = cluster.add(SECRET, "db", OF_WEB);
-    const { fate, finding } = await run(cluster, { rules: [rule], ...failingAfterPlan(verb, kind, fault) });
-    expect(fate(orphan)).toBe("waiting");
+    const { fate, finding, report } = await run(cluster, {
+      rules: [rule],
+      ...failingAfterPlan(verb, kind, fault),
+    });
+    expect([fate(orphan), report.complete]).toEqual(["waiting", false]);
     expect(finding(orphan)?.outcomeMessage).toMatch(new RegExp(`^it could not be checked again: .*${fault}`));
   }
 });
