@@ -1,7 +1,7 @@
 import { MOST_NAMESPACES_SCANNED_SINGLY } from "../read/reach.ts";
 import type { Job } from "./job.ts";
 import { warnOfBlindSpots } from "./plan/blind-spots.ts";
-import { isPlanned } from "./plan/entry.ts";
+import { isPlanned, type PlanEntry } from "./plan/entry.ts";
 import { hasWrites } from "./plan/patches.ts";
 import { compareObjects, type Plan } from "./plan/plan.ts";
 
@@ -37,6 +37,9 @@ export class SecondPlan {
     }: {
       readonly object: { readonly namespace?: string | undefined };
     }): boolean => object.namespace === undefined || !namespaces.includes(object.namespace);
+    // An item may have owners in several namespaces, and is judged only where all of those are.
+    const isUnjudged = ({ object }: PlanEntry): boolean =>
+      isElsewhere({ object }) || !second.planner.inventory.scope.includesNamespaceOf(object);
     const { inventory } = shown.planner;
     for (const warning of second.planner.inventory.warnings) inventory.warn(warning);
     const known = inventory.gaps.map(({ what }) => `${what} in `);
@@ -45,7 +48,7 @@ export class SecondPlan {
     const stuck = new Map(second.stuck.map((each) => [each.object.uid, each]));
     return {
       ...shown,
-      entries: [...shown.entries.filter(isElsewhere), ...second.entries].sort((a, b) =>
+      entries: [...shown.entries.filter(isUnjudged), ...second.entries].sort((a, b) =>
         compareObjects(a.object, b.object),
       ),
       patches: [...shown.patches.filter(isElsewhere), ...second.patches],

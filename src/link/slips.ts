@@ -76,6 +76,7 @@ export class Slips {
   async in(rule: Rule, kinds: readonly Kind[]): Promise<string | undefined> {
     const isUnseen = (watch: Watch): boolean => watch.rule === rule && !watch.isSeen;
     const unsure = kinds.filter((kind) => this.#byKind.get(kind)?.some(isUnseen));
+    unsure.push(...this.#kindsLackingWords(rule));
     if (unsure.length > 0) await this.#widen(unsure);
     return this.nearMissIn(rule, kinds) ?? this.#ruledOutIn(rule);
   }

@@ -2,10 +2,11 @@ import type { Keeper } from "../../decide/deletion.ts";
 import { isBinding } from "../../decide/ownership.ts";
 import type { Graph } from "../../model/graph.ts";
 import { describeOwner } from "../../model/owner.ts";
-import { kindsOf, objectKey, type ScannedObject } from "../../model/scanned.ts";
+import { kindsOf, objectKey, type RuleInput, type ScannedObject } from "../../model/scanned.ts";
 import { isContainerKind } from "../../model/well-known.ts";
 import { REPLACED_OWNERS } from "../../rules/built-in.ts";
 import { isEnforced } from "../../rules/rule-set.ts";
+import type { FoundOwner } from "../verify/found-owner.ts";
 import type { Verifier } from "../verify/verifier.ts";
 
 export interface MemberOwners {
@@ -39,7 +40,7 @@ export async function ownersOfMember(member: ScannedObject, verifier: Verifier):
     const rule = input.ruleId;
     // The scan names one owner for a link, and that one may go while another stays.
     const owners = [
-      ...(await verifier.ownersOf(member, input)),
+      ...(await scannedOwnersOf(member, input, verifier)),
       ...(await verifier.ownersOf(member, input, true)),
     ];
     // A restored owner has a new UID, and counts as gone only where that proof is enforced.
@@ -60,4 +61,20 @@ export async function ownersOfMember(member: ScannedObject, verifier: Verifier):
     }
   }
   return { keepers, doubt };
+}
+
+/** An owner that may be listed but not read shows only in a scan, so a narrow one is widened to its kind. */
+async function scannedOwnersOf(
+  member: ScannedObject,
+  input: RuleInput,
+  verifier: Verifier,
+): Promise<FoundOwner[]> {
+  const { reach } = verifier.inventory;
+  const owners = await verifier.ownersOf(member, input);
+  if (!reach.isNarrow || owners.every(({ verdict }) => verdict.state !== "unknown")) return owners;
+  const links = await verifier.linksOf(member, input);
+  await reach.widen(
+    links.flatMap((link) => (link.type === "named" || link.type === "sought" ? link.target.kind : [])),
+  );
+  return verifier.ownersOf(member, input);
 }

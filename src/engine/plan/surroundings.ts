@@ -1,8 +1,10 @@
 import type { BrokenChain, Member, Surroundings } from "../../decide/deletion.ts";
 import { isProtectedKind, protectedNamespaceOf } from "../../decide/protection.ts";
 import { isBinding } from "../../decide/ownership.ts";
+import type { Graph } from "../../model/graph.ts";
+import type { Kind } from "../../model/kind.ts";
 import { kindsOf, objectKey, type ScannedObject, type RuleInput } from "../../model/scanned.ts";
-import { isStorageKind } from "../../model/well-known.ts";
+import { CRD, isKind, isStorageKind, isSurelyKubernetesGroup } from "../../model/well-known.ts";
 import { RECENT_MS } from "../../read/cache.ts";
 import type { ReadTimes } from "../../read/read-times.ts";
 import { keepsCascades } from "../../rules/presets/first-release.ts";
@@ -34,6 +36,14 @@ const NOTHING_ALONG = {
 
 const isStorage = ({ kind }: ScannedObject): boolean => isStorageKind(kind);
 
+/** Only an aggregated API chooses its UIDs, and may give one to an object in another namespace too. */
+function kindsThatRepeatUids(objects: readonly ScannedObject[], graph: Graph): Kind[] {
+  const isAggregated = (object: ScannedObject): boolean =>
+    !isSurelyKubernetesGroup(object.kind.group) &&
+    !graph.containersOf(object).some(({ kind }) => isKind(kind, CRD));
+  return [...new Set(objects.filter(isAggregated).flatMap(kindsOf))];
+}
+
 /** Gathers what the guards need to know around an orphan: its Namespace, all that would go with it, and who wants those. */
 export class SurroundingsReader {
   readonly namespaces: Namespaces;
@@ -58,15 +68,21 @@ export class SurroundingsReader {
   }
 
   around(root: ScannedObject, verifier: Verifier): Promise<Surroundings> {
-    return this.#around(root, verifier, (kind, namespace) => this.#users.known(kind, namespace));
+    return this.#around(root, verifier, (kind, namespace) => this.#users.known(kind, namespace), "chain");
   }
 
   /** For an advisory finding, whose users are shown and decide nothing. */
   aroundAdvisory(root: ScannedObject, verifier: Verifier): Promise<Surroundings> {
-    return this.#around(root, verifier, usersForAdvice(root, this.#users, this.#inventory));
+    return this.#around(root, verifier, usersForAdvice(root, this.#users, this.#inventory), "advisory chain");
   }
 
-  async #around(root: ScannedObject, verifier: Verifier, listUsers: ListUsers): Promise<Surroundings> {
+  /** `topic` keeps apart the shared answers that rest on different listings of users. */
+  async #around(
+    root: ScannedObject,
+    verifier: Verifier,
+    listUsers: ListUsers,
+    topic: string,
+  ): Promise<Surroundings> {
     const namespaces = await this.namespaces.of(root);
     if (root.external !== undefined) return { namespaces, ...NOTHING_ALONG };
     const { graph } = this.#inventory;
@@ -83,6 +99,7 @@ export class SurroundingsReader {
     };
     if (this.#inventory.reach.isNarrow) {
       await widenToCascade(root, reads, this.#inventory);
+      await this.#inventory.reach.widen(kindsThatRepeatUids([root, ...graph.descendants([root])], graph));
       await this.#followNews();
     }
     const along = await readAlong(root, reads, this.#inventory);
@@ -102,7 +119,7 @@ export class SurroundingsReader {
     }));
     const volumes = await volumesOfUnseenClaims(root, reads, this.#inventory);
     const brokenChains = [...this.#chains.looseEndsNear(root), ...volumes.kept].map((end) =>
-      verifier.round.once(end.object, "chain", () => this.#brokenChain(end, reads, verifier)),
+      verifier.round.once(end.object, topic, () => this.#brokenChain(end, reads, verifier)),
     );
     return {
       namespaces,
