@@ -378,7 +378,9 @@ describe("an operator whose CRD is uninstalled", () => {
   test("is seen where the uninstall starts after discovery, and the CRD's own read fails", async () => {
     const { group, store, sweep, uninstall, uninstalled } = await install(true);
     const proxy = await cluster.proxy();
-    proxy.on(`GET /${group}/v1/shops`, fault.before(uninstall), { times: 1 });
+    proxy.on(new RegExp(`GET /apis/${group}/v1/(namespaces/[^/]+/)?shops\\?`), fault.before(uninstall), {
+      times: 1,
+    });
     proxy.on(/customresourcedefinitions\/shops/, fault.answer(403));
 
     expect(changes(await sweep("", proxy))).toEqual(ALL_RELEASED);

@@ -41,7 +41,7 @@ describe("on GitHub", () => {
     const { namespace, orphan } = await leakyNamespace(cluster);
     const proxy = await cluster.proxy();
     const finishTeardown = fault.before(() => cluster.delete(orphan));
-    proxy.on("GET /api/v1/secrets", finishTeardown, { skip: 1, times: 1 });
+    proxy.on(`GET /namespaces/${namespace}/secrets`, finishTeardown, { skip: 1, times: 1 });
     const { exitCode, summary, log } = await leakCheck(
       yamlOf("examples/github/leak-check.yml"),
       namespace,

@@ -314,21 +314,25 @@ describe("the prompt", () => {
     await at.expectLeft("Secret", ["left-over"]);
   });
 
-  test("a yes deletes only what was shown, and is still due as it was shown", async () => {
+  test("a yes deletes only what was shown, and is still due on the same grounds", async () => {
     const at = await scene(cluster);
     await at.secret("due", orphaned());
     await at.secret("owner-back", ownedBy(danglingRef("v1", "ConfigMap", "back")));
     const [edited, grown] = [await at.secret("edited", orphaned()), await at.secret("grown", orphaned())];
+    const moved = await at.secret("moved", orphaned());
 
     const { exitCode } = await ask(at.namespace, "y", async () => {
       await at.configMap("back");
-      await cluster.patch(edited, { stringData: { in: "use" } });
+      await cluster.patch(edited, { stringData: { renewed: "now" } });
+      await cluster.patch(moved, {
+        metadata: { ownerReferences: [danglingRef("v1", "ConfigMap", "other")] },
+      });
       await at.deployment("new-child", ownedBy(grown));
       await at.secret("never-shown", orphaned());
     });
 
     expect(exitCode).toBe(0);
-    await at.expectLeft("Secret", ["edited", "grown", "never-shown", "owner-back"]);
+    await at.expectLeft("Secret", ["grown", "moved", "never-shown", "owner-back"]);
   });
 
   test("with no terminal and no --yes, nothing is sent", async () => {

@@ -254,7 +254,7 @@ describe("an answer that proves nothing leaves the owner unknown", () => {
 });
 
 describe("between the plan and the DELETE", () => {
-  test("skips a dependent whose owner comes back, or can no longer be read", async () => {
+  test("skips a dependent whose owner comes back, and puts off one whose owner can no longer be read", async () => {
     const at = await scene(cluster);
     await at.secret("by-label", { labels: { returning: "back" } });
     await at.secret("by-reference", ownedBy(danglingRef("v1", "ConfigMap", "restored")));
@@ -273,7 +273,11 @@ describe("between the plan and the DELETE", () => {
     });
 
     expect(proxy.writes()).toEqual([]);
-    expect(verdicts(result)).toEqual({ "by-label": SKIPPED, "by-reference": SKIPPED, unsure: SKIPPED });
+    expect(verdicts(result)).toEqual({
+      "by-label": SKIPPED,
+      "by-reference": SKIPPED,
+      unsure: "delete owner-absent waiting",
+    });
     expect(result.finding("by-label")?.outcomeMessage).toContain("its owner is present");
     expect(result.exitCode).toBe(0);
   });
@@ -347,7 +351,8 @@ describe("between the plan and the DELETE", () => {
     proxy.on(
       `GET /${at.namespace}/serviceaccounts`,
       fault.after(() => at.make("v1", "ServiceAccount", "claimed")),
-      once,
+      // The first is the scan's.
+      { ...once, skip: 1 },
     );
 
     const result = await proxy.kgc(`${SWEEP} -n ${at.namespace}`, { config: { rules } });
@@ -413,7 +418,7 @@ describe("between the plan and the DELETE", () => {
     expect(verdicts(result)).toEqual({ claimed: SKIPPED, parent: SKIPPED, sheltered: SKIPPED });
   });
 
-  test("skips a deletion, and reports the gap, when claims can no longer be listed", async () => {
+  test("puts off a deletion, and reports the gap, when claims can no longer be listed", async () => {
     const at = await scene(cluster);
     await at.secret("orphan", orphaned());
     const proxy = await cluster.proxy();
@@ -421,7 +426,7 @@ describe("between the plan and the DELETE", () => {
 
     const result = await proxy.kgc(`${SWEEP} -n ${at.namespace}`);
 
-    expect(verdicts(result)).toEqual({ orphan: SKIPPED });
+    expect(verdicts(result)).toEqual({ orphan: "delete owner-absent waiting" });
     expect(result.report.gaps).toMatchObject([{ what: `persistentvolumeclaims in ${at.namespace}` }]);
   });
 });

@@ -274,15 +274,20 @@ describe("a user that is an orphan too", () => {
   });
 });
 
+/** The scan lists only their metadata, so the first of these is the plan's search for users. */
+const wholePodsIn =
+  (namespace: string) =>
+  ({ path, accept }) =>
+    path.endsWith(`/namespaces/${namespace}/pods`) && !accept.includes("PartialObjectMetadata");
+
 describe("after the scan", () => {
   test("a Pod that takes up the Secret saves it", async () => {
     const { namespace, secret, pod, expectLeft } = await stage(cluster);
     await secret("tls", leaked());
     await pod("other", {});
     const proxy = await cluster.proxy();
-    // The plan's own listing of the Pods is the first in this namespace.
     proxy.on(
-      `GET /namespaces/${namespace}/pods`,
+      wholePodsIn(namespace),
       fault.after(() => pod("late", mounting("tls"))),
       { times: 1 },
     );
@@ -300,7 +305,7 @@ describe("after the scan", () => {
     const web = await pod("web", mounting("tls"), ownedBy(await configMap("parent", leaked())));
     const proxy = await cluster.proxy();
     proxy.on(
-      `GET /namespaces/${namespace}/pods`,
+      wholePodsIn(namespace),
       fault.after(() => cluster.patch(web, { metadata: { ownerReferences: null } })),
       { times: 1 },
     );
@@ -316,7 +321,7 @@ describe("users that can't be listed", () => {
     await make("coordination.k8s.io/v1", "Lease", "lock", leaked());
     await pod("web", {});
     const proxy = await cluster.proxy();
-    proxy.on(`GET /namespaces/${namespace}/pods`, fault.answer(500));
+    proxy.on(wholePodsIn(namespace), fault.answer(500));
 
     const result = await proxy.kgc(`${SWEEP} -n ${namespace}`);
 
