@@ -52,9 +52,11 @@ export function labelsRead(values: Values, variables: Variables): { labels: stri
     if (isLabel && typeof value === "string") labels.add(value);
     if (Array.isArray(value)) for (const element of value) pending.push([element, shape?.elements, isLabel]);
     const fields = shape?.elements === undefined ? shape?.fields : undefined;
-    for (const [key, field] of isRecord(value) ? Object.entries(value) : []) {
+    if (!isRecord(value)) continue;
+    for (const key of Object.keys(value)) {
       if (isLabel && fields === undefined) keys.push(key.slice(key.indexOf("/") + 1));
-      if (fields?.has(key) ?? true) pending.push([field, fields?.get(key), isLabel || LABEL_FIELD.test(key)]);
+      if (fields?.has(key) ?? true)
+        pending.push([value[key], fields?.get(key), isLabel || LABEL_FIELD.test(key)]);
     }
   }
   return { labels: [...labels].filter((label) => label !== ""), keys };

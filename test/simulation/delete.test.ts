@@ -38,9 +38,9 @@ test.each<[string, Case, Partial<Awaited<ReturnType<typeof sweepOneOrphan>>>]>([
     { outcome: "skipped", deletes: 1, isThere: true },
   ],
   [
-    "a DELETE that is turned away every time fails after four attempts, and is not in doubt",
-    { faults: Array(9).fill("throttled"), isUnreadable: true },
-    { outcome: "failed", isInDoubt: false, deletes: 4, isThere: true },
+    "a DELETE that is turned away every time fails after eleven attempts, and is not in doubt",
+    { faults: Array(20).fill("throttled"), isUnreadable: true },
+    { outcome: "failed", isInDoubt: false, deletes: 11, isThere: true },
   ],
   [
     "a DELETE that had no effect before a signal is skipped",

@@ -89,6 +89,11 @@ function expressionOf(
   const used = VARIABLES.filter((variable) => reads.fields.has(variable));
   let prepare = beforeFirstUse;
   let words: Words | undefined;
+  // A claimant comes with each of its items, and converting all of them each time would take quadratic time.
+  let owner: { readonly given: unknown; readonly converted: unknown } | undefined;
+  const ownerOf = (given: unknown): unknown =>
+    (owner !== undefined && owner.given === given ? owner : (owner = { given, converted: toCel(given) }))
+      .converted;
   return {
     source,
     reads,
@@ -97,7 +102,8 @@ function expressionOf(
     },
     evaluate(variables) {
       const context: Record<string, unknown> = {};
-      for (const variable of used) context[variable] = toCel(variables[variable] ?? null);
+      for (const variable of used)
+        context[variable] = (variable === "owner" ? ownerOf : toCel)(variables[variable] ?? null);
       let result: unknown;
       try {
         prepare?.();

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { ReadTimes } from "../../../src/read/read-times.ts";
 import { SurroundingsReader } from "../../../src/engine/plan/surroundings.ts";
 import { scan } from "../../../src/engine/scan/scan.ts";
 import { Verifier } from "../../../src/engine/verify/verifier.ts";
@@ -176,6 +177,9 @@ test("a look-alike that a later listing brings is in the scan's answer from then
     (await new Verifier(inventory, true).verify(record)).rules[0]?.owners[0]?.verdict.state;
   expect(await state()).toBe("absent");
   cluster.add(DEPLOYMENT, "web.example.com");
-  await new SurroundingsReader(inventory).relist([{ kind: DEPLOYMENT, namespace: "default" }], 0);
+  await new SurroundingsReader(inventory).relist(
+    [{ kind: DEPLOYMENT, namespace: "default" }],
+    new ReadTimes(),
+  );
   expect(await state()).toBe("unknown");
 });

@@ -166,7 +166,7 @@ export const userRaces: Plot = (stage) => {
 
   const backupMs = random.percent(40) ? 15 * SECOND : undefined;
   const stalled = new Set<string | undefined>();
-  let countdown = cluster.kinds.length + random.below(50);
+  let countdown = cluster.kinds.length + random.below(90);
   const outage: Outage = ({ verb, name }) => {
     const stalls = verb === "delete" && backupMs === undefined && !stalled.has(name);
     if (stalls) stalled.add(name);
