@@ -8,6 +8,7 @@ import { type Outcome, type Request, STOPPED, timeoutAfter } from "./messages.ts
 import { networkFailure } from "./network-errors.ts";
 
 const DROPPED = networkFailure("ECONNRESET", "");
+const ignore = (): void => undefined;
 
 /** One GET and its reply over HTTP/2. */
 export class StreamRead implements Attempt {
@@ -59,7 +60,10 @@ export class StreamRead implements Attempt {
   private finish(outcome: Outcome): void {
     clearTimeout(this.timer);
     this.resolve(outcome);
-    if (outcome.code === undefined) this.stream.close(constants.NGHTTP2_CANCEL);
+    if (outcome.code === undefined) return this.stream.close(constants.NGHTTP2_CANCEL);
+    // A stream outlives young collections, and through its listeners so would the body.
+    for (const event of ["response", "data", "end", "close", "error"]) this.stream.removeAllListeners(event);
+    this.stream.on("error", ignore);
   }
 }
 
