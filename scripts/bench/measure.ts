@@ -68,8 +68,13 @@ export function runKgc(
   return measure([program, ...args.split(" ")], { ...options, env: { ...env, KUBECONFIG: kubeconfig } });
 }
 
-export function runBare(program: string, { server, ca, token }: Connection, input?: string): Promise<Run> {
-  const env = { BENCH_CONNECTION: JSON.stringify({ server, ca, token }) };
+export function runBare(
+  program: string,
+  { server, ca, token }: Connection,
+  input?: string,
+  settings = {},
+): Promise<Run> {
+  const env = { ...settings, BENCH_CONNECTION: JSON.stringify({ server, ca, token }) };
   return measure([pathOf(`programs/${program}.mjs`)], { env, input });
 }
 

@@ -13,12 +13,13 @@ export async function* deleting({ home, rounds }: Options): AsyncIterable<Figure
   const programs = await builds(home);
   const runs = await withCluster({}, async (cluster) => {
     await createNamespaces(cluster);
-    const bare = async () =>
-      runBare("bare-deleter", cluster, JSON.stringify(await createOrphans(cluster, ORPHANS)));
+    const loop = (settings: object) => async () =>
+      runBare("bare-deleter", cluster, JSON.stringify(await createOrphans(cluster, ORPHANS)), settings);
+    const loops = { bare: loop({}), planning: loop({ BENCH_PLANS: "1" }) };
     const sweeps = contenders(programs, (program) => sweep(cluster, ORPHANS, "", program));
-    return inTurns(Math.min(rounds, 3), { bare, ...sweeps }, { warmUp: false });
+    return inTurns(Math.min(rounds, 3), { ...loops, ...sweeps }, { warmUp: false });
   });
-  const { bare, kgc } = runs;
+  const { bare, planning, kgc } = runs;
   const rateOf = (each: readonly Run[]): number => median(each.map(deleteRate));
   yield usage("a bare GET-then-DELETE loop, 10,000 orphans", bare);
   yield { what: "its deletions a second", value: amount(rateOf(bare)) };
@@ -28,6 +29,10 @@ export async function* deleting({ home, rounds }: Options): AsyncIterable<Figure
   yield beside(runs, (each) =>
     atLeast("the same, counting the scan and the plan", ratio(bare, each), 0.7, "×"),
   );
+  yield {
+    what: "the same for a bare loop that also reads each owner first",
+    value: amount(ratio(bare, planning), "×"),
+  };
   const ownerReads = median(kgc.map(({ requests }) => requests.filter(isOwnerRead).length));
   yield atLeast("GETs of each owner: to plan, and to delete", ownerReads / ORPHANS, 2);
 }

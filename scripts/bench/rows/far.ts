@@ -90,12 +90,8 @@ async function widePaths(scene: Scene): Promise<Figure[]> {
     beside(own, (run) => atMost(tries, wide(run), Math.floor(paths.size / 10))),
     beside(own, ({ passages }) => ({ what: "  all 403s", value: amount(passages.filter(isRefused).length) })),
     traffic('after "yes", for one deletion', yes),
-    beside(yes, (run) => ({ what: "  cluster-wide listings of namespaced kinds", value: amount(wide(run)) })),
-    share(
-      "its bytes",
-      mapPair(yes, ({ passages }) => bytesOf(passages)),
-      scene,
-    ),
+    // The kind that its reference names.
+    beside(yes, (run) => atMost("  cluster-wide listings of namespaced kinds", wide(run), 1)),
   ];
 }
 
