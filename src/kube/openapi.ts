@@ -36,7 +36,11 @@ export class OpenApi {
     const request = { method: "GET", path, accept: JSON_TYPE, maxBytes: MAX_BYTES } as const;
     const outcome = await sendWithRetries(this.sender, request);
     if (outcome.code === undefined || isTransient(outcome)) return readFailure(path, outcome).evidence;
-    const components = outcome.code === 200 ? parseJson(outcome.body)?.components : undefined;
+    if (outcome.code !== 200) return undefined;
+    const document = parseJson(outcome.body);
+    if (document === undefined)
+      return readFailure(path, outcome, "200 OK, but the reply is not JSON").evidence;
+    const { components } = document;
     return isRecord(components) && isRecord(components.schemas) ? components.schemas : undefined;
   }
 }

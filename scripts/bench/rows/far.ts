@@ -5,7 +5,7 @@ import { type Questions, questionsOf } from "../far/questions.ts";
 import { bytesOf, clusterWidePaths, cost, type FarRun, pathOnly } from "../far/traffic.ts";
 import { amount, atMost, beside, type Figure, type Options, ratio, usage } from "../figures.ts";
 import { inTurns, median } from "../measure.ts";
-import { builds, contenders, mapPair, onceEach, type Pair } from "../released.ts";
+import { builds, contenders, onceEach, type Pair } from "../released.ts";
 
 /** Longer than any read of the guards counts, so that the plan's reads serve no deletion. */
 const READING_THE_PLAN_MS = 10_500;

@@ -45,7 +45,7 @@ export class Sessions {
         resolve(timeoutAfter(timeoutMs));
         socket.destroy();
       }, timeoutMs);
-      socket.on("error", (error) => resolve(networkFailure(errorCode(error), error.message)));
+      socket.on("error", (error: Error) => resolve(networkFailure(errorCode(error), error.message)));
       socket.once("secureConnect", () => {
         clearTimeout(timer);
         if (socket.alpnProtocol !== "h2") socket.end().resume();

@@ -27,6 +27,7 @@ export class StreamRead implements Attempt {
   ) {
     const sentAt = performance.now();
     const stream = (this.stream = session.request(asInHttp1(headers)));
+    const isWhole = watchEnd(stream);
     this.outcome = new Promise((resolve) => (this.resolve = resolve));
     this.timer = setTimeout(() => {
       this.finish(timeoutAfter(timeoutMs));
@@ -42,9 +43,8 @@ export class StreamRead implements Attempt {
       this.roundTripMs = performance.now() - sentAt;
       const head = { statusCode: replyHeaders[":status"], headers: replyHeaders };
       if (isFromApiServer(head)) clock.observe(replyHeaders.date, sentAt, performance.now());
-      // Node ends the body of a lost stream too. One reset with NO_ERROR gets past here, and fails to decode.
       readReply(head, stream, request.maxBytes, (outcome) => {
-        this.finish(outcome.code !== undefined && stream.rstCode ? CUT_SHORT : outcome);
+        this.finish(outcome.code === undefined || isWhole() ? outcome : CUT_SHORT);
       });
     });
   }
@@ -60,11 +60,28 @@ export class StreamRead implements Attempt {
   private finish(outcome: Outcome): void {
     clearTimeout(this.timer);
     this.resolve(outcome);
-    if (outcome.code === undefined) return this.stream.close(constants.NGHTTP2_CANCEL);
+    if (outcome.code === undefined) {
+      this.stream.close(constants.NGHTTP2_CANCEL);
+      return;
+    }
     // A stream outlives young collections, and through its listeners so would the body.
     for (const event of ["response", "data", "end", "close", "error"]) this.stream.removeAllListeners(event);
     this.stream.on("error", ignore);
   }
+}
+
+/**
+ * Node emits `end` for a lost session too, and for a reset with NO_ERROR, which gateways send for a lost
+ * upstream. Only the server's END_STREAM ends the data while the stream is still open.
+ */
+function watchEnd(stream: ClientHttp2Stream): () => boolean {
+  let isWhole = false;
+  const push = stream.push.bind(stream);
+  stream.push = (chunk: unknown) => {
+    if (chunk === null && !stream.closed && !stream.destroyed) isWhole = true;
+    return push(chunk);
+  };
+  return () => isWhole;
 }
 
 function failureOf(error: Error): Outcome {
