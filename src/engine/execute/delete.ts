@@ -1,4 +1,5 @@
 import type { ScannedObject } from "../../model/scanned.ts";
+import { isStorageKind } from "../../model/well-known.ts";
 import type { ExternalWriter } from "../../ports/external.ts";
 import type { ClusterReader } from "../../ports/reader.ts";
 import type { ClusterWriter } from "../../ports/writer.ts";
@@ -117,7 +118,8 @@ async function attemptOn(
 
 /** Puts a new sight in the entry, and asks what only a plan asks. The check before the DELETE asks the rest. */
 async function renew(planned: PlanEntry, inventory: Inventory): Promise<Result | undefined> {
-  planned.changedAt ??= inventory.job.source.clock.monotonic();
+  if (planned.changedAt === undefined || isStorageKind(planned.object.kind))
+    planned.changedAt = inventory.job.source.clock.monotonic();
   const sight = await readAgain(planned.object, inventory);
   if ("outcome" in sight) return sight;
   planned.object = sight;

@@ -4,6 +4,7 @@ import { Graph } from "../../model/graph.ts";
 import type { Kind } from "../../model/kind.ts";
 import type { KubeObject } from "../../model/object.ts";
 import { kindsOf, type ScannedObject } from "../../model/scanned.ts";
+import { isStorageKind } from "../../model/well-known.ts";
 import type { PlanEntry, Result } from "../plan/entry.ts";
 import type { Inventory } from "../scan/inventory.ts";
 
@@ -57,9 +58,11 @@ export function sightOf(kind: Kind, manifest: KubeObject, uid: string, inventory
 /**
  * Takes the later sight's resourceVersion, if it differs in nothing else that kgc remembers.
  * No rule or guard can then tell the two apart, so the slow work on the earlier one stands.
+ * Not so for storage, where any write may be the trace of a new user.
  */
 export function catchUp(object: Renewed, later: ScannedObject): boolean {
   const { resourceVersion } = later;
+  if (isStorageKind(object.kind) && resourceVersion !== object.resourceVersion) return false;
   if (!isDeepStrictEqual({ ...object, resourceVersion }, { ...later, isRenewed: true })) return false;
   object.resourceVersion = resourceVersion;
   return true;

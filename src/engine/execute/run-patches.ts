@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { digestOfOwners } from "../../decide/grace-guard.ts";
 import { describe } from "../../model/scanned.ts";
 import { describeRest, describeWait } from "../plan/owner-items.ts";
 import { hasWrites, type PlannedPatch } from "../plan/patches.ts";
@@ -76,7 +77,11 @@ async function prepare(
   }
   if (patch.action !== "mark") return { outcome: "planned" };
   const entry = await planner.decide(await new Verifier(planner.inventory).verify(patch.object));
-  if (entry?.reason === "grace") return { outcome: "planned" };
+  if (entry?.reason === "grace") {
+    return digestOfOwners(entry.suspect.groups) === patch.orphanedFrom
+      ? { outcome: "planned" }
+      : { outcome: "skipped", message: "it changed since it was judged, and now has another owner" };
+  }
   return {
     outcome: "skipped",
     message: `no longer due: ${entry?.message ?? "it is no orphan now"}`,

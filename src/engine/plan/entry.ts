@@ -37,7 +37,7 @@ export interface PlanEntry extends RuleDecision {
   isLeftOut?: boolean;
   /** For one that joins a batch late: how far its cascade may grow. */
   maxMembers?: number;
-  /** When it was first found to have changed since the plan, by the monotonic clock. */
+  /** When it was first found to have changed since the plan, or last if it is storage, by the monotonic clock. */
   changedAt?: number;
   /** A request to delete it was neither confirmed nor refused, and so may yet take effect. */
   mayGoYet?: boolean;
