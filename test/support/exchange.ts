@@ -61,7 +61,7 @@ export async function readExchange(
     path,
     query,
     headers,
-    accept: headers.accept ?? "",
+    accept: incoming.headers.accept ?? "",
     body: parseBody(payload),
   };
   return {
