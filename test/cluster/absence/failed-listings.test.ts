@@ -22,7 +22,6 @@ describe("a listing that keeps failing", () => {
     const { at, proxy } = await setUpFamily();
     const elsewhere = await setUp();
     await elsewhere.configMap("elsewhere", orphaned());
-    proxy.on("GET /api/v1/secrets", failure(code));
     proxy.on(`GET /namespaces/${at.namespace}/secrets`, failure(code));
 
     const result = await at.sweep([], `-n ${elsewhere.namespace}`, proxy);
@@ -43,14 +42,16 @@ describe("a listing that keeps failing", () => {
     expect(verdicts(await at.sweep([], "--exclude-kinds secrets", proxy))).toEqual({ orphan: DELETED });
   });
 
-  test.each(["-n ", "-l scene="])(
+  // With fewer namespaces, the scan lists nothing across the cluster.
+  test.each(["-n a -n b -n c -n ", "-l scene="])(
     "across the cluster is made in the orphan's namespace, under %sNAME",
     async (flag) => {
       const { at, proxy } = await setUpFamily();
-      proxy.on("GET /api/v1/secrets", failure(429));
+      const refusals = proxy.on("GET /api/v1/secrets", failure(429));
 
       const result = await proxy.kgc(`${SWEEP} ${flag}${at.namespace}`);
 
+      expect(refusals.hits).toBeGreaterThan(0);
       expect(verdicts(result)).toEqual({ parent: held("cascade-protected"), childless: DELETED });
       await at.expectLeft("ConfigMap", ["parent"]);
     },
@@ -77,7 +78,6 @@ describe("a listing that keeps failing", () => {
     const elsewhere = await setUp();
     await elsewhere.secretOf("gone", "orphan");
     const proxy = await cluster.proxy();
-    proxy.on("GET /example.com/v1/envs", failure(500));
     proxy.on(`GET /namespaces/${at.namespace}/envs`, failure(500));
 
     await at.sweep([at.rule({ dependents: { kinds: ["Secret"] } })], `-n ${elsewhere.namespace}`, proxy);

@@ -44,7 +44,6 @@ test("a group version's document is asked for once", async () => {
 
 test.each([
   ["403", fault.answer(403)],
-  ["a login page", fault.answer(200, "<html>Sign in</html>")],
   ["a malformed document", fault.answer(200, { components: { schemas: { a: null } } })],
 ])("there is no schema after %s", async (_name, answer) => {
   const proxy = await cluster.proxy();
@@ -55,6 +54,7 @@ test.each([
 test.each([
   ["503", fault.answer(503)],
   ["a dropped connection", fault.reset()],
+  ["a login page", fault.answer(200, "<html>Sign in</html>")],
 ])("%s is a failed read, and not the lack of a schema", async (_name, answer) => {
   const proxy = await cluster.proxy();
   proxy.on(/openapi/, answer);
