@@ -6,9 +6,9 @@ import { Violation } from "../oracle/run.ts";
 /** They tell of the requests and of the time, which are meant to differ. */
 const OF_THE_READS = new Set(["evidence", "scanned", "startedAt", "durationSeconds"]);
 
-/** Of several members, remnants, users or near misses, a message names the one that was listed first. Two whole scans differ in that too. */
+/** Of several members, remnants, users, near misses or bearers of a UID, a message names the one that was listed first. Two whole scans differ in that too. */
 const FIRST_OF_SEVERAL =
-  /(?<=take along |goes after |go after |Did you mean ).*|.*(?=, and it has \d+ more user)/;
+  /(?<=take along |goes after |go after |Did you mean |its UID is that of ).*|.*(?=, and it has \d+ more user)/;
 
 /** The same flags, on a scan of every namespace. */
 export const widely = (job: Job): Job => ({ ...job, scansEveryNamespace: true });

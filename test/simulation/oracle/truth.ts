@@ -125,10 +125,13 @@ export class Truth implements Knowledge {
           rule.source.id === id && this.world.some((other) => linksUnder(rule, other).some(mayShareOwner)),
       );
     const cascade = this.cascadeOf(thing);
+    // A restored owner has a new UID, and counts as gone only where that proof is enforced.
+    const mayLive = (state: State) =>
+      state.is === "unknown" ||
+      (state.is === "absent" && state.needs === "replaced-owners" && !settings.enforce.includes(state.needs));
     const mayBeOwnedElsewhere = (member: Thing) =>
       linksOf(member, settings).some(
-        (link) =>
-          !isReference(link) && (this.stateOf(link).is === "unknown" || isOpenToDoubt(link, this.world)),
+        (link) => !isReference(link) && (mayLive(this.stateOf(link)) || isOpenToDoubt(link, this.world)),
       );
     // A reference to a `widget` need not match `--owner-kinds Widget`, nor count as a kind once that is gone.
     const mayBeUnmatched = ({ isInLowerCase, kind }: Link) =>
