@@ -3,7 +3,9 @@ import { createAdapterRunner } from "../external/adapter-runner.ts";
 import { connect, type Connection } from "../kube/connect.ts";
 import { NARROW, WIDE } from "../kube/http/width.ts";
 import { Catalog } from "../model/catalog.ts";
+import type { ClusterSource } from "../model/source.ts";
 import type { ExternalWriter } from "../ports/external.ts";
+import type { ClusterReader } from "../ports/reader.ts";
 import type { JudgingFlags } from "./flags/groups.ts";
 import { parsed, parseTimeout } from "./flags/values.ts";
 import type { Invocation } from "./invocation.ts";
@@ -29,19 +31,23 @@ export async function withCluster<T>(
   const { concurrency, qps } = setup.settings;
   const { env } = process;
   const signal = invocation.stopSignal();
-  const connection = await connect({
-    kubeconfig: flags.kubeconfig,
-    context: flags.context,
-    as: flags.as,
-    asGroups: flags.asGroup,
-    asUid: flags.asUid,
+  const common = {
     requestTimeoutMs: parsed("request-timeout", flags.requestTimeout, parseTimeout),
     userAgent: `kgc/${invocation.version}`,
     concurrency,
     qps,
     env,
     signal,
-  });
+  };
+  const { kubeconfig, as, asGroup: asGroups, asUid } = flags;
+  const connection = await connect({ ...common, kubeconfig, context: flags.context, as, asGroups, asUid });
+  const ofSources = new Map<string, Promise<Connection>>();
+  /** `--as` names an identity of the swept cluster alone. */
+  const connectTo = async ({ name, context, kubeconfig: own }: ClusterSource): Promise<ClusterReader> => {
+    const opened = ofSources.get(name) ?? connect({ ...common, kubeconfig: own ?? kubeconfig, context });
+    ofSources.set(name, opened);
+    return (await opened).reader;
+  };
   const adapters = createAdapterRunner({
     kubeconfig: () => connection.exportKubeconfig(),
     self: [process.execPath, ...process.argv.slice(1, 2)],
@@ -56,6 +62,7 @@ export async function withCluster<T>(
     reader,
     clock,
     external: adapters.reader,
+    connectTo,
     homeNamespace,
     warnings: [],
   };
@@ -66,6 +73,8 @@ export async function withCluster<T>(
     invocation.log.clearProgress();
     await adapters.close();
     connection.close();
+    for (const opened of await Promise.allSettled(ofSources.values()))
+      if (opened.status === "fulfilled") opened.value.close();
   }
 }
 

@@ -58,8 +58,12 @@ export async function loadSetup(flags: SettingFlags): Promise<Setup> {
   const merged = mergeSettings(configured, given);
   const presets = presetRules();
   const rulesUnder = (switches: Settings): RuleSet =>
-    buildRuleSet(presets, config?.rules ?? [], switches, (key, name) =>
-      config?.settings[key]?.includes(name) ? config.root.at(key) : undefined,
+    buildRuleSet(
+      presets,
+      config?.rules ?? [],
+      switches,
+      (key, name) => (config?.settings[key]?.includes(name) ? config.root.at(key) : undefined),
+      config,
     );
   // This also refuses a wrong name in the config that `--only` would narrow away.
   const known = rulesUnder(merged);

@@ -76,13 +76,14 @@ export function decideOnOrphan(suspect: Suspect, facts: Facts, rules: RuleSet): 
     const message = absenceOf(finder);
     if (advisory) return { decision: "report", reason: "advisory", message, remedy, status };
     const unarmed = unenforcedRules(finder, groups, rules);
-    if (unarmed[0] !== undefined) {
+    const pins = pinsToAdd(groups);
+    if (unarmed.length + pins.length > 0) {
       return {
         decision: "report",
         reason: "not-enforced",
         message,
-        remedy: flagsToArm(unarmed),
-        status: unarmed[0].status,
+        remedy: [...pins, flagsToArm(unarmed)].filter(Boolean).join(", and "),
+        status: unarmed[0]?.status ?? status,
       };
     }
     const waiting = grace(deletion);
@@ -106,6 +107,12 @@ function firstHold(guards: Readonly<Record<string, Guard>>, deletion: Deletion):
     if (hold !== undefined) return hold;
   }
   return undefined;
+}
+
+/** No rule is enforced on the word of a source that has no pin. */
+export function pinsToAdd(groups: readonly Pick<OwnerGroup, "owners">[]): string[] {
+  const verdicts = groups.flatMap(({ owners }) => owners.map(({ verdict }) => verdict));
+  return [...new Set(verdicts.flatMap((verdict) => (verdict.state === "absent" && verdict.pinToAdd) || []))];
 }
 
 /** A rule that is not enforced, and the rule that would delete on its proof. */

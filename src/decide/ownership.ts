@@ -133,7 +133,10 @@ function groupsOf(
   const owners = references.map((reference): Owner => {
     const release = released.find(
       ({ id, liveUid }) =>
-        liveUid !== undefined && liveUid === reference.liveUid && id.name === reference.id.name,
+        id.source === undefined &&
+        liveUid !== undefined &&
+        liveUid === reference.liveUid &&
+        id.name === reference.id.name,
     );
     if (release === undefined || reference.verdict.state !== "present") return reference;
     return { ...reference, id: { ...reference.id, rule: release.id.rule }, verdict: release.verdict };

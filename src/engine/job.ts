@@ -1,5 +1,6 @@
 import type { Policy } from "../model/policy.ts";
 import type { ClusterId, Gap } from "../model/report.ts";
+import type { ClusterSource } from "../model/source.ts";
 import type { Clock } from "../ports/clock.ts";
 import type { ExternalReader } from "../ports/external.ts";
 import type { ClusterReader } from "../ports/reader.ts";
@@ -14,6 +15,8 @@ export interface SweptCluster {
   readonly clock: Clock;
   /** A dump has none. */
   readonly external: ExternalReader | undefined;
+  /** Opens one of the config's sources. A dump has none. It throws on a wrong kubeconfig. */
+  readonly connectTo?: ((source: ClusterSource) => Promise<ClusterReader>) | undefined;
   /** Where to look when a cluster-wide listing is forbidden and no namespace was named. */
   readonly homeNamespace?: string | undefined;
   readonly warnings: readonly string[];

@@ -103,7 +103,12 @@ function startProblem(error: unknown): string {
 }
 
 function tailOf(stderr: Buffer): string {
-  const text = stderr.subarray(-STDERR_TAIL_BYTES).toString().trim();
+  // The cut may fall between a URL's scheme and its password.
+  const text = stderr
+    .subarray(-STDERR_TAIL_BYTES)
+    .toString()
+    .trim()
+    .replace(/(:\/\/|^)[^\s/]*@/g, "$1…@");
   const lines = text.split(/[\r\n]+/).map((line) => line.trim());
   return (stderr.length > STDERR_TAIL_BYTES ? "…" : "") + printable(lines.join(" | "));
 }

@@ -38,6 +38,7 @@ const listReply = z.object({
   items: z.custom<unknown[]>(Array.isArray, "not a list"),
   // An adapter that is older than this field may use it for something else.
   verbs: z.array(z.unknown()).catch([]),
+  complete: z.boolean().catch(true),
 });
 const getReply = z.object({ item: item.nullable() });
 const deleteReply = z.object({
@@ -55,7 +56,12 @@ export function parseListReply(bytes: Uint8Array): ItemsResult {
     if (ids.has(id)) throw new BadReply(`it lists the id "${quoted(id)}" twice`);
     ids.add(id);
   }
-  return { status: "complete", items, ...(reply.verbs.includes("keep") && { offersKeep: true }) };
+  return {
+    status: "complete",
+    items,
+    ...(reply.verbs.includes("keep") && { offersKeep: true }),
+    ...(!reply.complete && { isPartial: true }),
+  };
 }
 
 export function parseGetReply(bytes: Uint8Array, id: string): ItemResult {

@@ -24,7 +24,8 @@ export function unknownKind(reason: LinkDoubt["reason"], why: string): KindMeant
 }
 
 /** For a kind that discovery lacks. It counts as removed only where nothing else explains that. */
-export function removedKind(kind: GroupKind, { catalog }: Linker): KindMeant {
+export function removedKind(kind: GroupKind, linker: Linker): KindMeant {
+  const catalog = linker.catalog.of(kind.source);
   const key = kindKey(kind);
   const namesakes = catalog.namesakes(kind);
   if (!isDnsSubdomain(kind.group) || isKubernetesGroup(kind.group)) {

@@ -3,12 +3,15 @@ import type { Kind } from "../model/kind.ts";
 import { isDnsLabel, isDnsSubdomain, isKindSpelling, isLabelValue, isPathSegment } from "../model/names.ts";
 import { isRecord, type Labels } from "../model/object.ts";
 import { selectorOf, type Selector } from "../model/selector.ts";
+import { isItemKind } from "../model/source.ts";
 import type { Variables } from "../rules/cel/expression.ts";
 import { attempt, RuleError } from "../rules/rule-error.ts";
 import type { Locator } from "../rules/rule.ts";
 import type { Shape } from "../rules/shape.ts";
 import type { Value } from "../rules/value.ts";
 import { versionProblem } from "../rules/versions.ts";
+
+const MAX_ID_LENGTH = 1024;
 
 /** The object, or the objects, that a locator means for one dependent. */
 export interface Target {
@@ -168,8 +171,14 @@ export function checked(
 
 /** The server answers NotFound for a name that could never exist, which would pass for proof. */
 export function nameTestOf(kind: Kind | undefined): (name: string) => boolean {
+  if (kind !== undefined && isItemKind(kind)) return isItemId;
   if (kind?.group === "" && ["Namespace", "Service"].includes(kind.kind)) return isDnsLabel;
   return kind?.group === "rbac.authorization.k8s.io" ? isRbacName : isDnsSubdomain;
+}
+
+/** An id may be any text, but a line break or a space at its end comes from the way it was written down. */
+function isItemId(id: string): boolean {
+  return id.length <= MAX_ID_LENGTH && id.trim() === id && !/\p{Cc}/u.test(id);
 }
 
 function isRbacName(name: string): boolean {

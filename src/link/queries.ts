@@ -1,3 +1,4 @@
+import type { GroupKind } from "../model/kind.ts";
 import { finalizerOf } from "../model/marks.ts";
 import { isRecord, type Labels } from "../model/object.ts";
 import { identityOf, type ScannedObject } from "../model/scanned.ts";
@@ -47,6 +48,7 @@ export function ruleQuery(link: Link, dependent: ScannedObject, linker: Linker):
         ...open,
         ...placeOf(target, spec, variables),
         kind: { is: "served", kind: target.kind },
+        labels: target.labels,
         fields: spec.reads,
         stanceOf: link.type === "named" ? stanceOf : undefined,
         ...(spec.labelsAt && selectionAt(spec.labelsAt, selector)),
@@ -62,11 +64,13 @@ export function ruleQuery(link: Link, dependent: ScannedObject, linker: Linker):
       };
     case "unserved": {
       const why = whyUnresolvable(link, linker);
-      const home = { group: link.id.group ?? "", kind: link.id.kind };
+      const isDown = linker.catalog.of(link.id.source).whyDown !== undefined;
       return {
         ...open,
         ...(link.owner && placeOf(link.id, link.owner.spec, link.owner.variables)),
-        ...(why === undefined ? removedKind(home, linker) : unknownKind("owner-unresolvable", why)),
+        ...(why === undefined
+          ? removedKind(homeOf(link), linker)
+          : unknownKind(isDown ? "owner-unreadable" : "owner-unresolvable", why)),
       };
     }
     case "broken": {
@@ -103,8 +107,11 @@ export function vetoQuery(link: Link, dependent: ScannedObject, linker: Linker):
   const bases = { "owner-replaced": off, "owner-released": off, "owner-finalizing": off };
   if (link.type !== "unserved" || link.target.resolution.status !== "unserved" || looksMistyped(link, linker))
     return { ...query, bases };
-  const home = { group: link.id.group ?? "", kind: link.id.kind };
-  return { ...query, doubt: undefined, ...removedKind(home, linker), bases };
+  return { ...query, doubt: undefined, ...removedKind(homeOf(link), linker), bases };
+}
+
+function homeOf({ id: { group = "", kind, source } }: UnservedLink): GroupKind {
+  return { group, kind, source };
 }
 
 export function lookupQuery(
@@ -133,7 +140,9 @@ export function stanceTowards(
   // A teardown may clear what `releasedIf` looks at, and still need the dependents.
   if (owner.terminating) {
     const finalizer = finalizerOf(id.rule);
-    const awaits = dependent.external !== undefined && owner.finalizers.includes(finalizer);
+    // In a source that finalizer is another kgc's, which waits for its own items.
+    const awaits =
+      dependent.external !== undefined && id.source === undefined && owner.finalizers.includes(finalizer);
     return awaits ? { is: "owner-finalizing", evidence: `, terminating and held by ${finalizer}` } : HOLDING;
   }
   const isReleased = releasedIf && attempt(() => releasedIf.evaluate({ ...variables, owner: owner.body }));
@@ -146,7 +155,7 @@ const HOLDING: Stance = { is: "holding" };
 /** Undefined where the rule takes the kind's removal for its owner's. */
 export function whyUnresolvable(link: UnservedLink, linker: Linker): string | undefined {
   const { spelling, resolution } = link.target;
-  if (linker.isPartial) return notInDump(spelling);
+  if (linker.isPartial && link.id.source === undefined) return notInDump(spelling);
   const isRemoved = link.owner?.spec.acceptsRemovedKind === true && resolution.status === "unserved";
   return isRemoved && !looksMistyped(link, linker) ? undefined : resolution.why;
 }
@@ -165,7 +174,8 @@ function placeOf(
 }
 
 /** A typo is "removed" from every cluster, and would make orphans of all the rule's dependents. */
-function looksMistyped({ id, target: { resolution } }: UnservedLink, { catalog }: Linker): boolean {
+function looksMistyped({ id, target: { resolution } }: UnservedLink, linker: Linker): boolean {
+  const catalog = linker.catalog.of(id.source);
   const group = id.group ?? "";
   if (resolution.status === "unserved" && (resolution.nearest?.edits ?? Infinity) <= TYPO_EDITS) return true;
   const name = id.kind.toLowerCase();

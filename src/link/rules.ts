@@ -91,7 +91,30 @@ export function linksOf(rule: Rule, name: string, from: LinkContext): Link[] {
   }
   if (applies === false) return [];
   const links = rule.owners.flatMap((spec) => ownerLinks(rule, spec, name, from));
-  return [...links, ...rule.claims.map((spec) => claimLink(rule, spec, name, from))];
+  return [
+    ...links,
+    ...rule.claims.flatMap((spec) => inEachSource(spec, from, (at) => [claimLink(rule, spec, name, at)])),
+  ];
+}
+
+/** One link for each place where the owner may live. A kind that only some of them serve has no owner in the others. */
+function inEachSource(
+  { sources }: OwnerSpec | ClaimSpec,
+  from: LinkContext,
+  linksAt: (from: LinkContext) => Link[],
+): Link[] {
+  const { catalog } = from;
+  if (sources.length === 1 && sources[0] === undefined) return linksAt(from);
+  const links = sources.flatMap((source) => linksAt({ ...from, catalog: catalog.of(source) }));
+  const self = links.find((link) => link.type === "named" && link.isSelf);
+  if (self !== undefined) return [self];
+  const possible = links.filter(
+    (link) =>
+      link.type !== "unserved" ||
+      link.target.resolution.status !== "unserved" ||
+      !catalog.of(link.id.source).isPinned,
+  );
+  return possible.length > 0 ? possible : links;
 }
 
 /** Whether `id` is sure to be what any other link calls the same owner. */
@@ -101,11 +124,18 @@ export function isPlaced(link: Link): boolean {
 
 export function brokenLink(rule: Rule, why: string, spec = rule.owners[0]): BrokenLink {
   const spelling = spec === undefined ? rule.claims[0]?.kind : spec.kind.literal;
-  return { type: "broken", id: { ...splitSpelling(spelling ?? "owner"), name: "", rule: rule.id }, why };
+  const source = (spec ?? rule.claims[0])?.sources[0];
+  return {
+    type: "broken",
+    id: { ...splitSpelling(spelling ?? "owner"), name: "", source, rule: rule.id },
+    why,
+  };
 }
 
 function ownerLinks(rule: Rule, spec: OwnerSpec, ownName: string, from: LinkContext): Link[] {
-  if (spec.each === undefined) return ownerLink(rule, spec, ownName, from);
+  const linksFrom = (context: LinkContext): Link[] =>
+    inEachSource(spec, context, (at) => ownerLink(rule, spec, ownName, at));
+  if (spec.each === undefined) return linksFrom(from);
   const { each } = spec;
   const items = attempt(
     () =>
@@ -116,7 +146,7 @@ function ownerLinks(rule: Rule, spec: OwnerSpec, ownName: string, from: LinkCont
     return [brokenLink(rule, why, spec)];
   }
   const all = items.flatMap((item: unknown) => {
-    const links = ownerLink(rule, spec, ownName, { ...from, variables: { ...from.variables, item } });
+    const links = linksFrom({ ...from, variables: { ...from.variables, item } });
     // The element is there, so it stands for an owner, perhaps by a selector.
     return links.length > 0 ? links : brokenLink(rule, "an element of each gives no name", spec);
   });
@@ -132,14 +162,15 @@ function ownerLink(rule: Rule, spec: OwnerSpec, ownName: string, from: LinkConte
       return [];
     }
     const { namespace, name = "" } = target;
+    const { source } = from.catalog;
     const uid = spec.uid && checked(spec.uid, spec.uid.evaluate(from.variables), "UID", isUid);
     if (target.status === "unserved") {
-      const id = { ...splitSpelling(target.spelling), namespace, name, uid, rule: rule.id };
+      const id = { ...splitSpelling(target.spelling), namespace, name, uid, source, rule: rule.id };
       return [unservedLink(id, target, { spec, variables: from.variables }, from.catalog)];
     }
     const { group, kind } = target.kind;
     const selector = selectorText(target);
-    const id = { kind, group, namespace, name, selector, uid, rule: rule.id };
+    const id = { kind, group, namespace, name, selector, uid, source, rule: rule.id };
     const isSought = selector !== undefined || (spec.anyNamespace && target.kind.namespaced);
     const isSelf = target.kind === from.kind && namespace === from.namespace && name === ownName;
     return [{ type: isSought ? "sought" : "named", id, spec, target, variables: from.variables, isSelf }];
@@ -153,14 +184,21 @@ function ownerLink(rule: Rule, spec: OwnerSpec, ownName: string, from: LinkConte
 function claimLink(rule: Rule, spec: ClaimSpec, name: string, from: LinkContext): Link {
   const { catalog, namespace } = from;
   const resolution = catalog.resolveSurely(spec.kind);
-  const named = { ...splitSpelling(spec.kind), name: "", rule: rule.id };
+  const named = { ...splitSpelling(spec.kind), name: "", source: catalog.source, rule: rule.id };
   if (resolution.status !== "served")
     return unservedLink(named, { spelling: spec.kind, resolution }, undefined, catalog);
   const why = versionProblem(resolution, spec.reads, catalog);
   if (why !== undefined) return { type: "broken", id: named, why };
   const { kind } = resolution;
   const listedIn = kind.namespaced && spec.namespace === undefined ? namespace : undefined;
-  const id = { kind: kind.kind, group: kind.group, namespace: listedIn, name: "", rule: rule.id };
+  const id = {
+    kind: kind.kind,
+    group: kind.group,
+    namespace: listedIn,
+    name: "",
+    source: catalog.source,
+    rule: rule.id,
+  };
   return { type: "claim", id, spec, kind, dependent: { kind: from.kind, namespace, name } };
 }
 

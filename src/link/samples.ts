@@ -11,15 +11,18 @@ import { splitSpelling } from "./rules.ts";
 /** Stands for a name or a namespace that only a real dependent can give. No object is called that. */
 export const SOME = "<some>";
 
-/** A query of each form that a rule can make for a dependent in this namespace, and the locator behind it. */
+/** A query of each form that a rule can make in one source for a dependent in this namespace, and the locator behind it. */
 export function sampleQueries(
   bound: BoundRule,
   home: string,
   linker: Linker,
+  source?: string,
 ): { query: OwnerQuery; locator?: Locator }[] {
   const { owners, lookups, claims } = bound.rule;
+  const catalog = linker.catalog.of(source);
+  const isHere = ({ sources }: Pick<Locator, "sources">): boolean => sources.includes(source);
   const blank = { dependent: { uid: SOME, namespace: home, name: SOME }, bases: {} };
-  const located = [...owners, ...lookups].flatMap((locator: Locator & Partial<OwnerSpec>) => {
+  const located = [...owners, ...lookups].filter(isHere).flatMap((locator: Locator & Partial<OwnerSpec>) => {
     const { name, each, labels, labelSelector, uid, kind } = locator;
     const query = {
       ...blank,
@@ -30,22 +33,22 @@ export function sampleQueries(
       selector: (labels ?? labelSelector) && SOME,
       uid: uid && SOME,
     };
-    const served = (
-      possibleKinds(locator, bound, linker.catalog) ?? linker.catalog.kinds.filter(isSweepable)
-    ).map((each): OwnerQuery => ({
-      ...query,
-      kind: { is: "served", kind: each },
-      namespace: each.namespaced ? query.namespace : ANY,
-    }));
+    const served = (possibleKinds(locator, bound, catalog) ?? catalog.kinds.filter(isSweepable)).map(
+      (each): OwnerQuery => ({
+        ...query,
+        kind: { is: "served", kind: each },
+        namespace: each.namespaced ? query.namespace : ANY,
+      }),
+    );
     // The kind may be removed after the roles are printed.
     const removed = (locator.acceptsRemovedKind === true || !bound.active) && {
       ...query,
-      ...removedKind(splitSpelling(kind.literal ?? SOME_KIND), linker),
+      ...removedKind({ ...splitSpelling(kind.literal ?? SOME_KIND), source }, linker),
     };
     return [...served, ...(removed ? [removed] : [])].map((each) => ({ query: each, locator }));
   });
-  const claimants = claims.flatMap((claim) =>
-    servedAs(claim.kind, linker.catalog).map((kind) => {
+  const claimants = claims.filter(isHere).flatMap((claim) =>
+    servedAs(claim.kind, catalog).map((kind) => {
       // A claimant that names a namespace for its claims may itself be in any.
       const namespace = kind.namespaced && claim.namespace === undefined ? exactly(home) : ANY;
       return { query: { ...blank, kind: { is: "served", kind }, namespace, name: ANY } as const };
@@ -64,7 +67,8 @@ export function possibleKinds({ kind }: Locator, bound: BoundRule, catalog: Cata
   const quoted = [...cel.matchAll(/(["'])([A-Za-z][\w.-]*)\1/g)].flatMap(([, , word = ""]) =>
     servedAs(word, catalog),
   );
-  if (/\bresource\.(kind|plural)\b/.test(cel)) return [...bound.kinds, ...quoted];
+  if (/\bresource\.(kind|plural)\b/.test(cel))
+    return [...bound.kinds.flatMap((each) => catalog.get(each) ?? []), ...quoted];
   return quoted.length > 0 ? quoted : undefined;
 }
 

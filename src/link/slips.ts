@@ -3,7 +3,7 @@ import { rulesOut, type SchemaResult } from "../model/field-schema.ts";
 import { kindKey, type Kind } from "../model/kind.ts";
 import { didYouMean } from "../model/nearest.ts";
 import type { KubeObject } from "../model/object.ts";
-import { EXTERNAL_KIND } from "../model/scanned.ts";
+import { isItemKind } from "../model/source.ts";
 import { NAMESPACE } from "../model/well-known.ts";
 import { append } from "../proof/name-index.ts";
 import type { ListRead } from "../proof/observation.ts";
@@ -142,7 +142,7 @@ export class Slips {
       if (isSeen || path === undefined) continue;
       // The config's own check knows the rest of `metadata`.
       if (path[0] === "metadata" && !["ownerReferences", "managedFields"].includes(path[1] ?? "")) continue;
-      if (kinds.includes(EXTERNAL_KIND) || (watch.isOfDependents && rule.kinds === "*")) continue;
+      if (kinds.some(isItemKind) || (watch.isOfDependents && rule.kinds === "*")) continue;
       const schemas = await Promise.all(kinds.map(this.#schemaOf));
       const failure = schemas.find((schema) => typeof schema === "string");
       if (failure !== undefined && watch.isRequired === true)
@@ -176,6 +176,11 @@ export function readsToSpellCheck(
     (locator.labels ?? locator.labelSelector ?? locator.selector) !== undefined;
   // A label may also be the start of the name of a Namespace that is kept.
   const spellsNamespace = literalsOf(locator.namespace, locator).length > 0 || namespace.is === "mangled";
+  // A source's Namespaces are not read, so there the owners show which ones it has.
+  if (kind.is !== "unknown" && kind.kind.source !== undefined)
+    return kind.is === "served" && (spellsOwner || spellsNamespace)
+      ? [{ ...listing, kind: kind.kind, namespace: undefined }]
+      : [];
   const namespaces = spellsNamespace ? catalog.get(NAMESPACE) : undefined;
   return [
     ...(spellsOwner && kind.is === "served"
@@ -192,6 +197,7 @@ function mayBeMeant(other: string, { word, type }: Watch): boolean {
 }
 
 function describeKinds({ kinds }: Watch): string {
-  if (kinds.includes(EXTERNAL_KIND)) return "item";
-  return kinds.length > 3 ? "object" : kinds.map(kindKey).join(" or ");
+  if (kinds.some(isItemKind)) return "item";
+  const keys = [...new Set(kinds.map(kindKey))];
+  return keys.length > 3 ? "object" : keys.join(" or ");
 }

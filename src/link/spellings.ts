@@ -42,7 +42,7 @@ export function spellingsOf(bound: BoundRule, catalog: Catalog): Spelling[] {
   const dependents = withKeys(rule.reads, keysOf(rule.selector), rule.hasAnnotation);
   for (const owner of rule.owners) traceItem(owner, dependents);
   const kinds = rule.adapter === undefined ? bound.kinds : [EXTERNAL_KIND];
-  const claimants = rule.claims.flatMap(({ kind }) => servedAs(kind, catalog));
+  const claimants = rule.claims.flatMap((claim) => claimantsOf(claim, catalog));
   const traced = [
     ...keysIn(dependents, kinds, locators.flatMap(valuesOf)).map((each) => ({
       ...each,
@@ -50,7 +50,7 @@ export function spellingsOf(bound: BoundRule, catalog: Catalog): Spelling[] {
     })),
     ...locators.flatMap((locator) => spellingsIn(locator, catalog)),
     ...rule.claims.flatMap((claim) => [
-      ...keysIn(claim.reads, servedAs(claim.kind, catalog), valuesOfClaim(claim)),
+      ...keysIn(claim.reads, claimantsOf(claim, catalog), valuesOfClaim(claim)),
       ...namespacesIn(literalsOf(claim.namespace, claim), catalog),
     ]),
   ];
@@ -86,10 +86,17 @@ export function isSlipFor(word: string, other: string): boolean {
 }
 
 /** A kind that is read from the dependent may be any, and one that is gone may have moved. */
-function kindsOf({ kind }: Locator, catalog: Catalog): readonly Kind[] {
-  if (kind.literal === undefined) return catalog.kinds;
-  const served = servedAs(kind.literal, catalog);
-  return served.length > 0 ? served : catalog.namesakes(splitSpelling(kind.literal));
+function kindsOf({ kind, sources }: Locator, swept: Catalog): readonly Kind[] {
+  return sources.flatMap((source) => {
+    const catalog = swept.of(source);
+    if (kind.literal === undefined) return catalog.kinds;
+    const served = servedAs(kind.literal, catalog);
+    return served.length > 0 ? served : catalog.namesakes(splitSpelling(kind.literal));
+  });
+}
+
+function claimantsOf({ kind, sources }: ClaimSpec, catalog: Catalog): Kind[] {
+  return sources.flatMap((source) => servedAs(kind, catalog.of(source)));
 }
 
 function spellingsIn(locator: OwnerSpec | LookupSpec, catalog: Catalog): Spelling[] {
@@ -102,6 +109,8 @@ function spellingsIn(locator: OwnerSpec | LookupSpec, catalog: Catalog): Spellin
       .map((key) => ({ key, values: literalsOf(locator.labelSelector, locator) })),
   ];
   const kinds = kindsOf(locator, catalog);
+  // A source's Namespaces are not read, so there the owners show which ones it has.
+  const homes = literalsOf(locator.namespace, locator);
   const ofKind = [
     ...keysIn(
       withKeys(
@@ -120,7 +129,9 @@ function spellingsIn(locator: OwnerSpec | LookupSpec, catalog: Catalog): Spellin
     ...(locator.kind.literal === undefined
       ? kinds.flatMap((kind) => ofKind.map((each) => ({ ...each, kinds: [kind], onlyFor: kind })))
       : ofKind),
-    ...namespacesIn(literalsOf(locator.namespace, locator), catalog),
+    ...(locator.sources.includes(undefined)
+      ? namespacesIn(homes, catalog)
+      : namesIn(homes, "namespace", kinds, ({ metadata }) => metadata.namespace)),
   ];
 }
 

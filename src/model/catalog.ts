@@ -1,6 +1,7 @@
 import { UsageError } from "./errors.ts";
 import { kindKey, type Discovery, type GroupKind, type Kind, type UnavailableApi } from "./kind.ts";
 import { nearest, type NearMiss } from "./nearest.ts";
+import type { SourceName } from "./source.ts";
 import { isSurelyKubernetesGroup } from "./well-known.ts";
 
 export type Resolution =
@@ -9,17 +10,48 @@ export type Resolution =
   | { readonly status: "ambiguous" | "unavailable"; readonly why: string }
   | { readonly status: "unserved"; readonly why: string; readonly nearest: NearMiss | undefined };
 
+interface Origin {
+  /** For the catalog of one of the config's sources. */
+  readonly source?: string;
+  readonly isPinned?: boolean;
+  readonly whyDown?: string;
+  /** For the swept cluster's: those of the sources. */
+  readonly sources?: readonly Catalog[];
+}
+
 /** The kinds that a cluster serves, by every spelling that kubectl takes. */
 export class Catalog {
   readonly kinds: readonly Kind[];
   readonly unavailable: readonly UnavailableApi[];
+  readonly source: SourceName;
+  /** False for a source that may be another cluster than the config means. */
+  readonly isPinned: boolean;
+  /** Set for a source that can't be asked. It may serve any kind. */
+  readonly whyDown: string | undefined;
+  readonly #sources: readonly Catalog[];
   readonly #byKey: ReadonlyMap<string, Kind>;
   readonly #resolved = new Map<string, Resolution>();
 
-  constructor({ kinds, unavailable }: Discovery) {
+  constructor({ kinds, unavailable }: Discovery, origin: Origin = {}) {
+    this.source = origin.source;
+    this.isPinned = origin.isPinned ?? origin.source === undefined;
+    this.whyDown = origin.whyDown;
+    this.#sources = origin.sources ?? [];
     this.kinds = kinds;
     this.unavailable = unavailable;
     this.#byKey = new Map(kinds.map((kind) => [kindKey(kind), kind]));
+  }
+
+  static ofSourceDown(source: string, whyDown: string): Catalog {
+    return new Catalog({ kinds: [], unavailable: [] }, { source, whyDown });
+  }
+
+  /** The catalog of the place where a link's owner lives. */
+  of(source: SourceName): Catalog {
+    if (source === undefined || source === this.source) return this;
+    return (
+      this.#sources.find((each) => each.source === source) ?? Catalog.ofSourceDown(source, "it was not asked")
+    );
   }
 
   get(groupKind: GroupKind): Kind | undefined {
@@ -82,6 +114,7 @@ export class Catalog {
   }
 
   #resolve(spelling: string): Resolution {
+    if (this.whyDown !== undefined) return { status: "unavailable", why: this.whyDown };
     const [name = "", ...rest] = spelling.toLowerCase().split(".");
     // `App` is written as a Kind. Once that kind is gone, it must not come to mean another's short name.
     const isKindName = /^[A-Z][^.]*[a-z]/.test(spelling);
@@ -105,7 +138,8 @@ export class Catalog {
     if (outage !== undefined) {
       return { status: "unavailable", why: `the API of ${quoted} is unavailable: ${outage.why}` };
     }
-    return unserved(quoted, () => this.#nearest(name, rest.join(".")));
+    const server = this.source === undefined ? "the cluster" : `the source ${this.source}`;
+    return unserved(`${server} serves no kind ${quoted}.`, () => this.#nearest(name, rest.join(".")));
   }
 
   #named(name: string, group: string | undefined, isKindName = false): Kind[] {
@@ -136,7 +170,7 @@ export class Catalog {
 }
 
 /** The presets name dozens of kinds that a cluster lacks, so the search for a near miss waits until it is read. */
-function unserved(quoted: string, findNearest: () => NearMiss | undefined): Resolution {
+function unserved(lack: string, findNearest: () => NearMiss | undefined): Resolution {
   let found: { miss: NearMiss | undefined } | undefined;
   return {
     status: "unserved",
@@ -146,7 +180,7 @@ function unserved(quoted: string, findNearest: () => NearMiss | undefined): Reso
     get why(): string {
       const hint =
         this.nearest === undefined ? "" : ` Did you mean ${JSON.stringify(this.nearest.candidate)}?`;
-      return `the cluster serves no kind ${quoted}.${hint}`;
+      return lack + hint;
     },
   };
 }

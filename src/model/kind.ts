@@ -2,6 +2,8 @@ export interface GroupKind {
   /** Empty for the core group. */
   readonly group: string;
   readonly kind: string;
+  /** Set for a kind of one of the config's `sources`. Every read of it goes there. */
+  readonly source?: string | undefined;
 }
 
 /** A kind as discovery describes it. */

@@ -29,3 +29,8 @@ export function isLabelKey(key: string): boolean {
 export function isKindSpelling(text: string): boolean {
   return /^[a-z][a-z0-9.-]{0,316}$/i.test(text);
 }
+
+/** YAML, JSON or base64. CI systems make it easy to pass a secret's content for its path, and errors print paths. */
+export function looksLikeKubeconfig(path: string): boolean {
+  return /\n.|\b(?:apiVersion|users)(?:: |":)|^(?!\/)[\w+/]{200,}={0,2}\s*$/.test(path);
+}

@@ -2,6 +2,7 @@ import { kindKey } from "./kind.ts";
 import { qualifiedName } from "./object.ts";
 import type { Reason } from "./reasons.ts";
 import type { OwnerReport } from "./report.ts";
+import { inSource, isItemKind } from "./source.ts";
 
 /** Who an owner is said to be, and by which rule. */
 export type OwnerId = Omit<OwnerReport, "state" | "evidence">;
@@ -35,6 +36,8 @@ export type Verdict =
       readonly needs?: string | undefined;
       /** A finalizing owner that is marked `kgc/keep`. */
       readonly kept?: boolean | undefined;
+      /** Set where its source has no pin, so that it is reported and counts for nothing: what to add to the config. */
+      readonly pinToAdd?: string | undefined;
     };
 
 export interface Owner {
@@ -57,8 +60,29 @@ export function unknown(
 }
 
 /** Equal for two links that name the same owner. */
-export function ownerKey({ group, kind, namespace, name, selector }: OwnerId): string {
-  return JSON.stringify([group ?? "", kind, namespace ?? "", name, selector ?? ""]);
+export function ownerKey({ group, kind, namespace, name, selector, source }: OwnerId): string {
+  // Grace marks hold a digest of this, so an owner in the swept cluster keeps its five parts.
+  return JSON.stringify([
+    group ?? "",
+    kind,
+    namespace ?? "",
+    name,
+    selector ?? "",
+    ...(source ? [source] : []),
+  ]);
+}
+
+/** Whether the verdict lets anything go. */
+export function isGone(verdict: Verdict): boolean {
+  return verdict.state === "absent" && verdict.pinToAdd === undefined;
+}
+
+/** Why a source has not said whether this owner lives, if so. */
+export function silenceOf({ id, verdict }: Owner): string | undefined {
+  if (id.source === undefined || verdict.state === "present" || isGone(verdict)) return undefined;
+  return verdict.state === "unknown"
+    ? (verdict.why ?? verdict.evidence)
+    : `the source ${id.source} has no pin`;
 }
 
 /** Two links that name nobody, as claims do, don't name the same owner. */
@@ -67,10 +91,10 @@ export function isNameless({ name, selector }: OwnerId): boolean {
 }
 
 export function describeOwner(id: OwnerId): string {
-  const kind = kindKey({ group: id.group ?? "", kind: id.kind });
-  if (id.name !== "") return `${kind} ${qualifiedName(id)}`;
+  const kind = id.source && isItemKind(id) ? "item" : kindKey({ group: id.group ?? "", kind: id.kind });
+  if (id.name !== "") return `${kind} ${qualifiedName(id)}${inSource(id.source)}`;
   const labelled = id.selector === undefined ? "" : ` labelled ${id.selector}`;
-  return `${kind}${labelled}${id.namespace === undefined ? "" : ` in ${id.namespace}`}`;
+  return `${kind}${labelled}${id.namespace === undefined ? "" : ` in ${id.namespace}`}${inSource(id.source)}`;
 }
 
 export function reportOwner({ id, verdict }: Owner): OwnerReport {

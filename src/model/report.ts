@@ -33,6 +33,8 @@ export interface OwnerReport {
   readonly name: string;
   readonly selector?: string | undefined;
   readonly uid?: string | undefined;
+  /** Set for an owner in one of the config's `sources`. One from a command has the kind `External`. */
+  readonly source?: string | undefined;
   /** The rule that names this owner. */
   readonly rule: string;
   readonly state: OwnerState;

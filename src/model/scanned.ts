@@ -3,6 +3,7 @@ import type { AdapterCommand } from "./external.ts";
 import { apiVersionOf, kindKey, type Kind } from "./kind.ts";
 import { qualifiedName, type Labels, type OwnerReference } from "./object.ts";
 import type { ObjectId } from "./report.ts";
+import { inSource, isItemKind, ITEM_KIND } from "./source.ts";
 import { isNamespaceKind } from "./well-known.ts";
 
 /** An object that a rule may apply to, cut down to the fields that the rule reads. */
@@ -50,15 +51,8 @@ export interface ScannedObject {
   };
 }
 
-export const EXTERNAL_KIND: Kind = {
-  group: "kgc",
-  kind: "External",
-  plural: "external",
-  aliases: [],
-  versions: ["v1"],
-  namespaced: false,
-  verbs: [],
-};
+/** Of the items that are dependents. */
+export const EXTERNAL_KIND: Kind = { ...ITEM_KIND, verbs: [] };
 
 export type Identity = Pick<ScannedObject, "uid" | "namespace" | "name">;
 
@@ -91,7 +85,7 @@ export function idOf({ kind, namespace, name, uid }: Named): ObjectId {
 
 /** `Secret shop/db`, for messages. */
 export function describe(object: Pick<ScannedObject, "kind" | "namespace" | "name">): string {
-  return object.kind === EXTERNAL_KIND
-    ? `item ${object.name}`
-    : `${kindKey(object.kind)} ${qualifiedName(object)}`;
+  const { kind } = object;
+  const name = isItemKind(kind) ? `item ${object.name}` : `${kindKey(kind)} ${qualifiedName(object)}`;
+  return name + inSource(kind.source);
 }

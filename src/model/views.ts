@@ -54,6 +54,8 @@ export interface GraphNode {
   /** Empty where the link records no name: a claim, or an owner found by `selector`. */
   readonly name: string;
   readonly selector?: string | undefined;
+  /** Set for an owner in one of the config's `sources`. */
+  readonly source?: string | undefined;
   readonly state: OwnerState;
   /** Set when the object is a finding. */
   readonly decision?: Decision | undefined;

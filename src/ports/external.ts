@@ -13,7 +13,13 @@ export interface AdapterFailure {
 }
 
 export type ItemsResult =
-  | { readonly status: "complete"; readonly items: readonly ExternalItem[]; readonly offersKeep?: boolean }
+  | {
+      readonly status: "complete";
+      readonly items: readonly ExternalItem[];
+      readonly offersKeep?: boolean;
+      /** The adapter says that an item which its listing lacks may still exist. */
+      readonly isPartial?: boolean;
+    }
   | AdapterFailure;
 
 export type ItemResult =

@@ -1,4 +1,5 @@
 import { kindKey, type GroupKind, type Kind } from "../model/kind.ts";
+import { inSource } from "../model/source.ts";
 import type { Candidate, Fields, OwnerQuery } from "./query.ts";
 
 /** One thing to read, as data. */
@@ -62,6 +63,8 @@ export interface Observation {
   readonly why?: string | undefined;
   /** False for a dump. */
   readonly isLive: boolean;
+  /** Set for a source that has no pin: what to add to the config. */
+  readonly pinToAdd?: string | undefined;
   /** By the monotonic clock. Minus infinity for what the scan saw. */
   readonly startedAt: number;
   readonly endedAt: number;
@@ -75,7 +78,8 @@ export interface Observation {
 export function keyOf(read: Read): string {
   const { verb, freshness } = read;
   if (verb === "list-every-kind") return read.named ? `${verb} ${kindKey(read.named)}` : verb;
-  if (verb === "check-registry" || verb === "check-definition") return `${verb} ${kindKey(read.kind)}`;
+  const kind = kindKey(read.kind) + inSource(read.kind.source);
+  if (verb === "check-registry" || verb === "check-definition") return `${verb} ${kind}`;
   const narrowing = verb === "get" ? read.version : read.selector;
-  return JSON.stringify([verb, freshness, kindKey(read.kind), read.namespace, read.name, narrowing]);
+  return JSON.stringify([verb, freshness, kind, read.namespace, read.name, narrowing]);
 }

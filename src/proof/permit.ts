@@ -59,6 +59,7 @@ export class Permit {
       if (receipt.dependent !== objectKey(identityOf(object)))
         refuse("an absence is about another object's owner");
       if (!receipt.isLive) refuse("it was judged on a dump");
+      if (!receipt.isPinned) refuse("an owner's source has no pin");
       if (!(receipt.directReadStartedAt >= readyAt)) refuse("an owner was not read again for this deletion");
       readAt = Math.min(readAt, receipt.recentReadsEndedAt);
       sharedAt = Math.min(sharedAt, receipt.sharedListingEndedAt);

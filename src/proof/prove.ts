@@ -1,8 +1,9 @@
 import { kindKey, type Kind } from "../model/kind.ts";
 import { unknown, type Proof, type Verdict } from "../model/owner.ts";
+import { isItemKind } from "../model/source.ts";
 import { textOf } from "./names.ts";
 import { keyOf, type DefinitionRead, type Observation, type Read } from "./observation.ts";
-import { matches, type Candidate, type OwnerQuery, type Stance } from "./query.ts";
+import { kindsMeant, matches, type Candidate, type OwnerQuery, type Stance } from "./query.ts";
 import { receiptOf, type Answer, type Receipt } from "./receipt.ts";
 import { doubtBy } from "./rivals.ts";
 
@@ -49,6 +50,14 @@ function directRead({ kind, namespace, name, selector, fields, uid, doubt }: Own
 /** A link whose UID is alive under another name, kind or namespace is wrong, not dangling. */
 function searchesByUid({ kind, uid, isReference }: OwnerQuery): Read[] {
   if (uid === undefined) return [];
+  const everywhere = (each: Kind): Read => ({
+    verb: "list",
+    freshness: "scan",
+    kind: each,
+    namespace: undefined,
+  });
+  // Only the owners' kinds are read in a source.
+  if (kind.is !== "unknown" && kind.kind.source !== undefined) return kindsMeant({ kind }).map(everywhere);
   const likely =
     kind.is === "removed" ? kind.namesakes : kind.is === "served" && kind.isRetired ? [kind.kind] : [];
   return [
@@ -59,11 +68,11 @@ function searchesByUid({ kind, uid, isReference }: OwnerQuery): Read[] {
       named: kind.is === "served" ? kind.kind : undefined,
       tolerates: isReference && kind.is === "served" && !kind.isRetired ? "failure" : "withheld",
     },
-    ...likely.map((each): Read => ({ verb: "list", freshness: "scan", kind: each, namespace: undefined })),
+    ...likely.map(everywhere),
   ];
 }
 
-/** The owner may be alive in another group, or under the name that a label was made from. */
+/** The owner may be alive in another group, or under the name that a label or a slug was made from. */
 function searchesByName({ kind, namespace, name }: OwnerQuery): Read[] {
   const within = namespace.is === "exact" ? namespace.text : undefined;
   if (kind.is === "removed")
@@ -72,6 +81,8 @@ function searchesByName({ kind, namespace, name }: OwnerQuery): Read[] {
       kind: each,
       namespace: each.namespaced ? within : undefined,
     }));
+  if (kind.is === "served" && isItemKind(kind.kind) && name.is === "exact")
+    return [{ verb: "list", freshness: "scan", kind: kind.kind, namespace: undefined }];
   if (kind.is === "unknown" || (name.is !== "mangled" && namespace.is !== "mangled")) return [];
   const tolerates = name.is === "mangled" && name.isFull ? undefined : "withheld";
   // A namespace that may be cut is searched by itself too, since the wider listing may be withheld.
@@ -149,7 +160,8 @@ export function prove(query: OwnerQuery, observations: readonly Observation[]): 
 
   const needs = basis?.mustBeEnforced === true ? basis.rule : undefined;
   const kept = proof === "owner-finalizing" && owners.some((owner) => owner.kept);
-  const absence = new Absence(KEY, { proof, evidence, needs, kept }, receiptOf(query, answers));
+  const { pinToAdd } = observation;
+  const absence = new Absence(KEY, { proof, evidence, needs, kept, pinToAdd }, receiptOf(query, answers));
   return conclude(absence, basis?.rule);
 }
 
@@ -213,7 +225,8 @@ function shortfallOf({ read, observation }: Answer, isPlain404 = false): Proved[
   if (read.freshness === "new") return unknown("owner-unreadable", evidence, why);
   if (read.verb === "check-definition")
     return unknown("owner-unreadable", evidence, `its kind may be in the middle of an uninstall: ${why}`);
-  const what = read.verb === "list-every-kind" ? "every kind" : kindKey(read.kind);
+  const what =
+    read.verb === "list-every-kind" ? "every kind" : isItemKind(read.kind) ? "the items" : kindKey(read.kind);
   const lack =
     read.freshness === "scan"
       ? `without a cluster-wide listing of ${what} its UID may be alive elsewhere`
@@ -247,14 +260,16 @@ export class Absence implements Absent {
   readonly evidence: string;
   readonly needs: string | undefined;
   readonly kept: boolean | undefined;
+  readonly pinToAdd: string | undefined;
   #receipt: Receipt | undefined;
 
-  constructor(key: typeof KEY, { proof, evidence, needs, kept }: Omit<Absent, "state">, receipt: Receipt) {
+  constructor(key: typeof KEY, absent: Omit<Absent, "state">, receipt: Receipt) {
     if (key !== KEY) throw new Error("only prove makes an absence");
-    this.proof = proof;
-    this.evidence = evidence;
-    this.needs = needs;
-    this.kept = kept;
+    this.proof = absent.proof;
+    this.evidence = absent.evidence;
+    this.needs = absent.needs;
+    this.kept = absent.kept;
+    this.pinToAdd = absent.pinToAdd;
     this.#receipt = receipt;
   }
 

@@ -1,7 +1,9 @@
 import type { GroupKind, Kind } from "../model/kind.ts";
+import type { Labels } from "../model/object.ts";
 import type { Doubt, Proof } from "../model/owner.ts";
 import type { Identity } from "../model/scanned.ts";
 import { isKind } from "../model/well-known.ts";
+import { meansItem } from "./items.ts";
 import type { Named } from "./name-index.ts";
 import { mayBeSame, means, type Name } from "./names.ts";
 
@@ -16,6 +18,8 @@ export interface OwnerQuery extends Named {
   readonly isOfItem?: boolean;
   /** A label selector, which the server applies. */
   readonly selector?: string | undefined;
+  /** The same as a map, where the rule gives one. A command's items are matched by it. */
+  readonly labels?: Labels | undefined;
   /** In place of `selector`, for labels that the server can't select by. */
   readonly isSelected?: ((object: Candidate) => boolean) | undefined;
   /** Set where the owner is whatever claims the dependent. It gives one object's claims. */
@@ -83,6 +87,8 @@ export interface Candidate {
   readonly terminating: boolean;
   readonly finalizers: readonly string[];
   readonly kept: boolean;
+  /** Set for an item of a command. */
+  readonly labels?: Labels | undefined;
   /** Its `fields`. */
   readonly body?: unknown;
   /** A claimant is one candidate for each of its claims. */
@@ -90,11 +96,15 @@ export interface Candidate {
 }
 
 /** Why an object may be the owner. */
-export type Maybe = "uid-elsewhere" | "no-uid" | "lookalike" | "moved" | "unclear-claim";
+export type Maybe = "uid-elsewhere" | "no-uid" | "lookalike" | "respelt" | "moved" | "unclear-claim";
 
 /** The one answer to "may this link mean that object?". */
 export function matches(query: OwnerQuery, object: Candidate): "yes" | Maybe | "no" {
   if (query.claimsOf !== undefined) return matchesClaim(object.claim, query.dependent);
+  if (object.labels !== undefined) {
+    const meant = meansItem(query, { name: object.name, labels: object.labels });
+    return meant === "maybe" ? "respelt" : meant;
+  }
   const { kind, uid } = query;
   const fit = fitOf(query, object);
   const isOfKind = kind.is === "served" && isKind(kind.kind, object.kind);
@@ -117,7 +127,7 @@ export function mayOverlap(a: OwnerQuery, b: OwnerQuery): boolean {
 }
 
 /** The served kinds that the owner may be of. */
-export function kindsMeant({ kind }: OwnerQuery): readonly Kind[] {
+export function kindsMeant({ kind }: Pick<OwnerQuery, "kind">): readonly Kind[] {
   return kind.is === "served" ? [kind.kind] : kind.is === "removed" ? kind.namesakes : [];
 }
 

@@ -12,6 +12,8 @@ export interface Answer {
 export interface Receipt {
   readonly dependent: string;
   readonly isLive: boolean;
+  /** False where a source without a pin answered. */
+  readonly isPinned: boolean;
   readonly directReadStartedAt: number;
   /** Infinity where it needed no recent read. */
   readonly recentReadsEndedAt: number;
@@ -32,6 +34,7 @@ export function receiptOf({ dependent }: OwnerQuery, answers: readonly Answer[])
   return {
     dependent: objectKey(dependent),
     isLive,
+    isPinned: answers.every(({ observation }) => observation?.pinToAdd === undefined),
     directReadStartedAt,
     recentReadsEndedAt,
     sharedListingEndedAt,

@@ -23,6 +23,8 @@ export function doubtBy(
       );
     case "unclear-claim":
       return unknown("rule-error", evidence, `${other}: ${object.claim?.doubt ?? ""}`);
+    case "respelt":
+      return unknown("owner-unresolvable", evidence, `it may be ${other}, in another spelling or cut short`);
     case "lookalike":
       return query.claimsOf === undefined
         ? unknown(

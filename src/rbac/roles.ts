@@ -33,6 +33,12 @@ export function rolesOf(grants: Grants, name: string, account: ServiceAccount | 
   });
 }
 
+/** One role with no binding, for grants that all hold everywhere. */
+export function clusterRoleOf(grants: Grants, metadata: object, more: readonly object[]): object {
+  const rules = [...grants.byPlace().flatMap(([, verbs]) => policyRules(verbs)), ...more];
+  return { apiVersion: `${GROUP}/v1`, kind: "ClusterRole", metadata, rules };
+}
+
 /** Never `*`: that would cover subresources, and `get` on pods/exec or nodes/proxy runs commands. */
 function policyRules(needed: ReadonlyMap<Kind, readonly Verb[]>): PolicyRule[] {
   const rules = new Map<string, PolicyRule>();

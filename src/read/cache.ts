@@ -7,6 +7,7 @@ import type { ListRead, Observation } from "../proof/observation.ts";
 import type { Candidate } from "../proof/query.ts";
 import { Candidates } from "./candidates.ts";
 import type { Coverage } from "./coverage.ts";
+import type { Pin } from "./pin.ts";
 import type { Reach } from "./reach.ts";
 import type { Source } from "./source.ts";
 
@@ -36,6 +37,11 @@ export interface CacheOptions {
   readonly reach: Reach;
   /** Called for each object of a read that is made outside the scan. */
   readonly onObject: (kind: Kind, object: KubeObject) => void;
+  /** For the swept cluster: the cache of one of the config's sources. */
+  readonly cacheOf?: (source: string) => ReadCache | undefined;
+  /** For one of those: its pin, or else what to add to the config. */
+  readonly pin?: Pin | undefined;
+  readonly pinToAdd?: string | undefined;
 }
 
 /** The answers that a whole run shares, each with its age. */

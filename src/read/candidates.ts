@@ -1,9 +1,11 @@
 import type { Kind } from "../model/kind.ts";
 import { isKept } from "../model/marks.ts";
 import type { KubeObject } from "../model/object.ts";
+import { isItemKind } from "../model/source.ts";
+import { aliasesOf, folded } from "../proof/items.ts";
 import { append, NameIndex, type Named } from "../proof/name-index.ts";
 import { exactly } from "../proof/names.ts";
-import type { Candidate, Fields, OwnerQuery } from "../proof/query.ts";
+import { kindsMeant, type Candidate, type Fields, type OwnerQuery } from "../proof/query.ts";
 import { bodyOf } from "../rules/input.ts";
 
 type Entry = Named & { readonly candidate: Candidate };
@@ -19,6 +21,7 @@ export function candidateOf(kind: Kind, object: KubeObject, fields: Fields | und
     terminating: metadata.deletionTimestamp != null,
     finalizers: metadata.finalizers ?? [],
     kept: isKept(metadata),
+    ...(isItemKind(kind) && { labels: metadata.labels ?? {} }),
     body: fields && bodyOf(fields, kind, object),
   };
 }
@@ -39,8 +42,10 @@ export class Candidates {
     // A GET finds one object at most, which is not worth an index.
     if (claimsOf === undefined && (name.is === "any" || this.#all.length <= 1)) return this.#all;
     const sought = claimsOf === undefined ? query : placeOf(dependent);
-    const named = this.#indexFor(claimsOf)
-      .near(sought)
+    const isItem = kindsMeant(query).some(isItemKind);
+    const aliases = isItem && name.is !== "any" ? [{ ...sought, name: exactly(folded(name.text)) }] : [];
+    const named = [sought, ...aliases]
+      .flatMap((each) => this.#indexFor(claimsOf).near(each))
       .map(({ candidate }) => candidate);
     return uid === undefined
       ? named
@@ -58,12 +63,19 @@ export class Candidates {
   #indexFor(claimsOf: OwnerQuery["claimsOf"]): NameIndex<Entry> {
     const entriesOf = (candidate: Candidate): Entry[] =>
       claimsOf === undefined
-        ? [{ ...placeOf(candidate), candidate }]
+        ? namesOf(candidate).map((name) => ({
+            ...placeOf({ namespace: candidate.namespace, name }),
+            candidate,
+          }))
         : claimsOf(candidate).map((claim) => ({ ...claim, candidate: { ...candidate, claim } }));
     const index = this.#byName.get(claimsOf) ?? new NameIndex(this.#all.flatMap(entriesOf));
     this.#byName.set(claimsOf, index);
     return index;
   }
+}
+
+function namesOf({ name, labels }: Candidate): string[] {
+  return labels === undefined ? [name] : [...new Set([name, ...aliasesOf({ name, labels })])];
 }
 
 export function placeOf({ namespace, name }: Pick<Candidate, "namespace" | "name">): Named {

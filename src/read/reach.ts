@@ -50,7 +50,9 @@ export class Reach {
   async widen(kinds: readonly Kind[]): Promise<void> {
     const { coverage, concurrency } = this.#options;
     if (!this.isNarrow) return;
-    const narrow = kinds.filter((kind) => isSweepable(kind) && coverage.resultFor(kind) === undefined);
+    const narrow = kinds.filter(
+      (kind) => kind.source === undefined && isSweepable(kind) && coverage.resultFor(kind) === undefined,
+    );
     await pMap(narrow, (kind) => this.#widenOnce(kind), { concurrency });
   }
 

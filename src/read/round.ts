@@ -25,6 +25,7 @@ export class Round {
   readonly #isPlan: boolean;
   readonly #answers = new Map<object, Map<string, Promise<unknown>>>();
   readonly #share: ShareListing | undefined;
+  readonly #ofSources = new Map<string, Round>();
   #lacksRead = false;
   #sharedListingEndedAt = Infinity;
 
@@ -63,12 +64,14 @@ export class Round {
     const key = keyOf(read);
     const topic = ("fields" in read ? read.fields : undefined) ?? Round;
     return this.once(topic, key, async () => {
-      const observed = await this.#observe(read, key);
+      const round = this.#roundFor(read);
+      const observed = await round.#observe(read, key);
       const { status, evidence, why, isLive, startedAt, endedAt, isShared, candidatesFor } = observed;
+      const { pinToAdd } = round.cache.options;
       if (isShared === true) this.#sharedListingEndedAt = Math.min(this.#sharedListingEndedAt, endedAt);
       if (status === "failed" ? read.tolerates !== "failure" : status === "withheld" && !read.tolerates)
         this.#lacksRead = true;
-      return { key, status, evidence, why, isLive, startedAt, endedAt, isShared, candidatesFor };
+      return { key, status, evidence, why, isLive, pinToAdd, startedAt, endedAt, isShared, candidatesFor };
     });
   }
 
@@ -106,6 +109,17 @@ export class Round {
     });
     const all = [...objects.values()];
     return { ...this.outcomeOf(result), all, found: new Candidates(all) };
+  }
+
+  /** The round that reads where the kind is served. */
+  #roundFor(read: Read): Round {
+    const source = "kind" in read ? read.kind.source : undefined;
+    if (source === undefined) return this;
+    const cache = this.cache.options.cacheOf?.(source);
+    if (cache === undefined) throw new Error(`the source ${source} is not open`);
+    const round = this.#ofSources.get(source) ?? new Round(cache, this.#isPlan, this.#share);
+    this.#ofSources.set(source, round);
+    return round;
   }
 
   async #observe(read: Read, key: string): Promise<Omit<Observation, "key">> {
@@ -150,19 +164,25 @@ export class Round {
   }
 
   async #timed(read: () => Promise<Outcome>): Promise<Omit<Observation, "key">> {
-    const { clock, source } = this.cache.options;
-    const startedAt = clock.monotonic();
-    const { status, evidence, why, found } = await read();
-    const candidatesFor = found === undefined ? NO_CANDIDATES : found.near.bind(found);
-    return {
-      status,
-      evidence,
-      why,
-      isLive: source.isLive,
-      startedAt,
-      endedAt: clock.monotonic(),
-      candidatesFor,
+    const { clock, source, pin } = this.cache.options;
+    const observe = async (ask: typeof read): Promise<Omit<Observation, "key">> => {
+      const startedAt = clock.monotonic();
+      const { status, evidence, why, found } = await ask();
+      const candidatesFor = found === undefined ? NO_CANDIDATES : found.near.bind(found);
+      return {
+        status,
+        evidence,
+        why,
+        isLive: source.isLive,
+        startedAt,
+        endedAt: clock.monotonic(),
+        candidatesFor,
+      };
     };
+    if (pin === undefined) return observe(read);
+    const observed = await pin.around(() => observe(read));
+    if (typeof observed !== "string") return observed;
+    return observe(() => Promise.resolve({ status: "failed", evidence: observed }));
   }
 
   outcomeOf(result: ListResult): Outcome {

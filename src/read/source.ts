@@ -16,32 +16,37 @@ export interface Source extends ClusterReader {
 export type ItemObject = KubeObject & ExternalItem;
 
 export interface AdapterSource extends Source {
-  list(...request: Parameters<Source["list"]>): Promise<ListResult & { readonly offersKeep?: boolean }>;
+  list(
+    ...request: Parameters<Source["list"]>
+  ): Promise<ListResult & { readonly offersKeep?: boolean; readonly isPartial?: boolean }>;
+}
+
+export const NOTHING_OUTSIDE_A_DUMP = "a dump says nothing of what is outside the cluster";
+
+export function readFailure(why: string): ReadFailure {
+  return { status: "failed", forbidden: false, why, evidence: why };
 }
 
 /** Without `external`, as under a dump, every read fails. */
 export function adapterSource(adapter: AdapterCommand, external: ExternalReader | undefined): AdapterSource {
-  const unavailable = {
-    status: "failed",
-    message: "a dump says nothing of what is outside the cluster",
-  } as const;
-  const failure = (why: string): ReadFailure => ({ status: "failed", forbidden: false, why, evidence: why });
+  const unavailable = { status: "failed", message: NOTHING_OUTSIDE_A_DUMP } as const;
   const evidence = "the adapter's reply";
   return {
     isLive: external !== undefined,
     discover: () => Promise.resolve({ kinds: [EXTERNAL_KIND], unavailable: [] }),
     async get({ name }) {
       const result = (await external?.get({ adapter, id: name })) ?? unavailable;
-      if (result.status === "failed") return failure(result.message);
+      if (result.status === "failed") return readFailure(result.message);
       return result.status === "absent"
         ? { status: "absent", evidence }
         : { status: "found", object: objectOf(result.item, adapter), evidence };
     },
     async list(_query, onPage) {
       const result = (await external?.list(adapter)) ?? unavailable;
-      if (result.status === "failed") return failure(result.message);
+      if (result.status === "failed") return readFailure(result.message);
       onPage(result.items.map((item) => objectOf(item, adapter)));
-      return { status: "complete", evidence, offersKeep: result.offersKeep === true };
+      const { offersKeep = false, isPartial } = result;
+      return { status: "complete", evidence, offersKeep, ...(isPartial && { isPartial }) };
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { Proof } from "../model/owner.ts";
 import type { Finding, OwnerReport } from "../model/report.ts";
 import { groupBy } from "./grouping.ts";
-import { eitherOf, figure, ownerName, type Source, terse } from "./wording.ts";
+import { eitherOf, figure, isBeside, kindName, ownerName, placeText, type Source, terse } from "./wording.ts";
 
 // An owner's evidence in words. The raw request is for `explain` and JSON.
 
@@ -28,11 +28,10 @@ export function proofOf({ evidence }: OwnerReport): Proof {
 /** Such as `Deployment cart was not found`. Candidates that differ only in kind, or only in name, are one phrase. */
 export function evidenceText({ owners, object }: Finding, source: Source): string {
   const keyOf = (owner: OwnerReport): string =>
-    JSON.stringify([owner.name && owner.kind, owner.namespace, owner.selector, owner.state, proofOf(owner)]);
-  const phrases = [...groupBy(owners, keyOf).values()].map((alike) => {
-    const { namespace } = alike[0];
-    return phraseOf(alike, namespace && namespace !== object.namespace ? ` in ${namespace}` : "", source);
-  });
+    JSON.stringify([owner.name && owner.kind, placeText(owner), owner.selector, owner.state, proofOf(owner)]);
+  const phrases = [...groupBy(owners, keyOf).values()].map((alike) =>
+    phraseOf(alike, isBeside(alike[0], object) ? "" : placeText(alike[0]), source),
+  );
   const others = phrases.length - MOST_PHRASES;
   return (others > 1 ? [...phrases.slice(0, MOST_PHRASES), `and ${figure(others)} more`] : phrases).join(
     "; ",
@@ -42,7 +41,7 @@ export function evidenceText({ owners, object }: Finding, source: Source): strin
 function phraseOf(alike: readonly [OwnerReport, ...OwnerReport[]], where: string, source: Source): string {
   const [owner] = alike;
   const names = [...new Set(alike.map(({ name }) => name))];
-  const kinds = eitherOf([...new Set(alike.map(({ kind }) => kind))], "other kinds");
+  const kinds = eitherOf([...new Set(alike.map(kindName))], "other kinds");
   const named = `${kinds} ${eitherOf(names, "other names")}${where}`;
   const matching = owner.selector === undefined ? "" : ` matching ${owner.selector}`;
   const who = owner.name === "" ? `a ${kinds}${where}${matching}` : named;

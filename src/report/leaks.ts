@@ -5,7 +5,7 @@ import { proofOf } from "./evidence.ts";
 import { groupBy, shared } from "./grouping.ts";
 import type { Section } from "./sections.ts";
 import { andStorage, storageOf } from "./storage.ts";
-import { capitalized, figure, isExternal, pluralOf, type Source, stateName } from "./wording.ts";
+import { capitalized, figure, isExternal, kindName, pluralOf, type Source, stateName } from "./wording.ts";
 
 /** While one of these points at nothing, other clients' requests fail. */
 const BREAKING = /^(APIService|(Validating|Mutating)WebhookConfiguration)$/;
@@ -64,7 +64,7 @@ function fromOwners(findings: readonly Finding[], source: Source): string {
   const kind = shared(findings, ({ object }) => (isExternal(object) ? "External item" : object.kind));
   const objects = kind === "External item" ? `${kind}s` : pluralOf(kind ?? "Object");
   const absent = findings.flatMap(({ owners }) => owners.filter(({ state }) => state === "absent"));
-  const owner = shared(absent, (each) => each.kind) ?? "owner";
+  const owner = shared(absent, (each) => (kindName(each) === each.kind ? each.kind : "owner")) ?? "owner";
   const gone = source === "dump" ? stateName("absent", source) : "gone";
   const phrases: Partial<Record<Proof, string>> = {
     unclaimed: `that no ${owner} claims`,

@@ -21,6 +21,7 @@ interface Named {
   readonly kind: string;
   readonly name: string;
   readonly namespace?: string | undefined;
+  readonly source?: string | undefined;
 }
 
 export type Source = Report["source"];
@@ -37,18 +38,35 @@ export function isExternal({ kind, apiVersion }: ObjectId): boolean {
   return kind === EXTERNAL_KIND.kind && apiVersion === apiVersionOf(EXTERNAL_KIND);
 }
 
+/** An owner's kind. One from a command has none. */
+export function kindName({ kind, source }: Named): string {
+  return source !== undefined && kind === EXTERNAL_KIND.kind ? "item" : kind;
+}
+
+/** Such as ` in shop`, or ` in hub:argocd` and ` in branches` for a source. Empty for the swept cluster's own scope. */
+export function placeText({ namespace, source }: Pick<Named, "namespace" | "source">): string {
+  const place = [source, namespace].filter(Boolean).join(":");
+  return place && ` in ${place}`;
+}
+
 /** As `kgc explain` takes it. */
-export function shortName({ kind, name }: Named): string {
-  return name === "" ? `any ${kind}` : `${kind}/${name}`;
+export function shortName(object: Named): string {
+  const kind = kindName(object);
+  return object.name === "" ? `any ${kind}` : `${kind}${kind === object.kind ? "/" : " "}${object.name}`;
 }
 
 export function fullName(object: Named): string {
-  return object.namespace ? `${shortName(object)} in ${object.namespace}` : shortName(object);
+  return shortName(object) + placeText(object);
+}
+
+/** Whether the owner's place goes without saying. */
+export function isBeside(owner: Named, dependent: Named | undefined): boolean {
+  return owner.namespace === dependent?.namespace && owner.source === dependent?.source;
 }
 
 /** The namespace is left out where it is the dependent's own. */
 export function ownerName(owner: OwnerReport, dependent?: Named): string {
-  const name = owner.namespace === dependent?.namespace ? shortName(owner) : fullName(owner);
+  const name = isBeside(owner, dependent) ? shortName(owner) : fullName(owner);
   return owner.selector ? `${name} matching ${owner.selector}` : name;
 }
 
@@ -139,7 +157,7 @@ export function breakdownText(findings: readonly Pick<Finding, "object">[]): str
 /** Such as `any Secret or ConfigMap matching app=web`, for owners that differ only in kind. */
 function joinAlternatives(owners: readonly OwnerReport[]): OwnerReport[] {
   const keyOf = (owner: OwnerReport): string =>
-    JSON.stringify([owner.name && owner.kind, owner.name, owner.namespace, owner.selector, owner.state]);
+    JSON.stringify([owner.name && owner.kind, owner.name, placeText(owner), owner.selector, owner.state]);
   return [...groupBy(owners, keyOf).values()].map((alike) => ({
     ...alike[0],
     kind: eitherOf([...new Set(alike.map(({ kind }) => kind))], "other kinds"),
@@ -157,11 +175,11 @@ export function ownersText({ owners, object }: Finding): string {
 
 export function ownerSentence(owner: OwnerReport, source: Source): string {
   if (owner.name !== "") return `${ownerName(owner)} is ${stateName(owner.state, source)}`;
-  const where = owner.namespace ? ` in ${owner.namespace}` : "";
-  if (owner.state === "unknown") return `Which ${owner.kind}${where} owns it, if any, is unknown`;
+  const where = kindName(owner) + placeText(owner);
+  if (owner.state === "unknown") return `Which ${where} owns it, if any, is unknown`;
   const does = owner.selector ? `matches ${owner.selector}` : "claims it";
-  if (owner.state === "present") return `Some ${owner.kind}${where} ${does}`;
-  return `No ${owner.kind}${where} ${does}${source === "dump" ? " in the dump" : ""}`;
+  if (owner.state === "present") return `Some ${where} ${does}`;
+  return `No ${where} ${does}${source === "dump" ? " in the dump" : ""}`;
 }
 
 /** RBAC's refusal names the resource twice. */

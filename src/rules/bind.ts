@@ -1,6 +1,7 @@
 import type { Catalog } from "../model/catalog.ts";
 import { kindKey, type Kind } from "../model/kind.ts";
 import type { Gap } from "../model/report.ts";
+import type { SourceName } from "../model/source.ts";
 import { isEvent } from "../model/well-known.ts";
 import { isLaterPreset } from "./presets/first-release.ts";
 import { versionProblem } from "./versions.ts";
@@ -48,9 +49,11 @@ export function kindGap(ruleId: string, spelling: string, why: string): Gap {
 }
 
 function bind(status: RuleStatus, rule: Rule, catalog: Catalog, isPartial: boolean): BoundRule {
-  const isInstalled = rule.requires.every(
-    (spelling) =>
-      catalog.resolve(spelling).status !== "unserved" || doubtAbout(spelling, catalog) !== undefined,
+  const clusters = clustersOf(rule, catalog);
+  const isInstalled = rule.requires.every((spelling) =>
+    clusters.some(
+      (each) => each.resolve(spelling).status !== "unserved" || doubtAbout(spelling, each) !== undefined,
+    ),
   );
   const active = status.state === "on" && isInstalled;
   const isChosen = rule.origin === "config" ? status.action !== "advisory" : status.action === "delete";
@@ -66,8 +69,14 @@ function bind(status: RuleStatus, rule: Rule, catalog: Catalog, isPartial: boole
 
   // A rule that may be off deletes nothing, and one that may be on still keeps.
   for (const spelling of rule.requires) {
-    const why = doubtAbout(spelling, catalog);
-    if (why !== undefined) note(spelling, why, true);
+    if (clusters.some((each) => each.resolve(spelling).status === "served")) continue;
+    for (const each of clusters) {
+      const why = doubtAbout(spelling, each);
+      // A source that is down has a gap of its own.
+      if (each.whyDown !== undefined)
+        problem ??= `the source ${each.source ?? ""} can't be asked: ${each.whyDown}`;
+      else if (why !== undefined) note(spelling, why, true);
+    }
   }
   for (const kind of rule.kinds === "*" ? catalog.kinds.filter(isSweepable) : []) {
     const why = versionProblem({ kind }, rule.reads, catalog);
@@ -95,10 +104,11 @@ function bind(status: RuleStatus, rule: Rule, catalog: Catalog, isPartial: boole
     }
   }
   // A preset's missing owner kind matters only once a dependent names it.
-  for (const spelling of rule.origin === "config" ? kindsRead(rule) : []) {
-    const resolution = catalog.resolve(spelling);
-    if (resolution.status !== "served")
-      note(spelling, isPartial ? notInDump(spelling) : resolution.why, false);
+  for (const { spelling, sources } of rule.origin === "config" ? kindsRead(rule) : []) {
+    const homes = sources.map((source) => catalog.of(source));
+    const lacks = homes.map((each) => each.resolve(spelling)).filter((each) => each.status !== "served");
+    if (lacks.length < homes.length || homes.some(({ whyDown }) => whyDown !== undefined)) continue;
+    for (const { why } of lacks) note(spelling, isPartial ? notInDump(spelling) : why, false);
   }
   for (const kind of kinds) unjudged.delete(kind);
   const shown = active && status.selected && !isLaterPreset(rule) ? gaps : [];
@@ -112,6 +122,11 @@ function bind(status: RuleStatus, rule: Rule, catalog: Catalog, isPartial: boole
     problem,
     gaps: shown,
   };
+}
+
+/** The swept cluster and the rule's own sources. Any of them meets its `requires`. */
+export function clustersOf({ sources }: Rule, catalog: Catalog): Catalog[] {
+  return [catalog, ...sources.filter(({ type }) => type === "cluster").map(({ name }) => catalog.of(name))];
 }
 
 /** Why it can't be told whether a required kind is served. */
@@ -131,9 +146,14 @@ export function notInDump(spelling: string): string {
   return `the dump holds no ${spelling}`;
 }
 
-function kindsRead({ owners, lookups, claims }: Rule): string[] {
+function kindsRead({
+  owners,
+  lookups,
+  claims,
+}: Rule): { spelling: string; sources: readonly SourceName[] }[] {
   const locators = [...owners.filter((owner) => !owner.acceptsRemovedKind), ...lookups];
-  return [...locators.map(({ kind }) => kind.literal), ...claims.map(({ kind }) => kind)].filter(
-    (spelling) => spelling !== undefined,
-  );
+  return [...locators, ...claims].flatMap(({ kind, sources }) => {
+    const spelling = typeof kind === "string" ? kind : kind.literal;
+    return spelling === undefined ? [] : { spelling, sources };
+  });
 }

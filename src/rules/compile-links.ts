@@ -9,8 +9,13 @@ import { parseKindSpelling } from "./config/settings.ts";
 import { markRead, parseFieldPath } from "./field-path.ts";
 import type { ClaimSpec, Locator, LookupSpec, OwnerSpec } from "./rule.ts";
 import { Shape } from "./shape.ts";
+import { kindOfOwner, sourceNamed, type Sources } from "./sources.ts";
 
-function compileLocator(source: OwnerSource | LookupSource, place: Place, scope: CompileScope): Locator {
+function compileLocator(
+  source: LookupSource & Pick<OwnerSource, "source">,
+  place: Place,
+  scope: CompileScope,
+): Locator {
   const { kind, namespace, anyNamespace = false } = source;
   if (typeof kind === "string") place.at("kind").check(() => parseKindSpelling(kind));
   if (typeof namespace === "string" && !isDnsLabel(namespace)) {
@@ -23,6 +28,7 @@ function compileLocator(source: OwnerSource | LookupSource, place: Place, scope:
   const selector = entries && selectorIn(entries, place.at("labels"));
   const labels = selector === undefined ? entries : undefined;
   return {
+    sources: [source.source],
     kind: scope.value(place.at("kind"), kind),
     name: scope.optionalValue(place.at("name"), source.name),
     namespace: scope.optionalValue(place.at("namespace"), namespace),
@@ -63,8 +69,11 @@ export function compileOwner(
     objectType: ObjectType;
     linking: Shape;
     keepIf: Expression | undefined;
+    sources: Sources;
   },
 ): OwnerSpec {
+  const home = sourceNamed(source, place, rule.sources);
+  const kind = kindOfOwner(source, home, place);
   if ((source.name === undefined) === (source.labels === undefined))
     place.refuse("it needs either name or labels.");
   for (const key of ["uid", "releasedIf"] as const) {
@@ -83,7 +92,7 @@ export function compileOwner(
   const naming = new CompileScope([...seen, ...item], rule.lookups, rule.objectType);
   const releasing = new CompileScope([...seen, ...item, "owner"], rule.lookups, rule.objectType);
   const spec = {
-    ...compileLocator(source, place, naming),
+    ...compileLocator({ ...source, kind }, place, naming),
     labelsAt: place.optional("labelsAt", source.labelsAt, parseFieldPath),
     anyKind: source.anyKind ?? false,
     uid: naming.optionalValue(place.at("uid"), source.uid),
@@ -92,6 +101,10 @@ export function compileOwner(
     releaseRemark: ", and releasedIf is true",
     acceptsRemovedKind: source.ifKindRemoved === "absent",
   };
+  if (home?.type === "command" && spec.labelSelector !== undefined)
+    place
+      .at("labels")
+      .refuse(`${home.name} is a command, whose owners are found by single labels, not by a selector.`);
   rule.linking.include(listing.reads).include(naming.reads).include(releasing.reads);
   const readByKeepIf = rule.keepIf?.reads.fields.get("owner");
   if ((spec.releasedIf ?? spec.labelsAt ?? readByKeepIf) === undefined) return { ...spec, reads: undefined };
@@ -100,7 +113,9 @@ export function compileOwner(
   return { ...spec, reads };
 }
 
-export function compileClaim(source: ClaimSource, place: Place): ClaimSpec {
+export function compileClaim(source: ClaimSource, place: Place, sources: Sources): ClaimSpec {
+  if (sourceNamed(source, place, sources)?.type === "command")
+    place.at("source").refuse("only a cluster's objects can claim. Find a command's items with owner.");
   const seen = ["owner", "object", "resource"] as const;
   const listing = new CompileScope(seen);
   const scope = new CompileScope(source.each === undefined ? seen : [...seen, "item"]);
@@ -116,7 +131,7 @@ export function compileClaim(source: ClaimSource, place: Place): ClaimSpec {
   const { fields } = scope.reads.include(listing.reads);
   const reads = new Shape().include(fields.get("object")).include(fields.get("owner"));
   const kind = place.at("kind").check(() => parseKindSpelling(source.kind));
-  return { kind, names, namespace, dependentKind, each, reads };
+  return { sources: [source.source], kind, names, namespace, dependentKind, each, reads };
 }
 
 /** `scope` has no lookups in it: they are not chained. */

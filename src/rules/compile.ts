@@ -1,5 +1,4 @@
 import { parseDuration } from "../model/duration.ts";
-import type { AdapterCommand } from "../model/external.ts";
 import { parseSelector } from "../model/selector.ts";
 import { PROTECTED_NAMESPACES } from "../model/well-known.ts";
 import { compileClaim, compileLookup, compileOwner } from "./compile-links.ts";
@@ -11,12 +10,17 @@ import { parseAllowedKind, parseKindSpelling } from "./config/settings.ts";
 import { successorSpec } from "./generations.ts";
 import type { Rule } from "./rule.ts";
 import { Shape } from "./shape.ts";
+import { compileAdapter, type Sources } from "./sources.ts";
 
 /** It also has to be legal as the name of the finalizer `kgc/ID`. */
 const RULE_ID = /^[a-z0-9]([\w.-]{0,61}[a-z0-9])?$/i;
-const DEFAULT_ADAPTER_TIMEOUT_MS = 30_000;
 
-export function compileRule(source: RuleSource, place: Place, origin: Rule["origin"]): Rule {
+export function compileRule(
+  source: RuleSource,
+  place: Place,
+  origin: Rule["origin"],
+  sources: Sources = new Map(),
+): Rule {
   checkCombinations(source, place);
   checkKeysOfAdvice(source, place);
   const { dependents } = source;
@@ -46,6 +50,7 @@ export function compileRule(source: RuleSource, place: Place, origin: Rule["orig
       objectType,
       linking,
       keepIf,
+      sources,
     }),
   );
   if (source.generations !== undefined) owners.push(successorSpec(place.at("generations")));
@@ -59,14 +64,21 @@ export function compileRule(source: RuleSource, place: Place, origin: Rule["orig
     finds: source.generations === undefined ? (source.finds ?? "orphans") : "released",
     requires: place.at("requires").check(() => listOf(source.requires).map(parseKindSpelling)),
     kinds: atDependents.at("kinds").check(() => compileKinds(listOf(dependents.kinds))),
-    adapter: compileAdapter(dependents.external, atDependents.at("external")),
+    sources: [...sources.values()].filter(({ name }) =>
+      [...listOf(source.owner), ...listOf(source.claimedBy)].some((link) => link.source === name),
+    ),
+    adapter: dependents.external && compileAdapter(dependents.external, atDependents.at("external")),
     selector: atDependents.optional("selector", dependents.selector, parseSelector),
     hasAnnotation: atDependents.optional("hasAnnotation", dependents.hasAnnotation, parseLabelKey),
     hasOwnerReferences: dependents.hasOwnerReferences,
     where,
     owners,
     claims: listOf(source.claimedBy).map((claim, index) =>
-      compileClaim(claim, place.at("claimedBy", ...(Array.isArray(source.claimedBy) ? [index] : []))),
+      compileClaim(
+        claim,
+        place.at("claimedBy", ...(Array.isArray(source.claimedBy) ? [index] : [])),
+        sources,
+      ),
     ),
     generations: source.generations,
     lookups: Object.entries(source.lookups ?? {}).map((entry) =>
@@ -109,9 +121,11 @@ function refuseWhatItemsLack({ reads, hasAnnotation, hasOwnerReferences }: Rule,
 }
 
 export const FINALIZER_NEEDS =
-  "a finalizer needs external dependents, and one owner with a literal kind and a name.";
+  "a finalizer needs external dependents, and one owner with a literal kind and a name, in the swept cluster.";
 
-export function canFinalize({ adapter, owners, claims }: Rule): boolean {
+export function canFinalize({ adapter, owners, claims, sources }: Rule): boolean {
+  // kgc never writes to a source.
+  if (sources.length > 0) return false;
   const [owner, second] = owners;
   if (adapter === undefined || claims.length > 0 || owner === undefined || second !== undefined) return false;
   return owner.kind.literal !== undefined && owner.name !== undefined && !owner.anyNamespace && !owner.each;
@@ -165,16 +179,4 @@ function checkKeysOfAdvice({ action, finds, owner, claimedBy, generations }: Rul
 function compileKinds(spellings: readonly string[]): Rule["kinds"] {
   const named = spellings.filter((spelling) => spelling !== "*").map(parseKindSpelling);
   return named.length < spellings.length ? "*" : named;
-}
-
-function compileAdapter(
-  source: RuleSource["dependents"]["external"],
-  place: Place,
-): AdapterCommand | undefined {
-  if (source === undefined) return undefined;
-  const [program = "", ...args] = source.command;
-  if (program === "") place.at("command").refuse("its first word, the program, is empty.");
-  const timeoutMs = place.optional("timeout", source.timeout, (text) => parseDuration(String(text)));
-  if (timeoutMs === 0) place.at("timeout").refuse("it must be more than 0.");
-  return { command: [program, ...args], timeoutMs: timeoutMs ?? DEFAULT_ADAPTER_TIMEOUT_MS };
 }

@@ -23,6 +23,7 @@ export function successorSpec(place: Place): OwnerSpec {
       objectType: "kubernetes",
       linking: new Shape(),
       keepIf: undefined,
+      sources: new Map(),
     }),
     name: { origin: "the generation in use", reads: new Shape(), evaluate: ({ item }) => item },
     reads: undefined,

@@ -2,10 +2,12 @@ import { UsageError } from "../model/errors.ts";
 import { didYouMean } from "../model/nearest.ts";
 import { BUILT_IN_RULES, OWNER_REFS } from "./built-in.ts";
 import { canFinalize, FINALIZER_NEEDS } from "./compile.ts";
+import type { Config } from "./config/load.ts";
 import type { Place } from "./config/place.ts";
 import type { Settings } from "./config/settings.ts";
 import { isLaterPreset } from "./presets/first-release.ts";
 import type { Action, Rule } from "./rule.ts";
+import { seekingIn } from "./sources.ts";
 
 const NAMING = ["enforce", "enable", "only"] as const;
 
@@ -55,8 +57,10 @@ export function buildRuleSet(
   own: readonly Rule[],
   switches: RuleSwitches,
   placeOf?: (key: keyof RuleSwitches, name: string) => Place | undefined,
+  config?: Pick<Config, "sources" | "root">,
 ): RuleSet {
   const entries = gather(presets, own);
+  if (config !== undefined) seekInSources(entries, config);
   const isForOneRule = (key: string, name: string): boolean => key === "enforce" && name.includes(":");
   const named = (key: keyof RuleSwitches): Set<Entry> =>
     new Set(
@@ -118,6 +122,27 @@ function gather(presets: readonly Rule[], own: readonly Rule[]): Map<string, Ent
     entries.set(id, { id, action, preset, rule, description: rule.source.description ?? "" });
   }
   return entries;
+}
+
+/** A source's `presets` also covers a rule of the user's that has taken the place of a preset's. */
+function seekInSources(
+  entries: Map<string, Entry>,
+  { sources, root }: Pick<Config, "sources" | "root">,
+): void {
+  for (const source of sources.values()) {
+    if (source.type !== "cluster") continue;
+    const place = root.at("sources", source.name, "presets");
+    for (const entry of source.presets.flatMap((name) => select(entries, name, "enable", place))) {
+      const { id, rule } = entries.get(entry.id) ?? entry;
+      if (rule === undefined)
+        return place.refuse(`${id} follows ownerReferences, which never leave a cluster.`);
+      if (rule.adapter !== undefined)
+        place.refuse(
+          `${id} has external dependents, whose owners live in one place. Name that with owner.source.`,
+        );
+      entries.set(id, { ...entry, rule: seekingIn(rule, source) });
+    }
+  }
 }
 
 /** `replaced-owners:by-env`. */

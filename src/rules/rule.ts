@@ -1,6 +1,7 @@
 import type { AdapterCommand } from "../model/external.ts";
 import type { Policy } from "../model/policy.ts";
 import type { Selector } from "../model/selector.ts";
+import type { OwnerSource, SourceName } from "../model/source.ts";
 import type { Expression } from "./cel/expression.ts";
 import type { Place } from "./config/place.ts";
 import type { RuleSource } from "./config/schema.ts";
@@ -12,6 +13,8 @@ export type Action = "delete" | "report" | "advisory";
 
 /** Where to look for an object, in terms of a dependent. */
 export interface Locator {
+  /** More than one under a source's `presets`. */
+  readonly sources: readonly SourceName[];
   readonly kind: Value;
   readonly name: Value | undefined;
   readonly labels: ReadonlyMap<string, Value> | undefined;
@@ -37,6 +40,7 @@ export interface OwnerSpec extends Locator {
 }
 
 export interface ClaimSpec {
+  readonly sources: readonly SourceName[];
   readonly kind: string;
   readonly names: Value;
   readonly namespace: Value | undefined;
@@ -67,6 +71,8 @@ export interface Rule {
   /** `missing-targets`: what the links name is no owner. `released`: an owner that is gone is no link. */
   readonly finds: "orphans" | "missing-targets" | "released";
   readonly requires: readonly string[];
+  /** Those in which its links seek owners. */
+  readonly sources: readonly OwnerSource[];
   /** Empty for an external rule. */
   readonly kinds: readonly string[] | "*";
   readonly adapter: AdapterCommand | undefined;

@@ -1,7 +1,7 @@
 import type { Keeper } from "../../decide/deletion.ts";
 import { isBinding } from "../../decide/ownership.ts";
 import type { Graph } from "../../model/graph.ts";
-import { describeOwner } from "../../model/owner.ts";
+import { describeOwner, silenceOf } from "../../model/owner.ts";
 import { kindsOf, objectKey, type RuleInput, type ScannedObject } from "../../model/scanned.ts";
 import { isContainerKind } from "../../model/well-known.ts";
 import { REPLACED_OWNERS } from "../../rules/built-in.ts";
@@ -56,8 +56,11 @@ export async function ownersOfMember(member: ScannedObject, verifier: Verifier):
             : verdict.evidence;
       for (const { kind, namespace, name, uid = "" } of [...named, ...rivals])
         keepers.push({ by: { kind, namespace, name, uid }, of: member, rule, doubt: why });
-      if (verdict.state === "unknown" && (didFail === true || verdict.doubt === "rule-error"))
-        doubt ??= `the rule ${rule} can't tell whether its owner ${describeOwner(id)} lives: ${verdict.why ?? verdict.evidence}`;
+      // A source is there to be asked, so no silence of it is a blind spot that the operator has accepted.
+      const isUnsure = verdict.state === "unknown" && (didFail === true || verdict.doubt === "rule-error");
+      const lack = isUnsure ? why : silenceOf({ id, verdict });
+      if (lack !== undefined)
+        doubt ??= `the rule ${rule} can't tell whether its owner ${describeOwner(id)} lives: ${lack}`;
     }
   }
   return { keepers, doubt };

@@ -4,6 +4,7 @@ import type { OwnerGroup } from "../../decide/ownership.ts";
 import { isRecord } from "../../model/object.ts";
 import { isNameless, ownerKey, type Owner } from "../../model/owner.ts";
 import { describe, objectKey, type RuleInput, type ScannedObject } from "../../model/scanned.ts";
+import { isItemKind } from "../../model/source.ts";
 import type { Candidate } from "../../proof/query.ts";
 import { isWithheld } from "../../read/exclusion.ts";
 import { ownersByScan } from "../verify/needs-verification.ts";
@@ -52,7 +53,8 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
     const isOld = source.clock.now() - owner.createdAt >= SETTLED_AFTER_MS;
     // An owner that carries the rule's label is its own dependent, which shows nothing of its age.
     const cameFirst = owner.uid !== dependent.uid && owner.createdAt <= dependent.createdAt;
-    if (policy.minAgeMs === 0 || isOld || cameFirst) return true;
+    const isTimeless = isItemKind(owner.kind) && Number.isNaN(owner.createdAt);
+    if (policy.minAgeMs === 0 || isOld || cameFirst || isTimeless) return true;
     unsettled.add(describe(owner));
     return false;
   };
@@ -78,7 +80,10 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
       .slice(start, start + concurrency)
       .map(async ([object, input]) => ({ object, input, owners: await verifier.ownersOf(object, input) }));
     const keyed = (await Promise.all(batch)).flatMap(({ object, input, owners }) => {
-      const keys = owners.map(({ id }) => (isNameless(id) ? objectKey(object) : ownerKey(id)));
+      // An owner that is sought in two clusters is one owner.
+      const keys = owners.map(({ id }) =>
+        isNameless(id) ? objectKey(object) : ownerKey({ ...id, source: undefined }),
+      );
       if (bound?.rule.source.oneOwner !== true)
         return owners.map((owner, index) => ({ ...owner, object, key: keys[index] ?? "" }));
       const key = jointKey(keys.join(), owners, input, guessed);

@@ -3,7 +3,8 @@ import { objectKey } from "../../model/scanned.ts";
 import { counted, listed } from "../../model/text.ts";
 import { append } from "../../proof/name-index.ts";
 import { isExclusion } from "../../read/exclusion.ts";
-import { notInDump } from "../../rules/bind.ts";
+import { NOTHING_OUTSIDE_A_DUMP } from "../../read/source.ts";
+import { clustersOf, notInDump } from "../../rules/bind.ts";
 import { isMuted, type RuleStatus } from "../../rules/rule-set.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import type { Tally } from "../verify/tally.ts";
@@ -52,7 +53,7 @@ export function warnOfRulesOff(inventory: Inventory): void {
 
 function adviceOn(ids: readonly string[], { source }: Inventory): string {
   const advice = source.isLive
-    ? "If that system was uninstalled, they may be its leftovers. If it runs elsewhere,"
+    ? "If that system was uninstalled, they may be its leftovers. If it runs elsewhere, name that cluster under sources in the config, or"
     : "To judge them, dump that kind too, or else";
   return ` ${advice} use --disable ${ids.join(",")}.`;
 }
@@ -75,9 +76,15 @@ function whyOff({ id, state, selected }: RuleStatus, inventory: Inventory): stri
   const { rule, active, kinds } = bound;
   const lacking = (spellings: readonly string[]): string =>
     source.isLive ? `the cluster serves no ${listed(spellings, "or")}` : notInDump(listed(spellings, "or"));
-  if (!active) return lacking(rule.requires.filter((kind) => catalog.resolve(kind).status === "unserved"));
-  if (rule.adapter !== undefined)
-    return source.isLive ? undefined : "a dump says nothing of what is outside the cluster";
+  if (!active) {
+    const clusters = clustersOf(rule, catalog);
+    const unmet = rule.requires.filter((kind) =>
+      clusters.every((each) => each.resolve(kind).status === "unserved"),
+    );
+    const others = clusters.flatMap((each) => each.source ?? []);
+    return lacking(unmet) + (others.length === 0 ? "" : `, and nor does the source ${listed(others, "or")}`);
+  }
+  if (rule.adapter !== undefined) return source.isLive ? undefined : NOTHING_OUTSIDE_A_DUMP;
   if (rule.kinds === "*") return undefined;
   if (kinds.length === 0) {
     const unusable = rule.kinds.filter((kind) => catalog.resolve(kind).status !== "unserved");

@@ -3,6 +3,7 @@ import { isProtectedKind, protectedNamespaceOf } from "../../decide/protection.t
 import { isBinding } from "../../decide/ownership.ts";
 import type { Graph } from "../../model/graph.ts";
 import type { Kind } from "../../model/kind.ts";
+import { silenceOf } from "../../model/owner.ts";
 import { kindsOf, objectKey, type ScannedObject, type RuleInput } from "../../model/scanned.ts";
 import { CRD, isKind, isStorageKind, isSurelyKubernetesGroup } from "../../model/well-known.ts";
 import { RECENT_MS } from "../../read/cache.ts";
@@ -234,6 +235,8 @@ export class SurroundingsReader {
       const owners = await verifier.ownersOf(object, input, readsOwner);
       const keepIf = owners.length === 0 ? undefined : await verifier.keepIfOf(object, input, owners);
       if (keepIf !== undefined) return { ...keepIf, rule: input.ruleId };
+      const [why] = readsOwner === true ? owners.flatMap((owner) => silenceOf(owner) ?? []) : [];
+      if (why !== undefined) return { state: "failed", why, rule: input.ruleId };
     }
     for (const { status, owners } of await verifier.misspeltRules(object, [])) {
       const verdict = status.rule?.keepIf && owners[0]?.verdict;

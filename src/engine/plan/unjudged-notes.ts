@@ -3,6 +3,7 @@ import { kindKey } from "../../model/kind.ts";
 import type { Owner } from "../../model/owner.ts";
 import { EXCLUDED } from "../../model/policy.ts";
 import { describe, type ScannedObject } from "../../model/scanned.ts";
+import { inSource, isItemKind } from "../../model/source.ts";
 import { compareText, counted, listed } from "../../model/text.ts";
 import { append } from "../../proof/name-index.ts";
 import type { Inventory } from "../scan/inventory.ts";
@@ -39,7 +40,8 @@ function doubtsOf({ object, rule: { status, owners, keepIf } }: Unjudged, invent
   const doubts = owners.flatMap((owner): Doubt | [] => {
     const { id, verdict } = owner;
     if (verdict.state !== "unknown") return [];
-    const kind = kindKey({ group: id.group ?? "", kind: id.kind });
+    const kind =
+      (isItemKind(id) ? "item" : kindKey({ group: id.group ?? "", kind: id.kind })) + inSource(id.source);
     const why = verdict.why ?? verdict.evidence;
     return { object, ruleId: status.id, cause: causeOf(owner, why, inventory), kind, why };
   });
@@ -51,7 +53,9 @@ function causeOf(owner: Owner, why: string, inventory: Inventory): Cause {
   if (!isUnread(owner, inventory)) return "doubt";
   if (!inventory.source.isLive) return "dump";
   if (why.endsWith(EXCLUDED)) return "excluded";
-  if (owner.didFail === true || inventory.catalog.outage(owner.id.group ?? "") !== undefined) return "failed";
+  const catalog = inventory.catalog.of(owner.id.source);
+  if (owner.didFail === true || (catalog.whyDown ?? catalog.outage(owner.id.group ?? "")) !== undefined)
+    return "failed";
   return owner.verdict.state === "unknown" && owner.verdict.doubt === "owner-unreadable"
     ? "forbidden"
     : "unserved";

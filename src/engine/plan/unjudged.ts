@@ -34,7 +34,7 @@ export function splitUnjudged(ownership: Ownership, inventory: Inventory): Split
 export function isUnread({ id, verdict, rivals = [] }: Owner, { catalog }: Inventory): boolean {
   if (verdict.state !== "unknown" || verdict.doubt === "rule-error" || rivals.length > 0) return false;
   const spelling = kindKey({ group: id.group ?? "", kind: id.kind });
-  return verdict.doubt === "owner-unreadable" || catalog.resolve(spelling).status !== "served";
+  return verdict.doubt === "owner-unreadable" || catalog.of(id.source).resolve(spelling).status !== "served";
 }
 
 /** A look-alike name or a rule's error concerns one object, and stays its finding unless the rule came by an upgrade. */

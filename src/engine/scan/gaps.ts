@@ -1,9 +1,12 @@
+import { whyUnresolvable } from "../../link/queries.ts";
+import type { UnservedLink } from "../../link/rules.ts";
 import { kindKey, resourceName, type Kind } from "../../model/kind.ts";
 import type { Gap } from "../../model/report.ts";
 import { counted } from "../../model/text.ts";
 import type { ReadFailure } from "../../ports/reader.ts";
 import type { Proved } from "../../proof/prove.ts";
 import { isExclusion } from "../../read/exclusion.ts";
+import { kindGap, type BoundRule } from "../../rules/bind.ts";
 import { isLaterPreset } from "../../rules/presets/first-release.ts";
 import type { Rule } from "../../rules/rule.ts";
 import type { Inventory } from "./inventory.ts";
@@ -54,6 +57,18 @@ export function listingGap(inventory: Inventory, kind: Kind, failure: ReadFailur
 export function remedyOf({ job }: Inventory): string {
   const flags = job.policy.scope.namespaces.map((name) => ` -n ${name}`).join("");
   return `"kgc rbac${flags}" prints the roles that this needs, and --exclude-kinds does without a kind`;
+}
+
+/** A source that is down has a gap of its own. */
+export function noteUnserved(
+  link: UnservedLink,
+  { rule, active, status }: BoundRule,
+  inventory: Inventory,
+): void {
+  const isDown = inventory.catalog.of(link.id.source).whyDown !== undefined;
+  if (!active || !status.selected || isLaterPreset(rule) || isDown) return;
+  const why = whyUnresolvable(link, inventory.linker);
+  if (why !== undefined) inventory.addGap(kindGap(rule.id, link.target.spelling, why));
 }
 
 /** Says which listings a proof had to do without, also where `-n` would have kept quiet about them. */

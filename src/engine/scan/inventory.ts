@@ -23,6 +23,8 @@ import type { Shape } from "../../rules/shape.ts";
 import type { Job } from "../job.ts";
 import { DormantPresets } from "./dormant-presets.ts";
 import { ListedOwners } from "./listed-owners.ts";
+import type { OpenSource } from "./open-sources.ts";
+import { SourceScan } from "./source-scan.ts";
 import { Trimmer } from "./trimmer.ts";
 
 /** All that one scan knows of a cluster. */
@@ -42,15 +44,17 @@ export class Inventory {
   readonly listedOwners: ListedOwners;
   readonly trimmer: Trimmer;
   readonly dormant: DormantPresets;
+  /** The config's, by name. */
+  readonly sources = new Map<string, SourceScan>();
   readonly warnings: string[] = [];
   readonly #gaps = new Map<string, Gap>();
   readonly #rulesByKind = new Map<Kind, Rule[]>();
 
   #uses: Uses | undefined;
 
-  constructor(job: Job, discovery: Discovery) {
+  constructor(job: Job, discovery: Discovery, opened: readonly OpenSource[] = []) {
     const { source, policy } = job;
-    const catalog = new Catalog(discovery);
+    const catalog = new Catalog(discovery, { sources: opened.map((each) => each.catalog) });
     const namespaces = [...new Set(job.judgesOnlyIn ?? policy.scope.namespaces)];
     const isDump = source.type === "dump";
     const concurrency = job.readConcurrency ?? job.concurrency;
@@ -68,6 +72,7 @@ export class Inventory {
       keeping.map(({ rule }) => rule),
       catalog,
       this.graph,
+      (name) => this.sources.get(name)?.listedOwners,
     );
     this.reach = new Reach({
       namespaces: mayNarrow(job, namespaces) ? namespaces : undefined,
@@ -80,7 +85,7 @@ export class Inventory {
     this.slips = new Slips(keeping, catalog, {
       widen: (kinds) => this.reach.widen(kinds),
       allowNoOwners: policy.allowNoOwners,
-      schemaOf: async (kind) => reader.schema?.(kind),
+      schemaOf: async (kind) => this.cacheOf(kind)?.options.source.schema?.(kind),
       warn: (warning) => this.warn(warning),
     });
     this.cache = new ReadCache({
@@ -92,7 +97,10 @@ export class Inventory {
       coverage: this.coverage,
       reach: this.reach,
       onObject: (kind, object) => this.slips.note(kind, object),
+      cacheOf: (name) => this.sources.get(name)?.cache,
     });
+    for (const each of opened)
+      this.sources.set(each.spec.name, new SourceScan(each, keeping, this.slips, job));
     for (const { rule, kinds, gaps } of keeping) {
       for (const kind of kinds) this.#rulesByKind.set(kind, [...this.rulesOf(kind), rule]);
       for (const gap of gaps) this.addGap(gap);
@@ -104,11 +112,12 @@ export class Inventory {
   }
 
   get gaps(): Gap[] {
-    return [...this.#gaps.values()];
+    const ofSources = [...this.sources.values()].flatMap(({ gaps }) => gaps);
+    return [...new Map([...this.#gaps, ...ofSources.map((gap) => [keyOfGap(gap), gap] as const)]).values()];
   }
 
   addGap(gap: Gap): void {
-    const key = JSON.stringify([gap.what, gap.rule]);
+    const key = keyOfGap(gap);
     if (!this.#gaps.has(key)) this.#gaps.set(key, gap);
   }
 
@@ -123,6 +132,11 @@ export class Inventory {
   /** The active rules, and those that are off but still keep. */
   keepingRules(): BoundRule[] {
     return [...this.rules.values()].filter(({ keeps }) => keeps);
+  }
+
+  /** The cache of the place that serves the kind. */
+  cacheOf({ source }: Kind): ReadCache | undefined {
+    return source === undefined ? this.cache : this.sources.get(source)?.cache;
   }
 
   sourceOf(adapter: AdapterCommand): Source {
@@ -184,6 +198,10 @@ export class Inventory {
   #readsOf(kind: Kind): Shape[] {
     return [...this.rulesOf(kind).map(({ reads }) => reads), ...this.listedOwners.readsOf(kind)];
   }
+}
+
+function keyOfGap({ what, rule }: Gap): string {
+  return JSON.stringify([what, rule]);
 }
 
 /** A dump is in memory already. */

@@ -8,6 +8,7 @@ import { kindKey, type Kind } from "../../model/kind.ts";
 import { objectKey, type ScannedObject } from "../../model/scanned.ts";
 import { valueAt, type KubeObject } from "../../model/object.ts";
 import { parseSelector } from "../../model/selector.ts";
+import type { SourceName } from "../../model/source.ts";
 import { textOf } from "../../proof/names.ts";
 import type { Candidate } from "../../proof/query.ts";
 import type { ClaimSpec, OwnerSpec, Rule } from "../../rules/rule.ts";
@@ -37,6 +38,8 @@ const EVERYWHERE = "*";
 /** The owners that the scan saw, indexed as the rules look for them. It can only show that one is present. */
 export class ListedOwners {
   readonly #graph: Graph;
+  readonly #source: SourceName;
+  readonly #ofSource: (source: string) => ListedOwners | undefined;
   readonly #interests = new Map<Kind, Interest>();
   readonly #bodies = new Map<string, unknown>();
   readonly #byLabels = new Map<OwnerSpec, LabelIndex>();
@@ -45,10 +48,19 @@ export class ListedOwners {
   readonly #byTemplate = new Map<OwnerSpec, LabelSets<Candidate>>();
   readonly #claims = new Map<ClaimSpec, Map<string, ScannedObject>>();
 
-  constructor(rules: readonly Rule[], catalog: Catalog, graph: Graph) {
+  /** It holds those of the catalog's own place. `ofSource` leads to those of the config's sources. */
+  constructor(
+    rules: readonly Rule[],
+    catalog: Catalog,
+    graph: Graph,
+    ofSource: (source: string) => ListedOwners | undefined = () => undefined,
+  ) {
+    const isHere = ({ sources }: OwnerSpec | ClaimSpec): boolean => sources.includes(catalog.source);
     this.#graph = graph;
+    this.#source = catalog.source;
+    this.#ofSource = ofSource;
     for (const { owners, claims } of rules) {
-      for (const spec of owners) {
+      for (const spec of owners.filter(isHere)) {
         if (
           (spec.anyKind || spec.kind.literal === undefined) &&
           spec.labels !== undefined &&
@@ -64,11 +76,16 @@ export class ListedOwners {
         interest.labelled.push(index);
         this.#byLabels.set(spec, index);
       }
-      for (const claim of claims) {
+      for (const claim of claims.filter(isHere)) {
         this.#interestIn(claim.kind, catalog)?.interest.claims.push(claim);
         this.#claims.set(claim, new Map());
       }
     }
+  }
+
+  /** The kinds that the rules spell out. */
+  get kinds(): Kind[] {
+    return [...this.#interests.keys()];
   }
 
   /** What the rules read of this kind's objects as owners. */
@@ -120,23 +137,30 @@ export class ListedOwners {
   worthAsking({ finds }: Rule, links: Link[]): Link[] {
     if (finds !== "released") return links;
     const listed = links.filter(
-      (link): link is OwnerLink =>
-        link.type === "named" &&
-        this.#graph.find(link.target.kind, link.id.namespace, link.id.name) !== undefined,
+      (link): link is OwnerLink => link.type === "named" && this.#placeOf(link)?.lists(link) === true,
     );
     return listed.every(({ isSelf }) => isSelf)
       ? []
       : [...listed, ...links.filter(({ type }) => type === "claim")];
   }
 
+  lists({ target, id }: OwnerLink): boolean {
+    return this.#graph.find(target.kind, id.namespace, id.name) !== undefined;
+  }
+
   /** The listed owner, if the listing leaves no doubt that it still holds the dependent. */
   holderOf(link: Link, dependent: ScannedObject, orFinalizing = false): Candidate | undefined {
+    if (link.id.source !== this.#source) return this.#placeOf(link)?.holderOf(link, dependent);
     if (link.type === "claim") return this.#claimantOf(link);
     if (link.type !== "named" && link.type !== "sought") return undefined;
     const owner = this.#ownerOf(link);
     if (owner === undefined || (link.id.uid ?? owner.uid) !== owner.uid) return undefined;
     const { is } = stanceTowards(dependent, link, owner);
     return is === "holding" || (orFinalizing && is === "owner-finalizing") ? owner : undefined;
+  }
+
+  #placeOf({ id: { source } }: Link): ListedOwners | undefined {
+    return source === this.#source ? this : source === undefined ? undefined : this.#ofSource(source);
   }
 
   /** Undefined also where the rule reads more of the owner than the scan kept. */

@@ -65,7 +65,7 @@ function dependentsAmong(objects: readonly ScannedObject[], inventory: Inventory
 function searchFor(link: Link | undefined, { coverage }: Inventory): Search | [] {
   if (link?.type !== "named" && link?.type !== "sought") return [];
   const { kind, namespace, name } = link.target;
-  const isTried = coverage.resultFor(kind, namespace) !== undefined;
+  const isTried = kind.source !== undefined || coverage.resultFor(kind, namespace) !== undefined;
   if (isTried || !isSweepable(kind) || link.spec.labelsAt !== undefined) return [];
   return { kind, namespace, name, labelSelector: link.id.selector };
 }

@@ -9,6 +9,7 @@ import type { Job } from "../job.ts";
 import { referredKind } from "../verify/needs-verification.ts";
 import { noteGaps, remedyOf } from "./gaps.ts";
 import { Inventory } from "./inventory.ts";
+import { openSources } from "./open-sources.ts";
 import { listOwnersElsewhere } from "./owners-elsewhere.ts";
 import { listTemplates } from "./templates.ts";
 
@@ -17,7 +18,8 @@ export type Precondition = (inventory: Inventory) => Promise<void>;
 
 /** Discovers every kind and lists it, as far as its `Reach`. Throws a RunError if nothing at all can be read. */
 export async function scan(job: Job, check?: Precondition): Promise<Inventory> {
-  const inventory = new Inventory(job, await job.source.reader.discover());
+  const discovery = await job.source.reader.discover();
+  const inventory = new Inventory(job, discovery, await openSources(job));
   await check?.(inventory);
   const { reach, coverage } = inventory;
   for (const { group, version, why } of inventory.catalog.unavailable) {
@@ -29,6 +31,7 @@ export async function scan(job: Job, check?: Precondition): Promise<Inventory> {
   await pMap(listings, ({ kind, place }) => listKind(inventory, kind, place), {
     concurrency: job.readConcurrency ?? job.concurrency,
   });
+  await Promise.all([...inventory.sources.values()].map((source) => source.listOwners()));
   if (job.signal.aborted) return inventory;
 
   const failure = listings
@@ -47,6 +50,7 @@ export async function scan(job: Job, check?: Precondition): Promise<Inventory> {
   if (isLive) noteGaps(inventory, kinds);
   warnOfMissingNamespaces(inventory);
   warnOfUnlistedKinds(inventory);
+  warnOfMissingPins(inventory);
   inventory.scope.checkOwnerKinds(() => referredKinds(inventory));
   return inventory;
 }
@@ -65,8 +69,9 @@ async function lookBeyond(inventory: Inventory): Promise<void> {
   if (scope.strayOwnerKind(() => referredKinds(inventory)) !== undefined) await reach.widenAll();
 }
 
-function referredKinds({ graph }: Inventory): GroupKind[] {
-  return [...graph.objects()].flatMap(({ references }) => references).map(referredKind);
+function referredKinds({ graph, sources, catalog }: Inventory): GroupKind[] {
+  const elsewhere = [...sources.keys()].flatMap((name) => catalog.of(name).kinds);
+  return [...[...graph.objects()].flatMap(({ references }) => references).map(referredKind), ...elsewhere];
 }
 
 async function listKind(inventory: Inventory, kind: Kind, place: string | undefined): Promise<void> {
@@ -95,6 +100,12 @@ function warnOfMissingNamespaces(inventory: Inventory): void {
     if (inventory.graph.find(kind, undefined, name) === undefined)
       inventory.warnings.push(`There is no namespace "${name}".`);
   }
+}
+
+function warnOfMissingPins({ catalog, graph, sources, warnings }: Inventory): void {
+  const kind = sources.size > 0 ? catalog.get(NAMESPACE) : undefined;
+  const own = kind && graph.find(kind, undefined, "kube-system");
+  warnings.push(...[...sources.values()].flatMap((source) => source.warningOfPin(own?.uid) ?? []));
 }
 
 /** Such a kind would look clean. */

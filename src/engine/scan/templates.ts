@@ -49,7 +49,7 @@ function placesOf(spec: OwnerSpec, dependents: readonly Dependent[]): Map<Kind, 
   const places = new Map<Kind, Set<string | undefined>>();
   if (spec.kind.literal === undefined) return places;
   for (const link of dependents.flatMap(({ links }) => links)) {
-    if (link.type !== "sought" || link.spec !== spec) continue;
+    if (link.type !== "sought" || link.spec !== spec || link.id.source !== undefined) continue;
     const { kind, namespace } = link.target;
     places.set(kind, (places.get(kind) ?? new Set<string | undefined>()).add(namespace));
   }

@@ -22,12 +22,30 @@ export async function lookUp(
   round: Round,
 ): Promise<Record<string, unknown> | RuleError> {
   const entries = await Promise.all(
-    specs.map(async (spec) => [spec.key, await lookUpOne(spec, from, round)] as const),
+    specs.map(async (spec) => [spec.key, await lookUpEverywhere(spec, from, round)] as const),
   );
   for (const [key, value] of entries) {
     if (value instanceof RuleError) return new RuleError(`the lookup ${key} failed: ${value.message}`);
   }
   return Object.fromEntries(entries);
+}
+
+/** Under a source's `presets`, a lookup of the owners' kind is made in each cluster that may serve it. */
+async function lookUpEverywhere(spec: LookupSpec, from: Asker, round: Round): Promise<unknown> {
+  const catalogs = spec.sources
+    .map((source) => from.catalog.of(source))
+    .filter(
+      (each) => spec.sources.length === 1 || each.resolve(spec.kind.literal ?? "").status !== "unserved",
+    );
+  const results = await Promise.all(
+    (catalogs.length > 0 ? catalogs : [from.catalog]).map((catalog) =>
+      lookUpOne(spec, { ...from, catalog }, round),
+    ),
+  );
+  const found = results.filter((result) => result !== null);
+  if (found.length <= 1) return found[0] ?? null;
+  const failure = found.find((result) => result instanceof RuleError);
+  return failure ?? (spec.isListing ? found.flat() : new RuleError("several clusters have that object"));
 }
 
 /** A `keepIf` takes what a lookup finds for all there is, so a lookup has every doubt that an owner has. */

@@ -1,22 +1,21 @@
 import { isBinding, stateOf, type KeepIf, type Ownership, type RuleOwners } from "../../decide/ownership.ts";
-import { ruleQuery, vetoQuery, whyUnresolvable } from "../../link/queries.ts";
+import { ruleQuery, vetoQuery } from "../../link/queries.ts";
 import { listedOwnerOf, referenceQuery, resolveReference } from "../../link/references.ts";
 import { brokenLink, contextOf, linksOf, type Link } from "../../link/rules.ts";
 import { readsToSpellCheck } from "../../link/slips.ts";
 import type { OwnerReference } from "../../model/object.ts";
-import { unknown, type Owner } from "../../model/owner.ts";
+import { isGone, unknown, type Owner } from "../../model/owner.ts";
 import type { RuleInput, ScannedObject } from "../../model/scanned.ts";
 import type { Read } from "../../proof/observation.ts";
 import { prove, readsToProve, type Proved } from "../../proof/prove.ts";
 import { kindsMeant, type Candidate, type LinkDoubt, type OwnerQuery } from "../../proof/query.ts";
 import { Round } from "../../read/round.ts";
 import type { ShareListing } from "../../read/shared-listings.ts";
-import { isSweepable, kindGap, type BoundRule } from "../../rules/bind.ts";
+import { isSweepable, type BoundRule } from "../../rules/bind.ts";
 import { OWNER_REFS } from "../../rules/built-in.ts";
-import { isLaterPreset } from "../../rules/presets/first-release.ts";
 import { RuleError } from "../../rules/rule-error.ts";
 import { standsAlone, type LookupSpec, type Rule } from "../../rules/rule.ts";
-import { noteUnseen } from "../scan/gaps.ts";
+import { noteUnseen, noteUnserved } from "../scan/gaps.ts";
 import type { Inventory } from "../scan/inventory.ts";
 import type { FoundOwner } from "./found-owner.ts";
 import { askKeepIf } from "./keep-if.ts";
@@ -59,7 +58,7 @@ export class Verifier {
       const { status, active } = this.ruleOf(input);
       if (active) return { status, owners, keepIf };
       // A rule that is off proves no absence, and keeps whatever it would keep if it were on.
-      const keeping = owners.filter(({ verdict }) => verdict.state !== "absent");
+      const keeping = owners.filter(({ verdict }) => !isGone(verdict));
       return keepIf === undefined && keeping.length === 0 ? [] : { status, owners: keeping, keepIf };
     });
     const rules = (await Promise.all(said)).flat();
@@ -220,10 +219,7 @@ export class Verifier {
     const listed = mustRead ? undefined : listedOwners.holderOf(link, dependent);
     if (listed !== undefined) return this.#listed(idOf(listed), listed);
 
-    if (link.type === "unserved" && bound.active && bound.status.selected && !isLaterPreset(bound.rule)) {
-      const why = whyUnresolvable(link, linker);
-      if (why !== undefined) this.inventory.addGap(kindGap(bound.rule.id, link.target.spelling, why));
-    }
+    if (link.type === "unserved") noteUnserved(link, bound, this.inventory);
     const query = (bound.active ? ruleQuery : vetoQuery)(link, dependent, linker);
     const spec = link.type === "unserved" ? link.owner?.spec : link.type === "broken" ? undefined : link.spec;
     const checks = spec === undefined ? [] : readsToSpellCheck(bound.rule, spec, query, linker.catalog);
@@ -279,7 +275,9 @@ export class Verifier {
   }
 
   #listed(id: Owner["id"], owner: Candidate): FoundOwner {
-    const listing = this.inventory.coverage.resultFor(owner.kind, owner.namespace);
+    const listing = this.inventory
+      .cacheOf(owner.kind)
+      ?.options.coverage.resultFor(owner.kind, owner.namespace);
     const evidence = listing?.status === "complete" ? `listed by ${listing.evidence}` : "seen in the scan";
     return { id, verdict: { state: "present", evidence }, liveUid: owner.uid, live: [owner] };
   }

@@ -14,9 +14,9 @@ export function ownerNamespaces(
     if (id.uid !== undefined)
       homes.set(id.uid, (homes.get(id.uid) ?? new Set<string | undefined>()).add(id.namespace));
   }
-  return ({ group = "", kind, namespace, uid }) => {
+  return ({ group = "", kind, namespace, uid, source: home }) => {
     const isNamespaced =
-      catalog.get({ group, kind })?.namespaced ?? source.reader.isNamespaced?.({ group, kind });
+      catalog.of(home).get({ group, kind })?.namespaced ?? source.reader.isNamespaced?.({ group, kind });
     if (isNamespaced !== undefined) return isNamespaced ? namespace : undefined;
     // Only a cluster-scoped object owns in two namespaces.
     return uid !== undefined && homes.get(uid)?.size !== 1 ? undefined : namespace;

@@ -2,6 +2,7 @@ import pMap from "p-map";
 import { bindingGroups, isBinding, isRemark } from "../../decide/ownership.ts";
 import { objectKey, type Named, type ScannedObject } from "../../model/scanned.ts";
 import { isNameless, ownerKey, type Owner } from "../../model/owner.ts";
+import { inSource } from "../../model/source.ts";
 import type { GraphEdge, GraphNode, GraphUse, OwnershipGraph } from "../../model/views.ts";
 import { provenanceOf } from "../findings.ts";
 import { standsAlone } from "../../rules/rule.ts";
@@ -62,11 +63,12 @@ async function graphOf(job: Job, focus: Focus | undefined): Promise<OwnershipGra
     const dependent = keyOf(object);
     for (const { id, verdict, liveUid } of owners) {
       const { state } = verdict;
-      const live = liveUid === undefined ? undefined : inventory.graph.get(liveUid, id.name);
+      const live =
+        liveUid === undefined || id.source !== undefined ? undefined : inventory.graph.get(liveUid, id.name);
       const namespace = namespaceOf(id);
       const owner =
         (live && keyOf(live)) ??
-        liveUid ??
+        (liveUid && liveUid + inSource(id.source)) ??
         `${state} ${ownerKey({ ...id, namespace })}${isNameless(id) ? dependent : ""}`;
       if (live !== undefined) add(live);
       else if (!nodes.has(owner)) {
@@ -76,6 +78,7 @@ async function graphOf(job: Job, focus: Focus | undefined): Promise<OwnershipGra
           namespace,
           name: id.name,
           selector: id.selector,
+          source: id.source,
           state: liveUid ? "present" : state,
         });
       }

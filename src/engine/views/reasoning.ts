@@ -1,3 +1,4 @@
+import { pinsToAdd } from "../../decide/decide.ts";
 import { isBinding, type OwnerGroup, type RuleOwners } from "../../decide/ownership.ts";
 import { KEEP } from "../../model/marks.ts";
 import { describeOwner, type Owner } from "../../model/owner.ts";
@@ -76,6 +77,7 @@ export function changesNeeded(situation: Situation): string[] {
     ...guards
       .filter(({ holds }) => holds)
       .map(({ guard, remedy }) => `The guard ${guard} would have to pass${remedy ? `: ${remedy}` : ""}.`),
+    ...pinsToAdd(groups).map((line) => `Its source would have to be pinned: ${line}.`),
     ...rulesNeeded(groups, situation),
   ];
   return [...new Set(changes)];

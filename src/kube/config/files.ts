@@ -3,12 +3,11 @@ import { delimiter, join, resolve } from "node:path";
 import { LineCounter, parseAllDocuments } from "yaml";
 import { decodeText } from "../../model/decode.ts";
 import { UsageError } from "../../model/errors.ts";
+import { looksLikeKubeconfig } from "../../model/names.ts";
 import { errorCode, Fields } from "./fields.ts";
 
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
 const SECTIONS = ["cluster", "user", "context"] as const;
-/** YAML, JSON or base64. CI systems make it easy to pass a secret's content for its path, and errors print paths. */
-const CONTENT = /\n.|\b(?:apiVersion|users)(?:: |":)|^(?!\/)[\w+/]{200,}={0,2}\s*$/;
 
 export type Section = (typeof SECTIONS)[number];
 
@@ -20,7 +19,7 @@ export interface Kubeconfig extends Record<Section, Map<string, Fields>> {
 
 /** Merges as kubectl does: the first file to name something supplies all of it. */
 export function loadKubeconfig(explicit: string | undefined, env: NodeJS.ProcessEnv): Kubeconfig {
-  if (CONTENT.test(explicit ?? env.KUBECONFIG ?? "")) {
+  if (looksLikeKubeconfig(explicit ?? env.KUBECONFIG ?? "")) {
     const source = explicit === undefined ? "KUBECONFIG" : "--kubeconfig";
     throw new UsageError(
       `${source} takes a path, but holds what looks like a file's content. Save it to a file.`,

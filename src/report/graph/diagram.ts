@@ -5,7 +5,7 @@ import { gapCause, groupGaps } from "../gaps.ts";
 import { groupBy } from "../grouping.ts";
 import { fieldsText } from "../users.ts";
 import { blindSpotsOf } from "../verdict.ts";
-import { clipped, shortName, someOf, type Source, sourceName, stateName } from "../wording.ts";
+import { clipped, placeText, shortName, someOf, type Source, sourceName, stateName } from "../wording.ts";
 
 /** A graph as boxes and arrows, with ids that are safe in any language and labels that are printable. */
 export interface Diagram {
@@ -79,7 +79,7 @@ export function diagramOf(graph: OwnershipGraph): Diagram {
       id,
       lines: [
         ...(shortName(node).match(PIECES) ?? []),
-        ...(node.namespace ? [clipped(`in ${node.namespace}`, LONGEST_LINE)] : []),
+        ...(placeText(node) ? [clipped(placeText(node).trimStart(), LONGEST_LINE)] : []),
         ...(node.selector ? [clipped(`matching ${node.selector}`, LONGEST_LINE)] : []),
         ...nodeTags(node, graph.source).map((tag) => `(${tag})`),
       ].map(printable),

@@ -76,7 +76,10 @@ function printUsers(screen: Screen, uses: readonly NodeUse[], trunk: string): vo
 }
 
 function branchText({ node, via, mark }: Branch, { source, focus }: OwnershipGraph): string {
-  const name = via !== undefined && via.owner.namespace === node.namespace ? shortName(node) : fullName(node);
+  const name =
+    via !== undefined && via.owner.namespace === node.namespace && node.source === undefined
+      ? shortName(node)
+      : fullName(node);
   const tags = nodeTags(node, source).map((tag) => `[${tag}]`);
   const asides = [...(via ? edgeTags(via.edge, via.owner) : []), ...(mark ? [MARKS[mark]] : [])];
   const aside = asides.length > 0 ? [`(${asides.join("; ")})`] : [];

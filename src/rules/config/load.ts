@@ -1,5 +1,6 @@
 import { compileRule } from "../compile.ts";
 import type { Rule } from "../rule.ts";
+import { compileSources, type Sources } from "../sources.ts";
 import { compileUse, type Use } from "../uses/use.ts";
 import { readDocument } from "./document.ts";
 import { Place } from "./place.ts";
@@ -10,6 +11,7 @@ export interface Config {
   readonly settings: Settings;
   readonly rules: readonly Rule[];
   readonly uses: readonly Use[];
+  readonly sources: Sources;
   readonly root: Place;
 }
 
@@ -18,7 +20,10 @@ export function parseConfig(text: string, file: string, origin: Rule["origin"] =
   const { data, locate } = readDocument(text, file);
   const root = new Place(locate);
   const source = validateConfig(data, root);
-  const rules = (source.rules ?? []).map((rule, index) => compileRule(rule, root.at("rules", index), origin));
+  const sources = compileSources(source.sources ?? {}, root.at("sources"), file);
+  const rules = (source.rules ?? []).map((rule, index) =>
+    compileRule(rule, root.at("rules", index), origin, sources),
+  );
   const uses = (source.uses ?? []).flatMap((use, index) => compileUse(use, root.at("uses", index)));
-  return { settings: settingsOf(source, root), rules, uses, root };
+  return { settings: settingsOf(source, root), rules, uses, sources, root };
 }

@@ -30,9 +30,28 @@ const value = z
 const labels = z.record(text, value).meta({ minProperties: 1 });
 const SELECTOR = "A lone {field} or {cel} gives a whole selector.";
 
+const sourceName = text.optional().describe("Where the owner lives, if not in the swept cluster.");
+const command = z.array(z.string()).min(1).describe("The adapter and its arguments. No shell is involved.");
+const timeout = duration.optional().describe("For each call. Default: 30s.");
+
+const source = z
+  .strictObject({
+    context: text.optional().describe("A cluster's context. Default: the current one of its kubeconfig."),
+    kubeconfig: text.optional().describe("Relative to this file. Default: the swept cluster's."),
+    uid: text.optional().describe("A cluster's pin: the UID of its kube-system."),
+    presets: names.optional().describe("These seek their owners here, and in the swept cluster too."),
+    command: command.optional(),
+    anchor: text.optional().describe("A command's pin: the id of an item that is always there."),
+    timeout,
+  })
+  .meta({ id: "source" });
+
 const owner = z
   .strictObject({
-    kind: value.describe("The owner's kind, as kubectl spells it."),
+    source: sourceName,
+    kind: value
+      .optional()
+      .describe("The owner's kind, as kubectl spells it. An owner from a command has none."),
     name: value.optional().describe("Where this is missing or null, the object is no dependent."),
     labels: labels
       .optional()
@@ -65,6 +84,7 @@ const lookup = z.strictObject({
 
 const claim = z
   .strictObject({
+    source: sourceName,
     kind: text,
     names: value.describe("Read on the owner: the name, or the list of names, that it claims."),
     namespace: value.optional().describe("Read on the owner: where those names are. Default: its own."),
@@ -76,10 +96,7 @@ const claim = z
 const dependents = z.strictObject({
   kinds: someNames.optional().describe('Kinds as kubectl spells them, or "*".'),
   external: z
-    .strictObject({
-      command: z.array(z.string()).min(1).describe("The adapter and its arguments. No shell is involved."),
-      timeout: duration.optional().describe("For each call. Default: 30s."),
-    })
+    .strictObject({ command, timeout })
     .optional()
     .describe("In place of kinds: items outside the cluster."),
   selector: text.optional().describe("A label selector."),
@@ -182,6 +199,7 @@ export const configSchema = z
       .max(256)
       .describe("The most requests at a time. Default: 8, and up to 64 reads on a far cluster."),
     qps: z.number().positive().describe("Requests a second. Default: no limit."),
+    sources: z.record(text, source).describe("Other places where owners live: clusters and commands."),
     rules: z.array(ruleSchema).max(1000),
     uses: z.array(useSchema).max(1000).describe("More ways in which one object uses another."),
   })
@@ -189,6 +207,7 @@ export const configSchema = z
   .meta({ title: "kgc config" });
 
 export type ValueSource = z.infer<typeof value>;
+export type WrittenSource = z.infer<typeof source>;
 export type OwnerSource = z.infer<typeof owner>;
 export type ClaimSource = z.infer<typeof claim>;
 export type LookupSource = z.infer<typeof lookup>;

@@ -1,0 +1,126 @@
+import { dirname, resolve } from "node:path";
+import { parseDuration } from "../model/duration.ts";
+import type { AdapterCommand } from "../model/external.ts";
+import { kindKey } from "../model/kind.ts";
+import { isDnsLabel, looksLikeKubeconfig } from "../model/names.ts";
+import { didYouMean } from "../model/nearest.ts";
+import { ITEM_KIND, type ClusterSource, type OwnerSource, type SourceName } from "../model/source.ts";
+import { listOf } from "./config/list-of.ts";
+import type { Place } from "./config/place.ts";
+import type { ClaimSource, OwnerSource as WrittenOwner, RuleSource, WrittenSource } from "./config/schema.ts";
+import type { Rule } from "./rule.ts";
+
+export type Sources = ReadonlyMap<string, OwnerSource>;
+
+const DEFAULT_ADAPTER_TIMEOUT_MS = 30_000;
+const CLUSTER_KEYS = ["context", "kubeconfig", "uid", "presets"] as const;
+const COMMAND_KEYS = ["anchor", "timeout"] as const;
+const KEYS_OF_OBJECTS = [
+  "kind",
+  "namespace",
+  "anyNamespace",
+  "uid",
+  "ifKindRemoved",
+  "anyKind",
+  "labelsAt",
+] as const;
+
+/** `file` is the config, beside which a relative `kubeconfig` is sought. */
+export function compileSources(written: Record<string, WrittenSource>, place: Place, file: string): Sources {
+  return new Map(
+    Object.entries(written).map(([name, source]) => [
+      name,
+      compileSource(name, source, place.at(name), file),
+    ]),
+  );
+}
+
+function compileSource(name: string, source: WrittenSource, place: Place, file: string): OwnerSource {
+  const { command, context, kubeconfig, timeout } = source;
+  if (!isDnsLabel(name)) place.refuse("a source's name is up to 63 lower-case letters, digits and dashes.");
+  if ((command ?? context ?? kubeconfig) === undefined)
+    place.refuse("it needs a command, or a cluster's context or kubeconfig.");
+  const stray = (command === undefined ? COMMAND_KEYS : CLUSTER_KEYS).find(
+    (key) => source[key] !== undefined,
+  );
+  if (stray !== undefined) {
+    const other =
+      command === undefined ? "a command. A cluster's pin is uid" : "a cluster. A command's pin is anchor";
+    place.at(stray).refuse(`it is only for ${other}.`);
+  }
+  if (command !== undefined)
+    return {
+      type: "command",
+      name,
+      adapter: compileAdapter({ command, timeout }, place),
+      pin: source.anchor,
+    };
+  if (kubeconfig !== undefined && looksLikeKubeconfig(kubeconfig))
+    place.at("kubeconfig").refuse("it takes a path, but holds what looks like a file's content.");
+  const path = kubeconfig && resolve(dirname(file), kubeconfig);
+  return {
+    type: "cluster",
+    name,
+    context,
+    kubeconfig: path,
+    pin: source.uid,
+    presets: listOf(source.presets),
+  };
+}
+
+export function compileAdapter(
+  source: NonNullable<RuleSource["dependents"]["external"]>,
+  place: Place,
+): AdapterCommand {
+  const [program = "", ...args] = source.command;
+  if (program === "") place.at("command").refuse("its first word, the program, is empty.");
+  const timeoutMs = place.optional("timeout", source.timeout, (text) => parseDuration(String(text)));
+  if (timeoutMs === 0) place.at("timeout").refuse("it must be more than 0.");
+  return { command: [program, ...args], timeoutMs: timeoutMs ?? DEFAULT_ADAPTER_TIMEOUT_MS };
+}
+
+/** The source that a link names, if any. */
+export function sourceNamed(
+  { source: name }: WrittenOwner | ClaimSource,
+  place: Place,
+  sources: Sources,
+): OwnerSource | undefined {
+  if (name === undefined) return undefined;
+  const hint = didYouMean(name, sources.keys()) || " Define it under the top-level key sources.";
+  return sources.get(name) ?? place.at("source").refuse(`no source is named ${JSON.stringify(name)}.${hint}`);
+}
+
+/** The owner's kind, which an item of a command doesn't spell. */
+export function kindOfOwner(
+  owner: WrittenOwner,
+  source: OwnerSource | undefined,
+  place: Place,
+): NonNullable<WrittenOwner["kind"]> {
+  if (source?.type !== "command") return owner.kind ?? place.at("kind").refuse("this key is required.");
+  const stray = KEYS_OF_OBJECTS.find((key) => owner[key] !== undefined);
+  if (stray !== undefined)
+    place.at(stray).refuse(`${source.name} is a command, whose owners are found by name or labels alone.`);
+  const [program, subcommand, forge = ""] = source.adapter.command;
+  if (owner.labels && program === "kgc" && subcommand === "adapter" && ["github", "gitlab"].includes(forge))
+    place.at("labels").refuse(`${forge} takes only name, since only its get proves a request closed.`);
+  return kindKey(ITEM_KIND);
+}
+
+/** The rule as `presets` asks for it: it seeks its owners in this cluster too. */
+export function seekingIn(rule: Rule, source: ClusterSource): Rule {
+  const spread = <Spec extends { readonly sources: readonly SourceName[] }>(spec: Spec): Spec =>
+    spec.sources.includes(undefined)
+      ? { ...spec, sources: [...new Set([...spec.sources, source.name])] }
+      : spec;
+  const ownerKinds = [...rule.owners.map(({ kind }) => kind.literal), ...rule.claims.map(({ kind }) => kind)];
+  return {
+    ...rule,
+    sources: [...new Set([...rule.sources, source])],
+    owners: rule.owners.map(spread),
+    claims: rule.claims.map(spread),
+    // A lookup among the owners would miss those that live there.
+    lookups: rule.lookups.map((lookup) =>
+      lookup.kind.literal !== undefined && ownerKinds.includes(lookup.kind.literal) ? spread(lookup) : lookup,
+    ),
+  };
+}
