@@ -21,3 +21,10 @@ it("offers keep only for an adapter that has it", async () => {
   expect(await answer(keeping, "keep", request)).toEqual({ result: "kept" });
   expect(keeping.keep.mock.calls).toEqual([["a"]]);
 });
+
+it("says that a listing is incomplete, and refuses delete, for an adapter that only reads", async () => {
+  const adapter = { complete: false, list: async () => [] };
+  const request = '{"version":1,"id":"a"}';
+  expect(await answer(adapter, "list", request)).toEqual({ items: [], complete: false });
+  await expect(answer(adapter, "delete", request)).rejects.toThrow(UsageError);
+});
