@@ -31,6 +31,7 @@ export function startDaemon(
   args: string[],
   folder: string,
   env: NodeJS.ProcessEnv = {},
+  user?: { uid: number; gid: number },
 ): Daemon {
   const name = basename(program);
   const logFile = join(folder, `${name}.log`);
@@ -39,6 +40,7 @@ export function startDaemon(
   const child = spawn(program, args, {
     stdio: ["ignore", log, log],
     env: { PATH: process.env.PATH, ...env },
+    ...user,
   });
   closeSync(log);
   const dismiss = child.pid ? ifAbandoned("kill", "-9", String(child.pid)) : undefined;

@@ -4,8 +4,12 @@ import { mkdir, mkdtemp, rm, symlink } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, delimiter, join, resolve } from "node:path";
 
-/** Programs whose conda-forge package has another name. */
-const PACKAGES: Record<string, string> = { helm: "kubernetes-helm", kubectl: "kubernetes-client" };
+/** Programs whose conda-forge package has another name, or is held to a version. */
+const PACKAGES: Record<string, string> = {
+  helm: "kubernetes-helm",
+  kubectl: "kubernetes-client",
+  gitea: "gitea=1.25",
+};
 
 function isExecutable(path: string): boolean {
   try {

@@ -13,6 +13,7 @@ const PROGRAMS = {
   helm: fromConda("helm", "kubernetes-helm"),
   actionlint: fromConda("actionlint"),
   rclone: fromConda("rclone"),
+  gitea: fromConda("gitea", "gitea=1.25"),
   promtool: {
     isToBeHad: () => findProgram("promtool") !== undefined,
     how: "Debian's package is prometheus, or promtool in newer releases.",
