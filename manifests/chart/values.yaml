@@ -23,6 +23,10 @@ imagePullSecrets: []
 # kgc's config, inline. Or the text of a file: --set-file configFile=kgc.yaml
 config: {}
 
+# Other clusters' kubeconfigs, from Secrets in this namespace. This one is for `kubeconfig: /etc/kubeconfigs/hub`:
+#   hub: { secretName: hub-kubeconfig, key: kubeconfig }
+kubeconfigs: {}
+
 # With no rules and no roles, one ClusterRole covers every kind.
 rbac:
   create: true
@@ -64,7 +68,7 @@ podSecurityContext:
   # Otherwise each mount makes every backup readable by the group.
   fsGroupChangePolicy: OnRootMismatch
 
-# For adapters' credentials and files.
+# For the credentials and files of adapters and command sources.
 env: []
 envFrom: []
 volumes: []

@@ -1,4 +1,5 @@
 {{- $claim := include "kgc.backupClaim" . -}}
+{{- $kubeconfigs := include "kgc.kubeconfigs" . -}}
 apiVersion: batch/v1
 kind: CronJob
 metadata:
@@ -94,6 +95,11 @@ spec:
                 - name: backups
                   mountPath: /backups
                 {{- end }}
+                {{- if $kubeconfigs }}
+                - name: kgc-kubeconfigs
+                  mountPath: {{ include "kgc.kubeconfigDir" . }}
+                  readOnly: true
+                {{- end }}
                 {{- with .Values.volumeMounts }}
                 {{- toYaml . | nindent 16 }}
                 {{- end }}
@@ -110,6 +116,14 @@ spec:
             - name: backups
               persistentVolumeClaim:
                 claimName: {{ quote $claim }}
+            {{- end }}
+            {{- with $kubeconfigs }}
+            - name: kgc-kubeconfigs
+              projected:
+                # 0444: root owns the files, and there may be no fsGroup.
+                defaultMode: 292
+                sources:
+                  {{- . | nindent 18 }}
             {{- end }}
             {{- with .Values.volumes }}
             {{- toYaml . | nindent 12 }}
