@@ -4,9 +4,9 @@ import { basename } from "node:path";
 import { describe, expect, test as anyTest } from "vitest";
 import { parse, stringify } from "yaml";
 import { CHART, helmTemplate, PLAIN_MANIFESTS, renderPlain } from "../../../scripts/manifests/render.ts";
-import { tempFile, tool } from "../../support/index.ts";
+import { tempDir, tempFile, tool } from "../../support/index.ts";
 import { lacks } from "../../support/programs.ts";
-import { objectsIn, yamlOf } from "./files.ts";
+import { codeBlock, objectsIn, yamlOf } from "./files.ts";
 
 const test = anyTest.skipIf(lacks("helm"));
 const ARMED = { armed: true, backup: { volume: "none" } };
@@ -113,6 +113,122 @@ test("names no CronJob too long for its Jobs", async () => {
 test("leaves the ids to a platform that assigns them", async () => {
   const { pod } = await render({ podSecurityContext: { runAsUser: null, runAsGroup: null, fsGroup: null } });
   expect(Object.keys(pod.securityContext)).toEqual(["fsGroupChangePolicy", "runAsNonRoot", "seccompProfile"]);
+});
+
+describe("a source's kubeconfig", () => {
+  const documented = parse(codeBlock("docs/cronjob.md", "kubeconfigs:"));
+  const { config } = documented;
+  const secret = (name, key, path) => ({ secret: { name, optional: true, items: [{ key, path }] } });
+  const projectedIn = (pod) => pod.volumes.find(({ projected }) => projected)?.projected;
+
+  test("is mounted where the config names it, for any user to read", async () => {
+    const { pod, container, config: text } = await render(documented);
+    expect(parse(text)).toEqual({ version: 1, ...config });
+    expect(container.volumeMounts).toContainEqual({
+      name: "kgc-kubeconfigs",
+      mountPath: "/etc/kubeconfigs",
+      readOnly: true,
+    });
+    expect(pod.volumes).toContainEqual({
+      name: "kgc-kubeconfigs",
+      projected: { defaultMode: 0o444, sources: [secret("hub-kubeconfig", "kubeconfig", "hub")] },
+    });
+  });
+
+  test("may be one of several, and serve two sources of a config file", async () => {
+    const sources = {
+      east: { kubeconfig: "/etc/kubeconfigs/fleet", context: "east" },
+      west: { kubeconfig: "/etc/kubeconfigs/fleet", context: "west" },
+      old: { kubeconfig: "/etc/kubeconfigs/2024" },
+      branches: { command: ["kgc", "adapter", "git", "https://git.example.com/shop.git"] },
+    };
+    const { pod } = await render({
+      configFile: `\ufeff${stringify({ version: 1, sources })}`.replaceAll("\n", "\r\n"),
+      kubeconfigs: { fleet: { secretName: "fleet", key: "value" }, 2024: { secretName: "123" } },
+    });
+    expect(projectedIn(pod).sources).toEqual([
+      secret("123", "kubeconfig", "2024"),
+      secret("fleet", "value", "fleet"),
+    ]);
+  });
+
+  const ownMount = (mountPath) => ({ config, volumeMounts: [{ name: "mine", mountPath }] });
+
+  test.each([
+    ["values from before the key", { kubeconfigs: null }],
+    ["an entry that is taken out", { kubeconfigs: { hub: null } }],
+    ["a file elsewhere", { config: { sources: { hub: { kubeconfig: "/mine/hub" } } } }],
+    ["the user's own mount of the folder", ownMount("/etc/kubeconfigs/")],
+    ["the user's own mount of the file", ownMount("/etc/kubeconfigs/hub")],
+    ["sources as a list, which kgc refuses", { config: { sources: ["hub"] } }],
+    ["an empty source, which kgc refuses", { configFile: "sources: { hub: }" }],
+  ])("gets no volume for %s", async (_, values) => {
+    expect(projectedIn((await render(values)).pod)).toBeUndefined();
+  });
+
+  const entry = (hub) => ({ config, kubeconfigs: { hub } });
+
+  test.each([
+    ["no entry", { config }, "Set kubeconfigs.hub.secretName"],
+    ["no source", { kubeconfigs: documented.kubeconfigs }, "`kubeconfig: /etc/kubeconfigs/hub`"],
+    ["no Secret", entry({ key: "value" }), "secretName"],
+    ["an empty Secret name", entry({ secretName: "" }), "secretName"],
+    ["a Secret of another namespace", entry({ secretName: "argocd/hub" }), "secretName"],
+    ["a misspelt field", entry({ secretName: "hub", secretKey: "value" }), "secretKey"],
+    ["text for an entry", entry("hub-kubeconfig"), "object"],
+    ["a path for a name", { kubeconfigs: { "../hub": { secretName: "hub" } } }, "../hub"],
+  ])("is refused with %s", async (_, values, message) => {
+    await expect(render(values)).rejects.toMatchObject({ stderr: expect.stringContaining(message) });
+  });
+});
+
+describe("a command source", () => {
+  const config = {
+    sources: { pulls: { command: ["kgc", "adapter", "github", "acme/shop"], anchor: "repository-1296269" } },
+    rules: [
+      {
+        id: "previews",
+        action: "delete",
+        dependents: { kinds: ["Namespace"], selector: "preview.example.com/pull" },
+        owner: { source: "pulls", name: { label: "preview.example.com/pull" } },
+        allowKinds: ["Namespace"],
+        grace: "1h",
+      },
+    ],
+  };
+
+  test("gets its token from a Secret, and its rule the rights to mark and delete Namespaces", async () => {
+    const { env } = parse(codeBlock("docs/cronjob.md", "name: GITHUB_TOKEN"));
+    const envFrom = [{ secretRef: { name: "gitlab" } }];
+    const { all, container, config: text } = await render({ ...ARMED, config, env, envFrom });
+    expect(container).toMatchObject({ env: expect.arrayContaining(env), envFrom });
+    expect(parse(text)).toEqual({ version: 1, ...config });
+    expect(all("ClusterRole")[0].rules).toEqual([
+      { apiGroups: ["*"], resources: ["*"], verbs: ["get", "list", "delete", "patch"] },
+    ]);
+    expect((await render({ config })).verbs).toEqual(["get", "list"]);
+  });
+
+  test("gets git the documented credential, for one host only", async () => {
+    const { container } = await render(parse(codeBlock("docs/install.md", "GIT_CONFIG_COUNT")));
+    const env = Object.fromEntries(container.env.map(({ name, value = "the-token" }) => [name, value]));
+    const fill = (host) =>
+      execa("git", ["credential", "fill"], {
+        input: `url=https://${host}/shop.git\n`,
+        env: {
+          ...env,
+          PATH: process.env.PATH,
+          HOME: tempDir(),
+          GIT_CONFIG_NOSYSTEM: "1",
+          GIT_TERMINAL_PROMPT: "0",
+        },
+        extendEnv: false,
+        cwd: tempDir(),
+        reject: false,
+      });
+    expect((await fill("git.example.com")).stdout).toContain("password=the-token");
+    expect(await fill("other.example.com")).toMatchObject({ failed: true, stdout: "" });
+  });
 });
 
 describe("the role", () => {
