@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { printable } from "../model/text.ts";
+import { printable, withoutUserInfo } from "../model/text.ts";
 import { adapterCommand } from "./commands/adapter.ts";
 import { explainCommand } from "./commands/explain.ts";
 import { graphCommand } from "./commands/graph.ts";
@@ -38,7 +38,9 @@ export function programFor(invocation: Invocation): Command {
 function takeOverErrors(command: Command): void {
   command.exitOverride().configureOutput({
     outputError: (text, write) => {
-      const lines = text.replace(/^error: /, "kgc: ").split("\n");
+      const lines = withoutUserInfo(text)
+        .replace(/^error: /, "kgc: ")
+        .split("\n");
       write(lines.map(printable).join("\n"));
     },
   });

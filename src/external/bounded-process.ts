@@ -1,7 +1,7 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { formatDuration } from "../model/duration.ts";
 import { messageOf } from "../model/errors.ts";
-import { printable } from "../model/text.ts";
+import { printable, withoutUserInfo } from "../model/text.ts";
 
 const STDERR_TAIL_BYTES = 1000;
 /** How long a finished process's stderr may lag. Something it left running may hold that pipe for good. */
@@ -103,12 +103,7 @@ function startProblem(error: unknown): string {
 }
 
 function tailOf(stderr: Buffer): string {
-  // The cut may fall between a URL's scheme and its password.
-  const text = stderr
-    .subarray(-STDERR_TAIL_BYTES)
-    .toString()
-    .trim()
-    .replace(/(:\/\/|^)[^\s/]*@/g, "$1…@");
+  const text = withoutUserInfo(stderr.subarray(-STDERR_TAIL_BYTES).toString().trim());
   const lines = text.split(/[\r\n]+/).map((line) => line.trim());
   return (stderr.length > STDERR_TAIL_BYTES ? "…" : "") + printable(lines.join(" | "));
 }

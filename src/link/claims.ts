@@ -11,6 +11,7 @@ import { labelsRead, namespaceFrom } from "./label-names.ts";
 import { nameTestOf } from "./locate.ts";
 
 const NO_NAME = "its claim is neither a name nor a list of names";
+const OTHER_KIND = "it claims this name, in what may be another kind";
 
 /** `kind` is in lower case, with no group. Without it, the claim is on objects of any kind. */
 export type KindClaim = Claim & { readonly kind?: string | undefined };
@@ -45,8 +46,11 @@ function claimsOf(
     const spelling = dependentKind && attempt(() => dependentKind.evaluate({ ...variables, item }));
     // A kind that can't be read may be any. Its group is left aside, since one kind may be served in two.
     const kind = typeof spelling === "string" ? spelling.toLowerCase().split(".")[0] : undefined;
-    if (kind && claimed !== undefined && !mayBeSpelt(claimed, kind)) return [];
+    const isOfOtherKind = !!kind && claimed !== undefined && !mayBeSpelt(claimed, kind);
+    if (isOfOtherKind && spec.trustsKind) return [];
     const claims = claimsIn({ ...variables, item }, ofItem, own, claimed);
+    if (isOfOtherKind)
+      return claims.filter(({ name }) => name.is !== "any").map((claim) => ({ ...claim, doubt: OTHER_KIND }));
     return kind ? claims.map((claim) => ({ ...claim, kind })) : claims;
   });
 }

@@ -27,3 +27,8 @@ export function compareText(a: string, b: string): number {
 export function listed(words: readonly string[], conjunction: "and" | "or"): string {
   return [words.slice(0, -1).join(", "), ...words.slice(-1)].filter(Boolean).join(` ${conjunction} `);
 }
+
+/** Hides the user and password of each URL, also of one whose scheme was cut off the start of the text. */
+export function withoutUserInfo(text: string): string {
+  return text.replace(/(:\/\/|^)[^\s/]*@/g, "$1…@");
+}

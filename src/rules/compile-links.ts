@@ -113,7 +113,11 @@ export function compileOwner(
   return { ...spec, reads };
 }
 
-export function compileClaim(source: ClaimSource, place: Place, sources: Sources): ClaimSpec {
+export function compileClaim(
+  source: ClaimSource,
+  place: Place,
+  { sources, isAdvisory }: { sources: Sources; isAdvisory: boolean },
+): ClaimSpec {
   if (sourceNamed(source, place, sources)?.type === "command")
     place.at("source").refuse("only a cluster's objects can claim. Find a command's items with owner.");
   const seen = ["owner", "object", "resource"] as const;
@@ -131,7 +135,16 @@ export function compileClaim(source: ClaimSource, place: Place, sources: Sources
   const { fields } = scope.reads.include(listing.reads);
   const reads = new Shape().include(fields.get("object")).include(fields.get("owner"));
   const kind = place.at("kind").check(() => parseKindSpelling(source.kind));
-  return { sources: [source.source], kind, names, namespace, dependentKind, each, reads };
+  return {
+    sources: [source.source],
+    kind,
+    names,
+    namespace,
+    dependentKind,
+    trustsKind: isAdvisory,
+    each,
+    reads,
+  };
 }
 
 /** `scope` has no lookups in it: they are not chained. */

@@ -74,11 +74,10 @@ export function compileRule(
     where,
     owners,
     claims: listOf(source.claimedBy).map((claim, index) =>
-      compileClaim(
-        claim,
-        place.at("claimedBy", ...(Array.isArray(source.claimedBy) ? [index] : [])),
+      compileClaim(claim, place.at("claimedBy", ...(Array.isArray(source.claimedBy) ? [index] : [])), {
         sources,
-      ),
+        isAdvisory: source.action === "advisory",
+      }),
     ),
     generations: source.generations,
     lookups: Object.entries(source.lookups ?? {}).map((entry) =>
@@ -161,7 +160,7 @@ function checkCombinations(source: RuleSource, place: Place): void {
 }
 
 /** These narrow the search for an owner in ways that no direct read confirms, so nothing is deleted on them. */
-function checkKeysOfAdvice({ action, finds, owner, claimedBy, generations }: RuleSource, place: Place): void {
+function checkKeysOfAdvice({ action, finds, owner, generations }: RuleSource, place: Place): void {
   const owners = listOf(owner);
   if (finds === "released" && (owners.length === 0 || owners.some((each) => !each.releasedIf)))
     place.at("finds").refuse("released needs a releasedIf for each owner, and at least one owner.");
@@ -172,8 +171,6 @@ function checkKeysOfAdvice({ action, finds, owner, claimedBy, generations }: Rul
   for (const key of ["labelsAt", "anyKind"] as const)
     if (owners.some((each) => each[key] !== undefined))
       place.at("owner").refuse(`${key} is only for an advisory rule.`);
-  if (listOf(claimedBy).some(({ dependentKind }) => dependentKind !== undefined))
-    place.at("claimedBy").refuse("dependentKind is only for an advisory rule.");
 }
 
 function compileKinds(spellings: readonly string[]): Rule["kinds"] {

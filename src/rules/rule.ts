@@ -45,6 +45,8 @@ export interface ClaimSpec {
   readonly names: Value;
   readonly namespace: Value | undefined;
   readonly dependentKind: Value | undefined;
+  /** False for a rule that may delete, where a claim of the same name in another kind is a doubt. */
+  readonly trustsKind: boolean;
   readonly each: Value | undefined;
   /** What they read of the claimant. */
   readonly reads: Shape;

@@ -28,11 +28,12 @@ export function forgeAdapter(forge: Forge, options: ApiOptions): ReadOnlyAdapter
       );
     }
     if (forge.closedStates.includes(state)) return null;
-    if (forge.openStates.includes(state)) return { id: String(number), createdAt, labels: {} };
+    if (forge.openStates.includes(state))
+      return { id: String(number), ...(createdAt && { createdAt }), labels: {} };
     throw new RunError(`${forge.noun} ${number} has the unknown state "${api.quote(state)}".`);
   }
 
-  /** Only an empty page ends the listing: a server may cap the size, and a proxy may drop the Link header. */
+  /** Only a page with nothing new ends the listing: a server may cap the size, and a proxy may drop the Link header. */
   async function openRequests(): Promise<ExternalItem[]> {
     // By number, since a request that opens meanwhile pushes another onto the next page too.
     const requests = new Map<number, ForgeRequest>();
@@ -41,7 +42,8 @@ export function forgeAdapter(forge: Forge, options: ApiOptions): ReadOnlyAdapter
         `${forge.requestsPath}?${forge.listQuery}&page=${page}`,
         z.array(forge.request),
       );
-      if (batch.length === 0) return [...requests.values()].flatMap((request) => itemOf(request) ?? []);
+      if (batch.every(({ number }) => requests.has(number)))
+        return [...requests.values()].flatMap((request) => itemOf(request) ?? []);
       for (const request of batch) requests.set(request.number, request);
     }
     throw new RunError(`the listing of open ${forge.noun}s did not end within ${MAX_PAGES} pages.`);

@@ -4,7 +4,7 @@ import type * as z from "zod";
 export interface ForgeRequest {
   readonly number: number;
   readonly state: string;
-  readonly createdAt: string;
+  readonly createdAt: string | undefined;
   /** The repository that the reply puts it in, spelled as `Forge.repository` is, if the reply says. */
   readonly repository: string | undefined;
 }

@@ -6,7 +6,7 @@ const pullRequest = z
   .object({
     number: z.int().positive(),
     state: z.string(),
-    created_at: z.iso.datetime({ offset: true }),
+    created_at: z.iso.datetime({ offset: true }).optional(),
     base: z.object({ repo: z.object({ full_name: z.string() }).nullish() }).nullish(),
   })
   .transform(({ number, state, created_at, base }) => ({

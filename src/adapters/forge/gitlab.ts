@@ -6,8 +6,8 @@ const mergeRequest = z.object({
   // The number that people see. `id` counts across all projects.
   iid: z.int().positive(),
   state: z.string(),
-  created_at: z.iso.datetime({ offset: true }),
-  project_id: z.int(),
+  created_at: z.iso.datetime({ offset: true }).optional(),
+  project_id: z.int().optional(),
   references: z.object({ full: z.string() }).nullish(),
 });
 
@@ -30,7 +30,7 @@ export function gitlab(project: string): Forge {
       number: iid,
       state,
       createdAt: created_at,
-      repository: isId ? String(project_id) : references?.full.replace(/!\d+$/, ""),
+      repository: isId ? project_id?.toString() : references?.full.replace(/!\d+$/, ""),
     })),
     // It is `locked` while a merge is under way, and opens again if that fails.
     openStates: ["opened", "locked"],

@@ -33,9 +33,9 @@ export async function readBranches(url: string, env: NodeJS.ProcessEnv): Promise
   const refs = parseRefs(stdout);
   if (folder !== undefined) {
     if (refs.some((ref) => ref.startsWith("refs/remotes/"))) throw new RunError(A_CLONE);
-    // A bare clone or a mirror has no refs/remotes, and is only as new as its last fetch.
+    // A mirror has no refs/remotes, and is only as new as its last fetch. A server's `clone --bare` fetches nothing.
     const remotes = await runGit(["-C", folder, "config", "--local", "--list", "--name-only"], env, secrets);
-    if (/^remote\..*\.url$/m.test(remotes.stdout)) throw new RunError(A_CLONE);
+    if (/^remote\..*\.fetch$/m.test(remotes.stdout)) throw new RunError(A_CLONE);
   }
   const names = refs.filter((ref) => ref.startsWith(HEADS)).map((ref) => ref.slice(HEADS.length));
   // Two names that are not UTF-8 may decode to the same text.

@@ -19,17 +19,11 @@ export function slugOf(branch: string): string {
 export function doubtAbout(id: string, branches: readonly string[]): string | undefined {
   if (ILLEGAL.test(id)) return "git allows no branch of that name";
   if (id.startsWith("refs/") && !PREFIX.test(id)) return "it names a ref that is no branch";
-  const names = [id, id.replace(PREFIX, "")].map(folded);
-  const meant = branches.find((branch) => names.includes(folded(branch)) || slugOf(branch) === id);
-  if (meant !== undefined)
-    return `it may mean the branch "${meant}". Name a branch exactly, or match its label slug`;
+  const meant = id.replace(PREFIX, "");
+  if (branches.includes(meant)) return `it may mean the branch "${meant}". Name a branch without a prefix`;
   const undecoded = branches.find((branch) => branch.includes(UNDECODED) && asciiOf(branch) === asciiOf(id));
   if (undecoded !== undefined) return `it may mean the branch "${undecoded}", whose name is not UTF-8`;
   return undefined;
-}
-
-function folded(name: string): string {
-  return name.normalize().toLowerCase();
 }
 
 function asciiOf(name: string): string {

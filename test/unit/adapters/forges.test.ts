@@ -126,7 +126,8 @@ it("lists a request once when the pages shift, and gives up on a listing without
   const repeat = (response: ServerResponse) => sendJson(response, 200, [forge.describe(1, "open")]);
   forge.on(/&page=[12]$/, repeat);
   expect(await idsOf(run())).toEqual(["repository-1296", "1"]);
-  forge.on(/&page=/, repeat);
+  let next = 0;
+  forge.on(/&page=/, (response) => sendJson(response, 200, [forge.describe(++next, "open")]));
   expect(await errorOf(run())).toContain("did not end within 200 pages");
 });
 

@@ -103,19 +103,15 @@ describe("a branch", () => {
     },
   );
 
-  it.each([
-    "refs/heads/fix/Café",
-    "origin/fix/Café",
-    "refs/remotes/origin/fix/Café",
-    "fix/café",
-    "fix/Cafe\u0301",
-    "fix-caf",
-  ])("is not called gone under the spelling %j while it lives", async (id) => {
-    const repository = gitRepository(["main", "fix/Café"]);
-    expect(await errorOf(ask(on(repository.path), id))).toContain('may mean the branch "fix/Café"');
-    repository.deleteBranch("fix/Café");
-    expect(await replyOf(ask(on(repository.path), id))).toEqual({ item: null });
-  });
+  it.each(["refs/heads/fix/Café", "origin/fix/Café", "refs/remotes/origin/fix/Café"])(
+    "is not called gone under the spelling %j while it lives",
+    async (id) => {
+      const repository = gitRepository(["main", "fix/Café"]);
+      expect(await errorOf(ask(on(repository.path), id))).toContain('may mean the branch "fix/Café"');
+      repository.deleteBranch("fix/Café");
+      expect(await replyOf(ask(on(repository.path), id))).toEqual({ item: null });
+    },
+  );
 
   it("that is really named origin/main is found", async () => {
     const { path } = gitRepository(["main", "origin/main"]);
@@ -151,7 +147,7 @@ describe("a repository", () => {
     expect(await errorOf(ask(missing, "main"))).toContain("does not appear to be a git repository");
   });
 
-  it.each([[[]], [["--single-branch"]], [["--bare"]], [["--mirror"]]])(
+  it.each([[[]], [["--single-branch"]], [["--mirror"]]])(
     "that is a clone %j proves nothing",
     async (flags) => {
       const repository = gitRepository();
@@ -163,6 +159,12 @@ describe("a repository", () => {
       expect(await idsOf(ask(on("origin"), undefined, { cwd: clone }))).toEqual(["main", "new"]);
     },
   );
+
+  it("that was set up with clone --bare, as a server's is, is no copy", async () => {
+    const server = tempDir();
+    git(server, "clone", "--bare", gitRepository().path, ".");
+    expect(await idsOf(ask(on(server)))).toEqual(["main"]);
+  });
 
   it("that tracks branches without a remote proves nothing", async () => {
     const { path, commit } = gitRepository();

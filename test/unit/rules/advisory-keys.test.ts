@@ -9,7 +9,6 @@ test.each([
   ["released", { finds: "released", owner: { ...OWNER, releasedIf: "true" } }],
   ["labelsAt", { owner: { kind: "Pod", labels: { field: "spec.selector" }, labelsAt: "spec.labels" } }],
   ["anyKind", { owner: { kind: "Pod", labels: { app: { label: "app" } }, anyKind: true } }],
-  ["dependentKind", { ...NARROWED, claimedBy: [{ ...CLAIM, dependentKind: "Secret" }] }],
   ["generations", GENERATIONS],
 ])("%s is refused in a rule that could delete", (key, keys) => {
   expect(() => ruleOf({ ...keys, action: "advisory" })).not.toThrow();

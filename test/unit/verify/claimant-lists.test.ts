@@ -78,6 +78,18 @@ test("under each, a name and its namespace stay a pair, and dependentKind narrow
   ]);
 });
 
+test("in a rule that deletes, a claim of that name in another kind is a doubt", async () => {
+  const cluster = clusterWith(WIDGET);
+  const resources = [
+    { kind: "Scret", namespace: "a", name: "one" },
+    { kind: "ClusterRole", namespace: "a", name: "shop:reader" },
+  ];
+  cluster.add(WIDGET, "widget", { spec: { resources } });
+  const secrets = ["one", "two"].map((name) => cluster.add(SECRET, name, { ...OF_WEB, namespace: "a" }));
+  const { fate } = await run(cluster, { rules: [byInventory({ dependentKind: { cel: "item.kind" } })] });
+  expect(secrets.map(fate)).toEqual(["unknown: rule-error", "deleted: unclaimed"]);
+});
+
 test.each([
   ["text"],
   [[{ namespace: "default" }]],
