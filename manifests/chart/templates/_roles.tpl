@@ -21,7 +21,9 @@
 {{- end -}}
 {{- range $document := $documents -}}
   {{- $kind := toString $document.kind -}}
-  {{- if has $kind (list "Role" "ClusterRole") -}}
+  {{- if dig "metadata" "labels" "kgc/source" "" $document -}}
+    {{- /* It is for another cluster. */ -}}
+  {{- else if has $kind (list "Role" "ClusterRole") -}}
     {{- $namespace := "" -}}
     {{- if eq $kind "Role" -}}
       {{- $namespace = dig "metadata" "namespace" "" $document | required "A Role in rbac.roles has no namespace." | toString -}}
