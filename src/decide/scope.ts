@@ -69,7 +69,7 @@ export class ScopeFilter {
   /** Why `--owner-kinds` names no kind, if so. A removed kind is served no more, so being referred to will do. */
   strayOwnerKind(referredTo: () => Iterable<GroupKind>): string | undefined {
     for (const spelling of this.#scope.ownerKinds) {
-      const resolution = this.#catalog.resolve(spelling);
+      const resolution = this.#catalog.resolveAnywhere(spelling);
       if (resolution.status === "served") continue;
       if (resolution.status !== "ambiguous" && [...referredTo()].some((kind) => this.#spells(spelling, kind)))
         continue;
@@ -79,7 +79,7 @@ export class ScopeFilter {
   }
 
   #spells(spelling: string, owner: GroupKind): boolean {
-    const resolution = this.#catalog.resolve(spelling);
+    const resolution = this.#catalog.resolveAnywhere(spelling);
     if (resolution.status === "served") return kindKey(resolution.kind) === kindKey(currentHome(owner));
     return [owner.kind, kindKey(owner)].some((name) => name.toLowerCase() === spelling.toLowerCase());
   }

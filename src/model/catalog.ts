@@ -54,6 +54,13 @@ export class Catalog {
     );
   }
 
+  /** For a flag that names an owners' kind, which only a source may serve. */
+  resolveAnywhere(spelling: string): Resolution {
+    const own = this.resolve(spelling);
+    const others = own.status === "unserved" ? this.#sources.map((each) => each.resolve(spelling)) : [];
+    return others.find(({ status }) => status === "served") ?? own;
+  }
+
   get(groupKind: GroupKind): Kind | undefined {
     const kind = this.#byKey.get(kindKey(groupKind));
     return kind?.group === groupKind.group ? kind : undefined;

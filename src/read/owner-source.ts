@@ -60,6 +60,12 @@ export function commandSource(source: CommandSource, external: ExternalReader | 
   return {
     ...items,
     discover: () => Promise.resolve({ kinds: [kind], unavailable: [] }),
+    async get(query) {
+      const result = await items.get(query);
+      return result.status === "absent"
+        ? { ...result, evidence: `${result.evidence} to get: no such item` }
+        : result;
+    },
     // It hands over every item, since one whose labels are only alike may be the owner too.
     async list(query, onPage) {
       const all: ExternalItem[] = [];

@@ -69,9 +69,8 @@ async function lookBeyond(inventory: Inventory): Promise<void> {
   if (scope.strayOwnerKind(() => referredKinds(inventory)) !== undefined) await reach.widenAll();
 }
 
-function referredKinds({ graph, sources, catalog }: Inventory): GroupKind[] {
-  const elsewhere = [...sources.keys()].flatMap((name) => catalog.of(name).kinds);
-  return [...[...graph.objects()].flatMap(({ references }) => references).map(referredKind), ...elsewhere];
+function referredKinds({ graph }: Inventory): GroupKind[] {
+  return [...graph.objects()].flatMap(({ references }) => references).map(referredKind);
 }
 
 async function listKind(inventory: Inventory, kind: Kind, place: string | undefined): Promise<void> {

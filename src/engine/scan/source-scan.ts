@@ -20,18 +20,20 @@ import { Trimmer } from "./trimmer.ts";
 /** The owners that one scan saw in one of the config's sources. They are never dependents, so they have a graph of their own. */
 export class SourceScan {
   readonly listedOwners: ListedOwners;
+  readonly graph = new Graph();
   readonly coverage = new Coverage();
   /** Undefined for a cluster that can't be asked. No query leads there, since it has no kinds. */
   readonly cache: ReadCache | undefined;
   readonly #opened: OpenSource;
   readonly #rules: readonly BoundRule[];
   readonly #slips: Slips;
-  readonly #graph = new Graph();
   readonly #trimmer = new Trimmer(undefined);
 
   constructor(opened: OpenSource, keeping: readonly BoundRule[], slips: Slips, job: Job) {
     const { spec, catalog, reader, pin, pinToAdd } = opened;
-    const [graph, { coverage }, { kinds }, { concurrency }] = [this.#graph, this, catalog, job];
+    const { graph, coverage } = this;
+    const { kinds } = catalog;
+    const { concurrency } = job;
     this.#opened = opened;
     this.#rules = keeping.filter(({ rule }) => rule.sources.includes(spec));
     this.#slips = slips;
@@ -111,7 +113,7 @@ export class SourceScan {
       return;
     }
     const object = { ...this.#trimmer.make(kind, manifest, uid, []), ...(isItemKind(kind) && { labels }) };
-    this.#graph.put(object);
+    this.graph.put(object);
     this.listedOwners.note(object, manifest);
   }
 }

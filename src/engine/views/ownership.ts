@@ -63,9 +63,10 @@ async function graphOf(job: Job, focus: Focus | undefined): Promise<OwnershipGra
     const dependent = keyOf(object);
     for (const { id, verdict, liveUid } of owners) {
       const { state } = verdict;
-      const live =
-        liveUid === undefined || id.source !== undefined ? undefined : inventory.graph.get(liveUid, id.name);
-      const namespace = namespaceOf(id);
+      const graph = id.source === undefined ? inventory.graph : inventory.sources.get(id.source)?.graph;
+      const listed = liveUid === undefined ? undefined : graph?.get(liveUid, id.name);
+      const live = id.source === undefined ? listed : undefined;
+      const namespace = listed?.namespace ?? namespaceOf(id);
       const owner =
         (live && keyOf(live)) ??
         (liveUid && liveUid + inSource(id.source)) ??
@@ -76,7 +77,7 @@ async function graphOf(job: Job, focus: Focus | undefined): Promise<OwnershipGra
           id: owner,
           kind: id.kind,
           namespace,
-          name: id.name,
+          name: listed?.name ?? id.name,
           selector: id.selector,
           source: id.source,
           state: liveUid ? "present" : state,

@@ -90,7 +90,8 @@ function rulesNeeded(groups: readonly RuleOwners[], { job, entry }: Situation): 
       `The advisory rule would have to be your own: copy "kgc rules show ${advisory}" into a config, with action: delete.`,
     ];
   }
-  if (entry?.reason === "not-enforced") return [`The sweep would need ${entry.remedy ?? ""}.`];
+  if (entry?.reason === "not-enforced" && pinsToAdd(groups).length === 0)
+    return [`The sweep would need ${entry.remedy ?? ""}.`];
   const statuses = groups.map(({ status }) => status);
   const selected = statuses.filter((status) => status.selected);
   const [first] = selected.length > 0 ? selected : statuses;

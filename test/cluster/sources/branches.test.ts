@@ -55,10 +55,14 @@ test("without an anchor it reports, and offers one", async () => {
   const previews = previewsIn(cluster, "annotation");
   const preview = await previews.add("gone");
 
-  const result = await cluster.kgc(SWEEP, {
-    config: previews.config(branchesOf(gitRepository().path, { anchor: undefined })),
-  });
+  const config = previews.config(branchesOf(gitRepository().path, { anchor: undefined }));
 
+  const result = await cluster.kgc(SWEEP, { config });
+  const explained = await cluster.kgc(`explain ns/${preview.metadata.name} --min-age 0 -o json`, { config });
+
+  expect(JSON.parse(explained.stdout).wouldChange).toEqual([
+    expect.stringContaining("would have to be pinned"),
+  ]);
   expect(result.finding(preview)).toMatchObject({
     reason: "not-enforced",
     remedy: 'add "anchor: main" under sources.store',

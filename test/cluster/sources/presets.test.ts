@@ -48,6 +48,17 @@ test("the hub meets a preset's requires, and a kind that the spoke lacks has no 
   expect(result.report).toMatchObject({ complete: true, warnings: [] });
 });
 
+test("--owner-kinds takes a kind that only the hub serves, and the graph places an owner there", async () => {
+  const { namespace } = await scene();
+  const run = (args) =>
+    spoke.kgc(`${args} -n ${namespace} --owner-kinds applications`, {
+      config: { sources: sources("argo-cd") },
+    });
+
+  expect(verdicts(await run(DRY_RUN))).toEqual({ "ConfigMap/orphan": "report advisory" });
+  expect((await run("graph")).stdout).toMatch(/^Application\/shop-\w+ in hub:argocd$/m);
+});
+
 test("the preset's rule, pasted and armed, deletes what no Application of the hub has", async () => {
   const { namespace } = await scene();
   const rule = { ...parse((await kgc("rules show argo-cd.applications")).stdout), action: "delete" };
