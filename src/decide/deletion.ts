@@ -82,6 +82,8 @@ export interface MissingOwners {
   readonly unsettled?: number;
   /** The evidence of a listing of the rule's dependents that failed, and so left these counts short. */
   readonly failedListing?: string | undefined;
+  /** Set where these are the counts of one source, and the rule has a settled owner elsewhere. */
+  readonly source?: string;
 }
 
 export interface Facts {

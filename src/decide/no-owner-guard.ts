@@ -1,4 +1,5 @@
 import { ownerKey, type Owner } from "../model/owner.ts";
+import { inSource } from "../model/source.ts";
 import { counted } from "../model/text.ts";
 import type { Deletion, Guard } from "./deletion.ts";
 import type { OwnerGroup } from "./ownership.ts";
@@ -10,7 +11,13 @@ export const noOwnerPresent: Guard = (deletion) => {
   const { ownerless, policy } = deletion;
   if (policy.allowNoOwners) return undefined;
   for (const { status } of leanedOn(deletion)) {
-    const { absent = 0, unreadable = 0, unsettled = 0, failedListing } = ownerless.get(status.id) ?? {};
+    const {
+      absent = 0,
+      unreadable = 0,
+      unsettled = 0,
+      failedListing,
+      source,
+    } = ownerless.get(status.id) ?? {};
     // A failed read must not lift a guard.
     if (absent + unreadable < SUSPICIOUS) {
       if (failedListing === undefined) continue;
@@ -27,7 +34,7 @@ export const noOwnerPresent: Guard = (deletion) => {
         : `only ${unsettled} present, under an hour old and younger than their dependents`;
     return {
       reason: "no-owner-present",
-      message: `the rule ${status.id} finds ${counted(absent, "owner")} absent${failed} and ${present}, as after a typo, on the wrong cluster or in half a restore`,
+      message: `the rule ${status.id} finds ${counted(absent, "owner")} absent${failed} and ${present}${inSource(source)}, as after a typo, on the wrong cluster or in half a restore`,
       remedy: "--allow-no-owners",
     };
   }

@@ -71,6 +71,7 @@ export class ScopeFilter {
     for (const spelling of this.#scope.ownerKinds) {
       const resolution = this.#catalog.resolveAnywhere(spelling);
       if (resolution.status === "served") continue;
+      if (resolution.status === "unserved" && this.#catalog.mayBeOfSource(spelling)) continue;
       if (resolution.status !== "ambiguous" && [...referredTo()].some((kind) => this.#spells(spelling, kind)))
         continue;
       return resolution.why;

@@ -2,7 +2,7 @@ import type { Catalog } from "../model/catalog.ts";
 import { kindKey, type GroupKind } from "../model/kind.ts";
 import { isDnsSubdomain } from "../model/names.ts";
 import { isKubernetesGroup } from "../model/well-known.ts";
-import type { Basis, LinkDoubt, OwnerQuery } from "../proof/query.ts";
+import type { Basis, LinkDoubt, OwnerKind, OwnerQuery } from "../proof/query.ts";
 import type { RuleSet } from "../rules/rule-set.ts";
 
 /** What a link's meaning depends on, besides its dependent. */
@@ -41,4 +41,10 @@ export function removedKind(kind: GroupKind, linker: Linker): KindMeant {
     "owner-unreadable",
     `${key} is not served, and without a cluster-wide listing of ${outage.group} the owner may be alive there`,
   );
+}
+
+/** For a kind that only another of a rule's clusters serves. Nothing but a name could show that it has moved here. */
+export function lackingKind(kind: GroupKind, hasName: boolean, { catalog }: Linker): OwnerKind {
+  const namesakes = hasName ? catalog.of(kind.source).namesakes(kind) : [];
+  return { is: "removed", kind, namesakes, isServedElsewhere: true };
 }

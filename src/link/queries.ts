@@ -13,7 +13,7 @@ import { attempt, RuleError } from "../rules/rule-error.ts";
 import type { Locator, LookupSpec, OwnerSpec } from "../rules/rule.ts";
 import { claimReader } from "./claims.ts";
 import { nameFrom, namespaceFrom } from "./label-names.ts";
-import { basisOf, removedKind, unknownKind, type Linker } from "./linker.ts";
+import { basisOf, lackingKind, removedKind, unknownKind, type Linker } from "./linker.ts";
 import { selectorText, type Target } from "./locate.ts";
 import type { Link, OwnerLink, UnservedLink } from "./rules.ts";
 
@@ -63,11 +63,20 @@ export function ruleQuery(link: Link, dependent: ScannedObject, linker: Linker):
         claimsOf: claimReader(link.spec, link.dependent.kind),
       };
     case "unserved": {
+      const place = link.owner && placeOf(link.id, link.owner.spec, link.owner.variables);
+      if (link.isServedElsewhere === true)
+        return {
+          ...open,
+          ...place,
+          uid: undefined,
+          bases: {},
+          kind: lackingKind(homeOf(link), link.id.name !== "", linker),
+        };
       const why = whyUnresolvable(link, linker);
       const isDown = linker.catalog.of(link.id.source).whyDown !== undefined;
       return {
         ...open,
-        ...(link.owner && placeOf(link.id, link.owner.spec, link.owner.variables)),
+        ...place,
         ...(why === undefined
           ? removedKind(homeOf(link), linker)
           : unknownKind(isDown ? "owner-unreadable" : "owner-unresolvable", why)),
@@ -105,7 +114,8 @@ export function vetoQuery(link: Link, dependent: ScannedObject, linker: Linker):
   const query = ruleQuery(link, dependent, linker);
   const off = { rule: link.id.rule, isOn: false, mustBeEnforced: true };
   const bases = { "owner-replaced": off, "owner-released": off, "owner-finalizing": off };
-  if (link.type !== "unserved" || link.target.resolution.status !== "unserved" || looksMistyped(link, linker))
+  const isLacking = link.type === "unserved" && link.target.resolution.status === "unserved";
+  if (!isLacking || link.isServedElsewhere === true || looksMistyped(link, linker))
     return { ...query, bases };
   return { ...query, doubt: undefined, ...removedKind(homeOf(link), linker), bases };
 }
@@ -155,6 +165,7 @@ const HOLDING: Stance = { is: "holding" };
 /** Undefined where the rule takes the kind's removal for its owner's. */
 export function whyUnresolvable(link: UnservedLink, linker: Linker): string | undefined {
   const { spelling, resolution } = link.target;
+  if (link.isServedElsewhere === true) return undefined;
   if (linker.isPartial && link.id.source === undefined) return notInDump(spelling);
   const isRemoved = link.owner?.spec.acceptsRemovedKind === true && resolution.status === "unserved";
   return isRemoved && !looksMistyped(link, linker) ? undefined : resolution.why;

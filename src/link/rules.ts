@@ -51,6 +51,8 @@ export interface UnservedLink {
   readonly owner: Pick<OwnerLink, "spec" | "variables"> | undefined;
   /** Whether other links may know the same owner under another kind than `id` gives. */
   readonly isKindUnsure: boolean;
+  /** Under `presets`: another of the rule's clusters serves the kind, or may. */
+  readonly isServedElsewhere?: boolean;
 }
 
 export interface BrokenLink {
@@ -103,18 +105,11 @@ function inEachSource(
   from: LinkContext,
   linksAt: (from: LinkContext) => Link[],
 ): Link[] {
-  const { catalog } = from;
   if (sources.length === 1 && sources[0] === undefined) return linksAt(from);
-  const links = sources.flatMap((source) => linksAt({ ...from, catalog: catalog.of(source) }));
-  const self = links.find((link) => link.type === "named" && link.isSelf);
-  if (self !== undefined) return [self];
-  const possible = links.filter(
-    (link) =>
-      link.type !== "unserved" ||
-      link.target.resolution.status !== "unserved" ||
-      !catalog.of(link.id.source).isPinned,
-  );
-  return possible.length > 0 ? possible : links;
+  const links = sources.flatMap((source) => linksAt({ ...from, catalog: from.catalog.of(source) }));
+  const isLacking = (link: Link): link is UnservedLink => link.type === "unserved" && !link.isKindUnsure;
+  if (links.every(isLacking)) return links;
+  return links.map((link) => (isLacking(link) ? { ...link, isServedElsewhere: true } : link));
 }
 
 /** Whether `id` is sure to be what any other link calls the same owner. */

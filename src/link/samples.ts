@@ -5,7 +5,7 @@ import type { OwnerQuery } from "../proof/query.ts";
 import { isSweepable, type BoundRule } from "../rules/bind.ts";
 import type { Locator, OwnerSpec } from "../rules/rule.ts";
 import { mayReadLabels } from "./label-names.ts";
-import { removedKind, type Linker } from "./linker.ts";
+import { lackingKind, removedKind, type Linker } from "./linker.ts";
 import { splitSpelling } from "./rules.ts";
 
 /** Stands for a name or a namespace that only a real dependent can give. No object is called that. */
@@ -40,12 +40,23 @@ export function sampleQueries(
         namespace: each.namespaced ? query.namespace : ANY,
       }),
     );
+    const spelt = { ...splitSpelling(kind.literal ?? SOME_KIND), source };
     // The kind may be removed after the roles are printed.
     const removed = (locator.acceptsRemovedKind === true || !bound.active) && {
       ...query,
-      ...removedKind({ ...splitSpelling(kind.literal ?? SOME_KIND), source }, linker),
+      ...removedKind(spelt, linker),
     };
-    return [...served, ...(removed ? [removed] : [])].map((each) => ({ query: each, locator }));
+    // Under `presets`, an owner whose kind this cluster lacks is sought among that kind's namesakes.
+    const lacking = locator.sources.length > 1 &&
+      served.length === 0 && {
+        ...query,
+        uid: undefined,
+        kind: lackingKind(spelt, name !== undefined, linker),
+      };
+    return [...served, ...[removed, lacking].filter((each) => each !== false)].map((each) => ({
+      query: each,
+      locator,
+    }));
   });
   const claimants = claims.filter(isHere).flatMap((claim) =>
     servedAs(claim.kind, catalog).map((kind) => {

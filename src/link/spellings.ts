@@ -51,7 +51,7 @@ export function spellingsOf(bound: BoundRule, catalog: Catalog): Spelling[] {
     ...locators.flatMap((locator) => spellingsIn(locator, catalog)),
     ...rule.claims.flatMap((claim) => [
       ...keysIn(claim.reads, claimantsOf(claim, catalog), valuesOfClaim(claim)),
-      ...namespacesIn(literalsOf(claim.namespace, claim), catalog),
+      ...namespacesIn(literalsOf(claim.namespace, claim), catalog.get(NAMESPACE)),
     ]),
   ];
   const read = new Set([...kinds, ...claimants, ...locators.flatMap((each) => kindsOf(each, catalog))]);
@@ -109,8 +109,6 @@ function spellingsIn(locator: OwnerSpec | LookupSpec, catalog: Catalog): Spellin
       .map((key) => ({ key, values: literalsOf(locator.labelSelector, locator) })),
   ];
   const kinds = kindsOf(locator, catalog);
-  // A source's Namespaces are not read, so there the owners show which ones it has.
-  const homes = literalsOf(locator.namespace, locator);
   const ofKind = [
     ...keysIn(
       withKeys(
@@ -129,14 +127,25 @@ function spellingsIn(locator: OwnerSpec | LookupSpec, catalog: Catalog): Spellin
     ...(locator.kind.literal === undefined
       ? kinds.flatMap((kind) => ofKind.map((each) => ({ ...each, kinds: [kind], onlyFor: kind })))
       : ofKind),
-    ...(locator.sources.includes(undefined)
-      ? namespacesIn(homes, catalog)
-      : namesIn(homes, "namespace", kinds, ({ metadata }) => metadata.namespace)),
+    ...namespacesIn(
+      literalsOf(locator.namespace, locator),
+      locator.sources.includes(undefined) ? catalog.get(NAMESPACE) : undefined,
+      kinds,
+    ),
   ];
 }
 
-function namespacesIn(words: readonly string[], catalog: Catalog): Spelling[] {
-  return namesIn(words, "namespace", [catalog.get(NAMESPACE) ?? []].flat(), ({ metadata }) => metadata.name);
+/** A source's Namespaces are not read, so there the owners show which ones it has. */
+function namespacesIn(
+  words: readonly string[],
+  namespaces: Kind | undefined,
+  owners: readonly Kind[] = [],
+): Spelling[] {
+  const kinds = [
+    namespaces ?? [],
+    owners.filter(({ source, namespaced }) => source !== undefined && namespaced),
+  ].flat();
+  return namesIn(words, "namespace", kinds, ({ metadata }) => metadata.namespace || metadata.name);
 }
 
 function namesIn(

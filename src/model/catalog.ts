@@ -61,6 +61,11 @@ export class Catalog {
     return others.find(({ status }) => status === "served") ?? own;
   }
 
+  /** Whether a source serves a kind of this spelling, or is down and may. */
+  mayBeOfSource(spelling: string): boolean {
+    return this.#sources.some((each) => each.resolve(spelling).status !== "unserved");
+  }
+
   get(groupKind: GroupKind): Kind | undefined {
     const kind = this.#byKey.get(kindKey(groupKind));
     return kind?.group === groupKind.group ? kind : undefined;

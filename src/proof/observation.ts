@@ -43,6 +43,8 @@ export interface RegistryRead extends Need {
   readonly verb: "check-registry";
   readonly kind: GroupKind;
   readonly namesakes: readonly Kind[];
+  /** Discovery alone will do. */
+  readonly isServedElsewhere?: boolean | undefined;
 }
 
 /** The CRD behind a kind. It is complete unless that is being deleted, which deletes every object of the kind. */
@@ -79,6 +81,7 @@ export function keyOf(read: Read): string {
   const { verb, freshness } = read;
   if (verb === "list-every-kind") return read.named ? `${verb} ${kindKey(read.named)}` : verb;
   const kind = kindKey(read.kind) + inSource(read.kind.source);
+  if (verb === "check-registry" && read.isServedElsewhere === true) return `check-discovery ${kind}`;
   if (verb === "check-registry" || verb === "check-definition") return `${verb} ${kind}`;
   const narrowing = verb === "get" ? read.version : read.selector;
   return JSON.stringify([verb, freshness, kind, read.namespace, read.name, narrowing]);

@@ -28,8 +28,7 @@ export function definitionReads(kind: Kind): DefinitionRead[] {
 function directRead({ kind, namespace, name, selector, fields, uid, doubt }: OwnerQuery): Read | undefined {
   if (kind.is === "unknown" || doubt?.isUnaskable === true) return undefined;
   const freshness = "new";
-  if (kind.is === "removed")
-    return { verb: "check-registry", freshness, kind: kind.kind, namesakes: kind.namesakes };
+  if (kind.is === "removed") return { ...kind, verb: "check-registry", freshness };
   const place = textOf(namespace);
   const hasAddress = name.is !== "any" && (namespace.is !== "any" || !kind.kind.namespaced);
   if (hasAddress && selector === undefined)

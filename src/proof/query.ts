@@ -42,7 +42,13 @@ export type OwnerKind =
       readonly isRetired?: boolean;
     }
   /** Discovery lacked it. `namesakes` are the kinds of that name in other groups. */
-  | { readonly is: "removed"; readonly kind: GroupKind; readonly namesakes: readonly Kind[] }
+  | {
+      readonly is: "removed";
+      readonly kind: GroupKind;
+      readonly namesakes: readonly Kind[];
+      /** Another of the rule's clusters serves it, so this one need never have. */
+      readonly isServedElsewhere?: boolean;
+    }
   | { readonly is: "unknown" };
 
 /** Why the link itself is not believed. Its owner can still be present, but never absent. */

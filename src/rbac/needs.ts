@@ -73,6 +73,7 @@ function grantRead(read: Exclude<Read, { verb: "list-every-kind" }>, { grants, c
   // Discovery answers it where CRDs can't be read.
   if (read.verb === "check-definition") return;
   if (read.verb === "check-registry") {
+    if (read.isServedElsewhere === true) return;
     grants.add(
       ["get", "list"],
       REGISTRIES.flatMap((kind) => catalog.get(kind) ?? []),

@@ -19,7 +19,7 @@ export function sourceRoleOf(source: string, name: string, { catalog, rules, exc
   for (const read of queries.flatMap(({ query }) => readsToProve(query))) {
     // The scan lists each of these kinds in every namespace.
     if (read.verb === "get" || read.verb === "list") grants.add([read.verb, "list"], [read.kind], [CLUSTER]);
-    if (read.verb !== "check-registry") continue;
+    if (read.verb !== "check-registry" || read.isServedElsewhere === true) continue;
     const registries = REGISTRIES.flatMap((kind) => catalog.of(source).get(kind) ?? []);
     grants.add(["get", "list"], registries, [CLUSTER]);
   }

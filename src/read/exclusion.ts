@@ -27,8 +27,11 @@ export function excludedKinds(spellings: readonly string[], catalog: Catalog, is
 }
 
 function kindNamed(spelling: string, catalog: Catalog, isDump: boolean): Kind[] {
+  // The swept cluster alone judges a spelling.
+  if (catalog.source !== undefined) return catalog.candidates(spelling);
   const { status } = catalog.resolve(spelling);
-  const mayExist = status === "unavailable" || (isDump && status === "unserved");
+  const mayExist =
+    status === "unavailable" || (status === "unserved" && (isDump || catalog.mayBeOfSource(spelling)));
   return mayExist ? [] : [catalog.require(spelling, FLAG)];
 }
 

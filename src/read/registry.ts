@@ -20,15 +20,18 @@ interface Reads {
 }
 
 /** Complete only if a kind that the scan's discovery lacked is really gone. */
-export async function checkRegistry({ kind, namesakes }: RegistryRead, reads: Reads): Promise<Outcome> {
+export async function checkRegistry(read: RegistryRead, reads: Reads): Promise<Outcome> {
+  const { kind, namesakes, isServedElsewhere = false } = read;
   const key = kindKey(kind);
   const catalog = await reads.once(Catalog, "", () => freshCatalog(reads));
   if (typeof catalog === "string") return { status: "failed", evidence: catalog };
-  const outage = catalog.outage(kind.group) ?? catalog.rivalOutage(kind.group);
+  const outage =
+    catalog.outage(kind.group) ?? (isServedElsewhere ? undefined : catalog.rivalOutage(kind.group));
   if (outage !== undefined)
     return { status: "failed", evidence: `the API ${outage.group} is unavailable: ${outage.why}` };
   if (catalog.resolve(key).status !== "unserved")
     return { status: "superseded", evidence: `${key} is served again` };
+  if (isServedElsewhere) return { status: "complete", evidence: `discovery lacks ${key}` };
   const known = namesakes.map(kindKey);
   const moved = catalog.namesakes(kind).find((namesake) => !known.includes(kindKey(namesake)));
   if (moved !== undefined)

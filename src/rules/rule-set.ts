@@ -7,7 +7,7 @@ import type { Place } from "./config/place.ts";
 import type { Settings } from "./config/settings.ts";
 import { isLaterPreset } from "./presets/first-release.ts";
 import type { Action, Rule } from "./rule.ts";
-import { seekingIn } from "./sources.ts";
+import { refuseBlindLookups, seekingIn } from "./sources.ts";
 
 const NAMING = ["enforce", "enable", "only"] as const;
 
@@ -61,6 +61,7 @@ export function buildRuleSet(
 ): RuleSet {
   const entries = gather(presets, own);
   if (config !== undefined) seekInSources(entries, config);
+  for (const { rule } of entries.values()) if (rule?.sources.length) refuseBlindLookups(rule);
   const isForOneRule = (key: string, name: string): boolean => key === "enforce" && name.includes(":");
   const named = (key: keyof RuleSwitches): Set<Entry> =>
     new Set(

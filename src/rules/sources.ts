@@ -8,7 +8,7 @@ import { ITEM_KIND, type ClusterSource, type OwnerSource, type SourceName } from
 import { listOf } from "./config/list-of.ts";
 import type { Place } from "./config/place.ts";
 import type { ClaimSource, OwnerSource as WrittenOwner, RuleSource, WrittenSource } from "./config/schema.ts";
-import type { Rule } from "./rule.ts";
+import type { ClaimSpec, LookupSpec, OwnerSpec, Rule } from "./rule.ts";
 
 export type Sources = ReadonlyMap<string, OwnerSource>;
 
@@ -106,21 +106,53 @@ export function kindOfOwner(
   return kindKey(ITEM_KIND);
 }
 
-/** The rule as `presets` asks for it: it seeks its owners in this cluster too. */
+/** A lookup reads the swept cluster, which may serve the owners' kind too, and would then answer that there are none. */
+export function refuseBlindLookups(rule: Rule): void {
+  for (const lookup of rule.lookups.filter(({ kind }) => kind.literal?.includes(".") === true)) {
+    const [source] = linksLike(lookup, rule)
+      .flatMap(({ sources }) => sources)
+      .filter((each) => !lookup.sources.includes(each));
+    if (source === undefined) continue;
+    rule.place
+      .at("lookups", lookup.key)
+      .refuse(
+        `it reads the swept cluster, and this kind's owners live in ${source}. Add ${rule.id} to that source's presets, to look in both.`,
+      );
+  }
+}
+
+/** The rule as `presets` asks for it: it seeks its owners in this cluster, and in the swept one. */
 export function seekingIn(rule: Rule, source: ClusterSource): Rule {
   const spread = <Spec extends { readonly sources: readonly SourceName[] }>(spec: Spec): Spec =>
-    spec.sources.includes(undefined)
-      ? { ...spec, sources: [...new Set([...spec.sources, source.name])] }
+    spec.sources.some((each) => each === undefined || each === source.name)
+      ? { ...spec, sources: [...new Set([undefined, ...spec.sources, source.name])] }
       : spec;
-  const ownerKinds = [...rule.owners.map(({ kind }) => kind.literal), ...rule.claims.map(({ kind }) => kind)];
   return {
     ...rule,
     sources: [...new Set([...rule.sources, source])],
-    owners: rule.owners.map(spread),
+    owners: rule.owners.map((owner) => (isAboutItself(owner, rule) ? owner : spread(owner))),
     claims: rule.claims.map(spread),
     // A lookup among the owners would miss those that live there.
-    lookups: rule.lookups.map((lookup) =>
-      lookup.kind.literal !== undefined && ownerKinds.includes(lookup.kind.literal) ? spread(lookup) : lookup,
-    ),
+    lookups: rule.lookups.map((lookup) => (linksLike(lookup, rule).length > 0 ? spread(lookup) : lookup)),
   };
+}
+
+/** An advisory rule's link to the dependent itself. In a source it would take the right to read every kind. */
+function isAboutItself({ kind, name, namespace, anyNamespace }: OwnerSpec, { action }: Rule): boolean {
+  const isOwnKind = kind.reads.reads("resource", "kind") && !kind.reads.reads("object");
+  const isOwnName = name?.path?.steps.join(".") === "metadata.name";
+  return action === "advisory" && isOwnKind && isOwnName && namespace === undefined && !anyNamespace;
+}
+
+/** The links whose kind may be the lookup's, under any of kubectl's spellings but a short name. */
+function linksLike({ kind }: LookupSpec, { owners, claims }: Rule): (OwnerSpec | ClaimSpec)[] {
+  const partsOf = (spelling = ""): [stem: string, group: string] => {
+    const [name = "", ...group] = spelling.toLowerCase().split(".");
+    return [name.replace(/[eisy]+$/, ""), group.join(".").replace(/^v\d\w*(\.|$)/, "")];
+  };
+  const [stem, group] = partsOf(kind.literal);
+  return [...owners, ...claims].filter((link) => {
+    const [otherStem, otherGroup] = partsOf(typeof link.kind === "string" ? link.kind : link.kind.literal);
+    return stem !== "" && stem === otherStem && (group === otherGroup || group === "" || otherGroup === "");
+  });
 }

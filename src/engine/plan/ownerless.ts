@@ -7,6 +7,7 @@ import { describe, objectKey, type RuleInput, type ScannedObject } from "../../m
 import { isItemKind } from "../../model/source.ts";
 import type { Candidate } from "../../proof/query.ts";
 import { isWithheld } from "../../read/exclusion.ts";
+import type { FoundOwner } from "../verify/found-owner.ts";
 import { ownersByScan } from "../verify/needs-verification.ts";
 import type { Verifier } from "../verify/verifier.ts";
 
@@ -20,34 +21,58 @@ export async function ownerlessRules(
 ): Promise<Map<string, MissingOwners>> {
   if (verifier.inventory.job.policy.allowNoOwners) return new Map();
   const counts = guardedGroups(groups).map(async ({ status: { id } }) => {
-    const missing = await verifier.round.once(ownerlessRules, id, () => countEverywhere(id, verifier));
+    const missing = await verifier.round.once(ownerlessRules, id, () => countForEachSource(id, verifier));
     return [id, missing] as const;
   });
   return new Map(await Promise.all(counts));
+}
+
+/** A settled owner in one place says nothing of a source that has been emptied. */
+async function countForEachSource(ruleId: string, verifier: Verifier): Promise<MissingOwners> {
+  let worst = await countEverywhere(ruleId, verifier);
+  const sizeOf = ({ absent, unreadable }: MissingOwners): number => absent + unreadable;
+  for (const { name } of worst === NONE ? (verifier.inventory.rules.get(ruleId)?.rule.sources ?? []) : []) {
+    const missing = await countEverywhere(ruleId, verifier, name);
+    if (sizeOf(missing) > sizeOf(worst)) worst = { ...missing, source: name };
+  }
+  return worst;
 }
 
 /**
  * It ignores the scope flags: a narrow sweep must neither trip this guard nor slip past it. So a narrow scan is
  * widened until it shows a settled owner, first in the kinds that the rule has dependents of.
  */
-async function countEverywhere(ruleId: string, verifier: Verifier): Promise<MissingOwners> {
+async function countEverywhere(ruleId: string, verifier: Verifier, within?: string): Promise<MissingOwners> {
   const { reach, graph, rules } = verifier.inventory;
-  let missing = await countUnlessOneSettled(ruleId, verifier);
+  let missing = await countUnlessOneSettled(ruleId, verifier, within);
   if (!reach.isNarrow || missing === NONE) return missing;
   const inputs = [...graph.objects()].flatMap(({ ruleInputs }) => ruleInputs);
   const likely = new Set(inputs.flatMap((input) => (input.ruleId === ruleId ? input.kind : [])));
   for (const kinds of [[...likely], rules.get(ruleId)?.kinds ?? []]) {
     await reach.widen(kinds);
-    missing = await countUnlessOneSettled(ruleId, verifier);
+    missing = await countUnlessOneSettled(ruleId, verifier, within);
     if (missing === NONE) break;
   }
   return missing;
 }
 
-async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promise<MissingOwners> {
+/** `within` counts only the owners in that source, and passes over a dependent that an owner elsewhere holds. */
+async function countUnlessOneSettled(
+  ruleId: string,
+  verifier: Verifier,
+  within: string | undefined,
+): Promise<MissingOwners> {
   const { inventory } = verifier;
   const { concurrency, policy, source } = inventory.job;
   const unsettled = new Set<string>();
+  const isCounted = (place: { readonly source?: string | undefined }): boolean =>
+    within === undefined || place.source === within;
+  const countedOf = (owners: readonly FoundOwner[]): FoundOwner[] => {
+    const isHeldElsewhere = owners.some(({ id, verdict }) => !isCounted(id) && verdict.state === "present");
+    return owners.filter(
+      ({ id, verdict }) => isCounted(id) && (!isHeldElsewhere || verdict.state === "present"),
+    );
+  };
   // A restore makes owners that are new, and younger than what they left behind.
   const isSettled = (owner: Candidate, dependent: ScannedObject): boolean => {
     const isOld = source.clock.now() - owner.createdAt >= SETTLED_AFTER_MS;
@@ -63,8 +88,10 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
   for (const object of inventory.graph.objects()) {
     for (const input of object.ruleInputs) {
       const owners = input.ruleId === ruleId ? ownersByScan(object, input, inventory, true) : [];
-      if (owners.some((owner) => owner !== undefined && isSettled(owner, object))) return NONE;
-      if (owners.includes(undefined)) unsure.push([object, input]);
+      if (owners.some((owner) => owner !== undefined && isCounted(owner.kind) && isSettled(owner, object)))
+        return NONE;
+      if (owners.includes(undefined) && owners.every((owner) => owner === undefined || isCounted(owner.kind)))
+        unsure.push([object, input]);
     }
   }
   const bound = inventory.rules.get(ruleId);
@@ -78,7 +105,11 @@ async function countUnlessOneSettled(ruleId: string, verifier: Verifier): Promis
   for (let start = 0; start < unsure.length; start += concurrency) {
     const batch = unsure
       .slice(start, start + concurrency)
-      .map(async ([object, input]) => ({ object, input, owners: await verifier.ownersOf(object, input) }));
+      .map(async ([object, input]) => ({
+        object,
+        input,
+        owners: countedOf(await verifier.ownersOf(object, input)),
+      }));
     const keyed = (await Promise.all(batch)).flatMap(({ object, input, owners }) => {
       // An owner that is sought in two clusters is one owner.
       const keys = owners.map(({ id }) =>

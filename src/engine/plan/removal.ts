@@ -1,7 +1,7 @@
 import { resolveReference } from "../../link/references.ts";
 import { splitApiVersion } from "../../model/kind.ts";
 import type { OwnerReference } from "../../model/object.ts";
-import { kindsOf, objectKey, type Identity, type ScannedObject } from "../../model/scanned.ts";
+import { kindsOf, objectKey, type Identity, type Named, type ScannedObject } from "../../model/scanned.ts";
 import { isContainerKind, isKind, SECRET } from "../../model/well-known.ts";
 import type { Inventory } from "../scan/inventory.ts";
 
@@ -26,12 +26,14 @@ export class Removal {
     this.#isDeleted = isDeleted;
   }
 
-  takes(object: Identity): boolean {
+  takes(object: Identity & Partial<Named>): boolean {
     return this.causesOf(object) !== undefined;
   }
 
   /** The deletions that together remove it. Undefined if it stays. */
-  causesOf(identity: Identity): Causes | undefined {
+  causesOf(identity: Identity & Partial<Named>): Causes | undefined {
+    // A cluster that was cloned from another has its UIDs.
+    if (identity.kind?.source !== undefined) return undefined;
     const key = objectKey(identity);
     const object = this.#inventory.graph.known(identity);
     if (object === undefined || this.#causes.has(key)) return this.#causes.get(key);

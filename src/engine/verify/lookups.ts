@@ -32,11 +32,13 @@ export async function lookUp(
 
 /** Under a source's `presets`, a lookup of the owners' kind is made in each cluster that may serve it. */
 async function lookUpEverywhere(spec: LookupSpec, from: Asker, round: Round): Promise<unknown> {
-  const catalogs = spec.sources
-    .map((source) => from.catalog.of(source))
-    .filter(
-      (each) => spec.sources.length === 1 || each.resolve(spec.kind.literal ?? "").status !== "unserved",
-    );
+  const all = spec.sources.map((source) => from.catalog.of(source));
+  const unsure = all.find(({ isPinned }) => !isPinned);
+  if (unsure !== undefined)
+    return new RuleError(unsure.whyDown ?? `the source ${unsure.source ?? ""} has no pin`);
+  const catalogs = all.filter(
+    (each) => spec.sources.length === 1 || each.resolve(spec.kind.literal ?? "").status !== "unserved",
+  );
   const results = await Promise.all(
     (catalogs.length > 0 ? catalogs : [from.catalog]).map((catalog) =>
       lookUpOne(spec, { ...from, catalog }, round),

@@ -17,7 +17,7 @@ import { RuleError } from "../../rules/rule-error.ts";
 import { standsAlone, type LookupSpec, type Rule } from "../../rules/rule.ts";
 import { noteUnseen, noteUnserved } from "../scan/gaps.ts";
 import type { Inventory } from "../scan/inventory.ts";
-import type { FoundOwner } from "./found-owner.ts";
+import { isClusterScoped, type FoundOwner } from "./found-owner.ts";
 import { askKeepIf } from "./keep-if.ts";
 import { lookUp } from "./lookups.ts";
 
@@ -113,10 +113,12 @@ export class Verifier {
     const settling = this.#isAside(input) && links.find((link) => listedOwners.holderOf(link, object));
     const asked = settling ? [settling] : links;
     const found = await Promise.all(asked.map((link) => this.#verifyLink(object, link, bound, mustRead)));
-    // An advisory rule's link to the dependent itself is a condition, and no owner to report.
+    // Neither is an owner to report: an advisory rule's link to the dependent itself, and a kind of another cluster's.
     const isCondition = (link: Link | undefined): boolean =>
-      this.#isAside(input) && asked.length > 1 && link?.type === "named" && link.isSelf;
-    const owners = found.filter(({ verdict }, at) => verdict.state !== "absent" || !isCondition(asked[at]));
+      link?.type === "unserved"
+        ? link.isServedElsewhere === true
+        : this.#isAside(input) && asked.length > 1 && link?.type === "named" && link.isSelf;
+    const owners = found.filter(({ verdict }, at) => !isGone(verdict) || !isCondition(asked[at]));
     return bound.rule.finds === "released"
       ? owners.filter(({ verdict, live }) => verdict.state !== "absent" || live.length > 0)
       : owners;
@@ -211,7 +213,7 @@ export class Verifier {
     const { listedOwners, linker, slips } = this.inventory;
     // A claim records no name, so its owner takes that of the claimant.
     const idOf = (owner: Candidate | undefined): Owner["id"] =>
-      link.type === "unserved" && this.#isClusterScoped(link.id)
+      link.type === "unserved" && isClusterScoped(link.id, this.inventory)
         ? { ...link.id, namespace: undefined }
         : link.type === "claim" && owner !== undefined
           ? { ...link.id, namespace: owner.namespace, name: owner.name }
@@ -267,11 +269,6 @@ export class Verifier {
         why: `without a listing of its kind, a slip in the rule would not show: ${failed.evidence}`,
       }
     );
-  }
-
-  /** A dump knows the scope of a built-in kind of which it holds nothing. */
-  #isClusterScoped({ group = "", kind }: Owner["id"]): boolean {
-    return this.inventory.job.source.reader.isNamespaced?.({ group, kind }) === false;
   }
 
   #listed(id: Owner["id"], owner: Candidate): FoundOwner {

@@ -123,7 +123,7 @@ test("a kind that only the spoke serves has no owner in the hub, unless the hub 
     ).finding(secret);
 
   expect((await run({})).decision).toBe("delete");
-  expect((await run({ uid: undefined })).decision).toBe("unknown");
+  expect((await run({ uid: undefined })).decision).toBe("report");
 });
 
 test("Flux's objects on a spoke are judged by the hub's Kustomizations", async () => {
