@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import { messageOf } from "../model/errors.ts";
 import type { AdapterCommand } from "../model/external.ts";
+import { hide, secretsIn } from "../model/secrets.ts";
 import { printable } from "../model/text.ts";
 import type { AdapterFailure, ExternalReader, ExternalWriter, ItemDeleteResult } from "../ports/external.ts";
 import { Permit } from "../proof/permit.ts";
@@ -65,7 +66,7 @@ export function createAdapterRunner(options: AdapterRunnerOptions): AdapterRunne
   ): Promise<Result | AdapterFailure> {
     const failure = (problem: string, stderr = ""): AdapterFailure => ({
       status: "failed",
-      message: `${nameOf(adapter)} ${verb} ${problem}${stderr && `; stderr: ${stderr}`}`,
+      message: `${nameOf(adapter)} ${verb} ${problem}${stderr && `; stderr: ${hide(stderr, secretsOf(adapter))}`}`,
     });
     if (stopping.signal.aborted) return failure("was interrupted");
     let env: NodeJS.ProcessEnv;
@@ -130,5 +131,12 @@ export function createAdapterRunner(options: AdapterRunnerOptions): AdapterRunne
 
 /** Without the user's arguments, which may hold credentials. */
 function nameOf({ command }: AdapterCommand): string {
-  return printable(command[0] === "kgc" ? command.slice(0, 3).join(" ") : `adapter ${command[0]}`);
+  // A slip in the config may join a URL to one of these words, or put it in one's place.
+  const [program = ""] = command[0].split(/\s|:\/\//);
+  const words = command.slice(0, 3).filter((word) => /^[a-z]+$/.test(word));
+  return printable(command[0] === "kgc" ? words.join(" ") : `adapter ${program}`);
+}
+
+function secretsOf({ command }: AdapterCommand): string[] {
+  return command.flatMap((word) => word.match(/[a-z][\w+.-]{0,30}:\/\/\S+/gi) ?? []).flatMap(secretsIn);
 }

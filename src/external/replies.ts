@@ -38,7 +38,7 @@ const listReply = z.object({
   items: z.custom<unknown[]>(Array.isArray, "not a list"),
   // An adapter that is older than this field may use it for something else.
   verbs: z.array(z.unknown()).catch([]),
-  complete: z.boolean().catch(true),
+  complete: z.unknown().optional(),
 });
 const getReply = z.object({ item: item.nullable() });
 const deleteReply = z.object({
@@ -60,7 +60,7 @@ export function parseListReply(bytes: Uint8Array): ItemsResult {
     status: "complete",
     items,
     ...(reply.verbs.includes("keep") && { offersKeep: true }),
-    ...(!reply.complete && { isPartial: true }),
+    ...((reply.complete ?? true) !== true && { isPartial: true }),
   };
 }
 

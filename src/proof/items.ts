@@ -1,5 +1,7 @@
 import { valueAt, type Labels } from "../model/object.ts";
-import { lettersOf, means, SHORTEST_CUT, type Name } from "./names.ts";
+import { means, SHORTEST_CUT, textOf, type Name } from "./names.ts";
+
+const SLUG = "slug";
 
 /** An owner from a command, such as a branch. */
 interface Item {
@@ -7,35 +9,44 @@ interface Item {
   readonly labels: Labels;
 }
 
-/** A pipeline may write down an id in another case, or as its slug, even in an annotation. Each is `folded`. */
+/** A pipeline may write down an id as its slug, or with its letters composed, even in an annotation. */
 export function aliasesOf({ name, labels }: Item): string[] {
-  return [name, valueAt(labels, "slug") ?? name].map(folded);
-}
-
-export function folded(id: string): string {
-  return id.normalize().toLowerCase();
+  return [name.normalize(), valueAt(labels, SLUG) ?? name];
 }
 
 /** Whether a link's name, or its labels, mean this item. */
 export function meansItem(
-  link: { readonly name: Name; readonly labels?: Labels | undefined },
+  { name, labels = {} }: { readonly name: Name; readonly labels?: Labels | undefined },
   item: Item,
 ): "yes" | "maybe" | "no" {
-  const { name, labels = {} } = link;
-  const isAlias = name.is !== "any" && aliasesOf(item).includes(folded(name.text));
   const named = means(name, item.name);
-  const fits = [
-    named === "no" && isAlias ? "maybe" : named,
-    ...Object.entries(labels).map(([key, value]) => meansLabel(value, valueAt(item.labels, key))),
-  ];
+  const isAlias = named === "no" && aliasesOf(item).some((alias) => isRespelling(textOf(name) ?? "", alias));
+  const fits = [isAlias ? "maybe" : named, ...Object.entries(labels).map((label) => meansLabel(label, item))];
   return fits.includes("no") ? "no" : fits.includes("maybe") ? "maybe" : "yes";
 }
 
-/** Two pipelines seldom make a slug in the same way: `feature_x` may be the slug `feature-x`, and so may its start. */
-function meansLabel(sought: string, live: string | undefined): "yes" | "maybe" | "no" {
-  if (live === undefined) return "no";
-  if (live === sought) return "yes";
-  const [letters, liveLetters] = [lettersOf(sought), lettersOf(live)];
-  const isCut = sought.length >= SHORTEST_CUT && liveLetters.startsWith(letters);
-  return letters === liveLetters || isCut ? "maybe" : "no";
+/** The name under which a label would hold this text. It stands for every respelling of it too. */
+export function asLabel(text: string): Name {
+  return { is: "mangled", text, labels: [text], isFull: false };
+}
+
+/** Two pipelines seldom make a slug in the same way, and the item's own has lost its id's dots and its tail. */
+function meansLabel([key, sought]: [string, string], { name, labels }: Item): "yes" | "maybe" | "no" {
+  const live = valueAt(labels, key);
+  if (live === undefined || live === sought) return live === undefined ? "no" : "yes";
+  const origins = key === SLUG ? [live, name] : [live];
+  return origins.some((each) => means(asLabel(sought), each) !== "no" || isRespelling(sought, each))
+    ? "maybe"
+    : "no";
+}
+
+/** In another case, with other separators, or cut short: `Release-1.2` for `release/1.2`. */
+function isRespelling(written: string, live: string): boolean {
+  const [letters = "", liveLetters = ""] = [written, live].map((text) =>
+    text
+      .normalize()
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]/gu, ""),
+  );
+  return written.length >= SHORTEST_CUT ? liveLetters.startsWith(letters) : letters === liveLetters;
 }

@@ -81,7 +81,7 @@ function searchesByName({ kind, namespace, name }: OwnerQuery): Read[] {
       namespace: each.namespaced ? within : undefined,
     }));
   if (kind.is === "served" && isItemKind(kind.kind) && name.is === "exact")
-    return [{ verb: "list", freshness: "scan", kind: kind.kind, namespace: undefined }];
+    return [{ ...RECENT_LISTING, kind: kind.kind, namespace: undefined }];
   if (kind.is === "unknown" || (name.is !== "mangled" && namespace.is !== "mangled")) return [];
   const tolerates = name.is === "mangled" && name.isFull ? undefined : "withheld";
   // A namespace that may be cut is searched by itself too, since the wider listing may be withheld.

@@ -108,6 +108,7 @@ function flawIn(
   if (isPartial) return "its listing proves no item gone, so the rule must find the owner by name";
   const keys = [...new Set(items.flatMap(({ labels }) => Object.keys(labels)))];
   const unknown = parseSelector(selector).requirements.find(({ key }) => !keys.includes(key));
-  if (unknown === undefined || keys.length === 0) return undefined;
-  return `no item has the label ${unknown.key}, only ${listed(keys.slice(0, 5), "and")}`;
+  // An anchor need not have the labels of the real items.
+  if (unknown === undefined || (keys.length === 0 && items.length <= 1)) return undefined;
+  return `no item has the label ${unknown.key}${keys.length === 0 ? "" : `, only ${listed(keys.slice(0, 5), "and")}`}`;
 }

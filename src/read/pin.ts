@@ -38,6 +38,16 @@ export class Pin {
     return (await this.#hold(() => this.#laterCheck())) ?? result;
   }
 
+  /** For a read that shows the pin itself if it succeeds, as a command's listing does. It stands for a check. */
+  async shownBy<T extends { readonly status: string }>(read: () => Promise<T>): Promise<T | string> {
+    if (this.#failure !== undefined) return this.#failure;
+    const result = await read();
+    const isChecking = this.#last !== undefined && this.#last.endedAt === undefined;
+    if (result.status === "complete" && !isChecking)
+      this.#last = { done: Promise.resolve(), endedAt: this.#clock.monotonic() };
+    return result;
+  }
+
   async #hold(check: () => Promise<void>): Promise<string | undefined> {
     if (this.#failure === undefined) await check();
     return this.#failure;

@@ -1,5 +1,6 @@
 import { kindKey } from "../model/kind.ts";
 import { qualifiedName } from "../model/object.ts";
+import { isItemKind } from "../model/source.ts";
 import type { GetQuery, GetResult, ListResult } from "../ports/reader.ts";
 import { keyOf, type GetRead, type ListRead, type Observation, type Read } from "../proof/observation.ts";
 import type { Candidate } from "../proof/query.ts";
@@ -137,7 +138,9 @@ export class Round {
       case "list-every-kind":
         return listEveryKind(read, this);
       case "list": {
-        const list = (): Promise<Omit<Observation, "key">> => this.#timed(() => this.list(read));
+        // It has the anchor, and spares a slow command two calls. A listing that is itself the proof gets both checks.
+        const showsPin = isItemKind(read.kind) && read.freshness !== "new";
+        const list = (): Promise<Omit<Observation, "key">> => this.#timed(() => this.list(read), showsPin);
         if (read.freshness === "new") return this.#share?.(read, list) ?? list();
         const maxAgeMs = read.freshness === "recent" && !this.#isPlan ? RECENT_MS : Infinity;
         const scanned = maxAgeMs === Infinity ? this.cache.fromScan(read) : undefined;
@@ -163,7 +166,7 @@ export class Round {
     };
   }
 
-  async #timed(read: () => Promise<Outcome>): Promise<Omit<Observation, "key">> {
+  async #timed(read: () => Promise<Outcome>, showsPin = false): Promise<Omit<Observation, "key">> {
     const { clock, source, pin } = this.cache.options;
     const observe = async (ask: typeof read): Promise<Omit<Observation, "key">> => {
       const startedAt = clock.monotonic();
@@ -180,7 +183,7 @@ export class Round {
       };
     };
     if (pin === undefined) return observe(read);
-    const observed = await pin.around(() => observe(read));
+    const observed = await (showsPin ? pin.shownBy(() => observe(read)) : pin.around(() => observe(read)));
     if (typeof observed !== "string") return observed;
     return observe(() => Promise.resolve({ status: "failed", evidence: observed }));
   }

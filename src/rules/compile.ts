@@ -97,6 +97,11 @@ export function compileRule(
   };
   if (rule.finalizer && !canFinalize(rule)) place.at("finalizer").refuse(FINALIZER_NEEDS);
   if (rule.adapter !== undefined) refuseWhatItemsLack(rule, place);
+  for (const {
+    reads,
+    sources: [home = ""],
+  } of owners)
+    if (reads !== undefined && sources.get(home)?.type === "command") refuseWhatItemsLack({ reads }, place);
   return rule;
 }
 
@@ -104,7 +109,14 @@ const ITEM_FIELDS = ["id", "createdAt", "labels", "apiVersion", "kind", "metadat
 const ITEM_METADATA = ["name", "uid", "resourceVersion", "creationTimestamp", "labels"];
 
 /** It would always read as unset: a `keepIf` would keep nothing, and a finalizer would find no items to wait for. */
-function refuseWhatItemsLack({ reads, hasAnnotation, hasOwnerReferences }: Rule, place: Place): void {
+function refuseWhatItemsLack(
+  {
+    reads,
+    hasAnnotation,
+    hasOwnerReferences,
+  }: Partial<Pick<Rule, "hasAnnotation" | "hasOwnerReferences">> & Pick<Rule, "reads">,
+  place: Place,
+): void {
   const metadata = [
     ...(reads.fields.get("metadata")?.fields.keys() ?? []),
     ...(hasAnnotation ? ["annotations"] : []),

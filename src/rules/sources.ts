@@ -27,12 +27,42 @@ const KEYS_OF_OBJECTS = [
 
 /** `file` is the config, beside which a relative `kubeconfig` is sought. */
 export function compileSources(written: Record<string, WrittenSource>, place: Place, file: string): Sources {
-  return new Map(
+  const sources = new Map(
     Object.entries(written).map(([name, source]) => [
       name,
       compileSource(name, source, place.at(name), file),
     ]),
   );
+  refuseSharedTokens(sources, place);
+  return sources;
+}
+
+/** The shipped adapter for a forge that a source runs, and its `--api`. */
+function forgeOf(source: OwnerSource): { forge: string; api: string } | undefined {
+  const [program, subcommand, forge = "", ...args] = source.type === "command" ? source.adapter.command : [];
+  if (program !== "kgc" || subcommand !== "adapter" || !["github", "gitlab"].includes(forge))
+    return undefined;
+  const api =
+    /--api[= ](\S+)/.exec(args.join(" "))?.[1] ??
+    (forge === "github" ? "https://api.github.com" : "https://gitlab.com");
+  return { forge, api: URL.canParse(api) ? new URL(api).origin : api };
+}
+
+/** An adapter has one variable for its token, so two servers would each get the other's. */
+function refuseSharedTokens(sources: Sources, place: Place): void {
+  const firsts = new Map<string, { name: string; api: string }>();
+  for (const source of sources.values()) {
+    const { forge, api } = forgeOf(source) ?? {};
+    if (forge === undefined || api === undefined) continue;
+    const first = firsts.get(forge) ?? { name: source.name, api };
+    firsts.set(forge, first);
+    if (first.api !== api)
+      place
+        .at(source.name, "command")
+        .refuse(
+          `its server is not that of ${first.name}, and both would be sent ${forge.toUpperCase()}_TOKEN. Give each a config of its own.`,
+        );
+  }
 }
 
 function compileSource(name: string, source: WrittenSource, place: Place, file: string): OwnerSource {
@@ -100,8 +130,8 @@ export function kindOfOwner(
   const stray = KEYS_OF_OBJECTS.find((key) => owner[key] !== undefined);
   if (stray !== undefined)
     place.at(stray).refuse(`${source.name} is a command, whose owners are found by name or labels alone.`);
-  const [program, subcommand, forge = ""] = source.adapter.command;
-  if (owner.labels && program === "kgc" && subcommand === "adapter" && ["github", "gitlab"].includes(forge))
+  const { forge } = forgeOf(source) ?? {};
+  if (owner.labels && forge !== undefined)
     place.at("labels").refuse(`${forge} takes only name, since only its get proves a request closed.`);
   return kindKey(ITEM_KIND);
 }

@@ -25,7 +25,7 @@ export function permitFor(target: (Address & object) | { adapter: AdapterCommand
   const object = (item || target) as unknown as ScannedObject;
   const query: OwnerQuery = {
     dependent: object,
-    kind: { is: "served", kind: EXTERNAL_KIND },
+    kind: { is: "served", kind: { ...EXTERNAL_KIND, group: "", kind: "Node" } },
     namespace: exactly(undefined),
     name: exactly("gone"),
     bases: {},

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { messageOf, RunError, UsageError } from "../../model/errors.ts";
-import { quote } from "../quote.ts";
+import { quote } from "../../model/secrets.ts";
 import { httpGet, type Reply } from "./http.ts";
 
 export interface ApiOptions {

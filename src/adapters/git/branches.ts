@@ -1,7 +1,8 @@
 import { RunError } from "../../model/errors.ts";
+import { secretsIn } from "../../model/secrets.ts";
 import { compareText } from "../../model/text.ts";
 import { runGit } from "./program.ts";
-import { localPathOf, noRedirects, secretsIn } from "./url.ts";
+import { localPathOf, noRedirects } from "./url.ts";
 
 const HEADS = "refs/heads/";
 const A_CLONE =

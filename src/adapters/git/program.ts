@@ -1,6 +1,6 @@
 import { execa } from "execa";
 import { RunError } from "../../model/errors.ts";
-import { quote } from "../quote.ts";
+import { quote } from "../../model/secrets.ts";
 
 /** Traces print credentials. The others would point git at another repository, or at part of this one. */
 const UNSAFE_VARIABLE = /^(GIT_(TRACE.*|CURL_VERBOSE|DIR|COMMON_DIR|WORK_TREE|SMART_HTTP)|GCM_TRACE.*)$/;

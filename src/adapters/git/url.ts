@@ -1,17 +1,4 @@
-import { percentDecoded } from "../quote.ts";
-
-/**
- * The parts of a git URL that may be credentials: the user, the password and the query. It is not parsed as
- * a URL, since git also quotes malformed ones, and pieces of them, as when a password holds a `/`.
- */
-export function secretsIn(url: string): string[] {
-  const rest = url.replace(/^([\w+.-]+::)?([\w+.-]+:\/\/)?/, "");
-  const userInfo = rest.slice(0, Math.max(rest.lastIndexOf("@"), 0));
-  const query = /[?#](.*)/s.exec(rest)?.[1] ?? "";
-  return [userInfo, query, percentDecoded(userInfo), percentDecoded(query)]
-    .flatMap((part) => [part, ...part.split(/[:@/?#&=\s]/)])
-    .filter((secret) => secret !== "git");
-}
+import { percentDecoded } from "../../model/secrets.ts";
 
 /** The folder, if git reads this URL from the disk. */
 export function localPathOf(url: string): string | undefined {

@@ -16,9 +16,10 @@ export function calledOff(ownership: Ownership, entry: PlanEntry | undefined, la
     return { outcome: "waiting", message: `it could not be checked again: ${unread}`, isUnread: true };
   const owners = [...ownership.references, ...ownership.rules.flatMap((rule) => rule.owners)];
   const back = owners.find(isPresent)?.verdict.evidence;
+  const isOwned = ownership.rules.some((rule) => isBinding(rule) && rule.owners.some(isPresent));
   const why =
     entry?.message ?? (back === undefined ? "it is no dependent now" : `its owner is present: ${back}`);
-  return { outcome: "skipped", message: `no longer due: ${why}` };
+  return { outcome: "skipped", message: `no longer due: ${why}`, ...(isOwned && { isOwned }) };
 }
 
 /** A run whose deletions wait on failed reads must not look complete. */

@@ -80,8 +80,8 @@ export async function deleteOrphan(planned: PlanEntry, checks: Checks, writers: 
   if (last === undefined || (signal.aborted && last.hadNoEffect === true && doubt === undefined))
     return STOPPED;
   // A later attempt that came to nothing says nothing about an earlier one that got no answer.
-  const { outcome, message, isUnread } = doubt === undefined || hasGone(last) ? last : doubt;
-  return isUnread === true ? { outcome, message, isUnread } : { outcome, message };
+  const { outcome, message, isUnread, isOwned } = doubt === undefined || hasGone(last) ? last : doubt;
+  return { outcome, message, ...(isUnread === true && { isUnread }), ...(isOwned === true && { isOwned }) };
 }
 
 async function attemptOn(

@@ -21,10 +21,11 @@ export async function staleMarks({ planner, entries, patches }: Plan): Promise<P
   );
   const found = await pMap(
     spared,
-    async ({ object }): Promise<PlannedPatch[]> => {
+    async ({ object, result }): Promise<PlannedPatch[]> => {
       if (signal.aborted) return [];
-      const ownership = await verifier.verify(object);
       const unmark: PlannedPatch = { action: "unmark", object, outcome: "planned" };
+      if (result.isOwned === true) return [unmark];
+      const ownership = await verifier.verify(object);
       if (mayBeOwned(bindingGroups(ownership, rules))) return [unmark];
       const entry = await planner.decide(ownership);
       return entry !== undefined && isWanted(entry) ? [unmark] : [];

@@ -9,6 +9,8 @@ export interface Result {
   readonly message?: string | undefined;
   /** Set where it waits because a read before its DELETE failed. */
   readonly isUnread?: boolean;
+  /** Set where the check before its DELETE found an owner under a rule. */
+  readonly isOwned?: boolean;
 }
 
 /** A finding, and what has become of it so far. */

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { secretsIn } from "../../../src/adapters/git/url.ts";
-import { quote } from "../../../src/adapters/quote.ts";
+import { quote, secretsIn } from "../../../src/model/secrets.ts";
 import { answerGit, gitRepository } from "../../support/git.ts";
 import { kgc, tempDir, tempFile } from "../../support/index.ts";
 import { serveOnLoopback } from "../../support/loopback.ts";

@@ -31,7 +31,7 @@ test.each([
   [`${LONG}-lodash`, "yes"],
   [`${LONG}_Lodash`, "maybe"],
   [LONG, "maybe"],
-  [`${LONG}-react`, "no"],
+  [`${LONG}-3f9a1c2e`, "maybe"],
   ["dependabot", "no"],
 ])("the slug %s means a live one: %s", (slug, meant) => {
   expect(meansItem({ name: ANY, labels: { slug } }, { name: "x", labels: { slug: `${LONG}-lodash` } })).toBe(
@@ -44,6 +44,8 @@ test.each([
   ["fix/café", "maybe"],
   ["fix/Cafe\u0301", "maybe"],
   ["fix-caf", "maybe"],
+  ["fix_Café", "maybe"],
+  ["fix/Cafè", "no"],
   ["fix", "no"],
   ["Café", "no"],
 ])("the name %j means the item fix/Café: %s", (name, meant) => {
