@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { fault, tempDir, tempFile, uniqueName, useCluster, waitFor } from "../../support/index.ts";
+import { fault, tempDir, uniqueName, useCluster, waitFor } from "../../support/index.ts";
 import { DRY_RUN, isDeleted, pinOf, SWEEP } from "./stage.ts";
 
 const spoke = useCluster();

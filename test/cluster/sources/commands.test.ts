@@ -201,6 +201,9 @@ describe("doubts and credentials", () => {
       const sweep = (grace) => cluster.kgc(SWEEP, { config: previews.config(source, { grace }) });
       await sweep("1h");
       expect(await markOf(preview)).toBeDefined();
+      await cluster.patch(preview, {
+        metadata: { annotations: { "kgc/orphaned-since": "2020-01-01T00:00:00Z" } },
+      });
       return { forge, preview, sweep };
     }
 
@@ -213,7 +216,7 @@ describe("doubts and credentials", () => {
           : sendJson(response, 200, forge.describe(7, reads === 1 ? "closed" : "open")),
       );
 
-      expect((await sweep("1s")).finding(preview).outcome).toBe("skipped");
+      expect((await sweep("1h")).finding(preview).outcome).toBe("skipped");
 
       expect(await markOf(preview)).toBeUndefined();
     });
