@@ -1,7 +1,7 @@
 import type { Kind } from "../../../src/model/kind.ts";
 import { isCompanion } from "./companions.ts";
 import { BUILT_IN_KINDS, CRD, CUSTOM_KINDS, definitionName, NAMESPACE, WORKLOAD_KINDS } from "./kinds.ts";
-import type { Fields, Thing } from "./thing.ts";
+import { type Fields, type Thing, thingIn } from "./thing.ts";
 import { DAY, Timeline } from "./timeline.ts";
 
 /** All that exists at one moment. */
@@ -10,22 +10,58 @@ export type World = readonly Thing[];
 const keyOf = (kind: Kind, namespace: string | undefined, name: string): string =>
   `${kind.kind}.${kind.group}/${namespace ?? ""}/${name}`;
 
+interface Options {
+  /** An object that goes takes along those whose last owner it was, and its companions. */
+  readonly collects?: boolean;
+  readonly clock?: Timeline;
+  readonly uidPrefix?: string;
+}
+
 /** The true state of a cluster and of its adapters' store. `connect` puts kgc's ports in front of it. */
 export class MemoryCluster {
-  readonly clock = new Timeline();
+  readonly clock: Timeline;
+  /** For a source: what answers in its place a request that meets the fault `swap`. */
+  impostor: MemoryCluster | undefined;
+  readonly #sources = new Map<string, MemoryCluster>();
+  readonly #uidPrefix: string;
   readonly #things = new Map<string, Thing>();
   readonly #collects: boolean;
   #hasWorkloads = false;
   #revision = 0;
   #world: World | undefined;
+  #truth: { parts: World[]; world: World } | undefined;
 
-  /** With `collects`, an object that goes takes along those whose last owner it was, and its companions. */
-  constructor({ collects = false } = {}) {
+  constructor({ collects = false, clock = new Timeline(), uidPrefix = "uid" }: Options = {}) {
+    this.clock = clock;
+    this.#uidPrefix = uidPrefix;
     this.#collects = collects;
   }
 
   get world(): World {
     return (this.#world ??= [...this.#things.values()]);
+  }
+
+  /** `world` and what its sources hold, each under `kindIn` that source. No impostor is part of it. */
+  get truth(): World {
+    if (this.#sources.size === 0) return this.world;
+    const parts = [this, ...this.#sources.values()].map(({ world }) => world);
+    if (this.#truth?.parts.every((part, index) => part === parts[index]) !== true) {
+      const abroad = [...this.#sources].flatMap(([name, { world }]) =>
+        world.map((each) => thingIn(name, each)),
+      );
+      this.#truth = { parts, world: [...this.world, ...abroad] };
+    }
+    return this.#truth.world;
+  }
+
+  /** The cluster, or the store of `ITEM`s, that the config's source of this name means. It is empty at first. */
+  source(name: string): MemoryCluster {
+    const known = this.#sources.get(name);
+    if (known !== undefined) return known;
+    const source = new MemoryCluster({ clock: this.clock, uidPrefix: name });
+    this.#sources.set(name, source);
+    this.#truth = undefined;
+    return source;
   }
 
   find(kind: Kind, namespace: string | undefined, name: string): Thing | undefined {
@@ -46,7 +82,7 @@ export class MemoryCluster {
     return this.#put({
       kind,
       name,
-      uid: `uid-${this.#revision}`,
+      uid: `${this.#uidPrefix}-${this.#revision}`,
       version: 0,
       createdAt: this.clock.now() - DAY,
       labels: {},

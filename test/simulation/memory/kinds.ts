@@ -47,6 +47,23 @@ export const CUSTOM_KINDS = [WIDGET, TENANT, RELIC, BUNDLE, MOVED_TENANT, GAUGE,
 /** What an adapter keeps outside the cluster. All adapters share one store. */
 export const ITEM = kind("outside", "External", false);
 
+const KINDS = [...BUILT_IN_KINDS, ...WORKLOAD_KINDS, ...CUSTOM_KINDS, ITEM];
+const kindsInSources = new Map<string, Kind>();
+
+/** The kind that a `MemoryCluster` stores, for one of a source. */
+export function plainKindOf(kind: Kind): Kind {
+  return KINDS.find((each) => each.kind === kind.kind && each.group === kind.group) ?? kind;
+}
+
+/** A source's kind in the log and in `truth`. It is always the same object, and never the swept cluster's. */
+export function kindIn(source: string | undefined, kind: Kind): Kind {
+  if (source === undefined) return kind;
+  const key = `${source}/${kind.kind}.${kind.group}`;
+  const known = kindsInSources.get(key) ?? { ...plainKindOf(kind), source };
+  kindsInSources.set(key, known);
+  return known;
+}
+
 export const isReadOnly = ({ verbs }: Kind): boolean => !verbs.includes("delete");
 export const definitionName = ({ plural, group }: Kind): string => `${plural}.${group}`;
 export const apiVersion = ({ group, versions }: Kind): string => (group ? `${group}/` : "") + versions[0];

@@ -2,7 +2,7 @@ import type { ExternalItem } from "../../../src/model/external.ts";
 import type { Kind } from "../../../src/model/kind.ts";
 import type { Address, KubeObject, Labels, OwnerReference } from "../../../src/model/object.ts";
 import type { Detail } from "../../../src/ports/reader.ts";
-import { apiVersion } from "./kinds.ts";
+import { apiVersion, kindIn } from "./kinds.ts";
 
 /** The owner that a label or a reference was written for, however it spells that. */
 export interface Meant {
@@ -48,7 +48,16 @@ export const dangling = (kind: Kind, name: string): OwnerReference =>
   referenceTo({ kind, name, uid: `uid-of-${kind.kind}-${name}` });
 
 export const label = ({ kind, namespace, name }: Address): string =>
-  `${kind.kind} ${namespace === undefined ? "" : `${namespace}/`}${name}`;
+  `${kind.kind} ${namespace === undefined ? "" : `${namespace}/`}${name}${kind.source ? ` in ${kind.source}` : ""}`;
+
+const abroad = new WeakMap<Thing, Thing>();
+
+/** A source's object, as it appears beside the swept cluster's. */
+export function thingIn(source: string, thing: Thing): Thing {
+  const known = abroad.get(thing) ?? { ...thing, kind: kindIn(source, thing.kind) };
+  abroad.set(thing, known);
+  return known;
+}
 
 const served = new WeakMap<Thing, KubeObject["metadata"]>();
 
