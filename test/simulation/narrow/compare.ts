@@ -2,9 +2,11 @@ import type { Job } from "../../../src/engine/job.ts";
 import { dryRun } from "../../../src/engine/sweep.ts";
 import { explain } from "../../../src/engine/views/explain.ts";
 import type { Finding, Report } from "../../../src/model/report.ts";
+import type { World } from "../memory/cluster.ts";
 import { connect } from "../memory/connect.ts";
 import { isReadOnly, ITEM } from "../memory/kinds.ts";
 import { label, type Thing } from "../memory/thing.ts";
+import { cascadeOf, mayDescend } from "../oracle/cascade.ts";
 import { LONGEST_LATENCY } from "../oracle/freshness.ts";
 import type { Opening } from "../scenario/opening.ts";
 import { optionsOf } from "../scenario/play.ts";
@@ -58,7 +60,7 @@ export async function compareQuestions({ stage }: Opening, twist: TwistName | un
   // Naming a protected namespace is what lifts its guard.
   const all = namespaces.includes("kube-system") ? "" : await orRefusal(dryRun(open([]).job));
   const isAnswered = typeof narrow !== "string" && typeof all !== "string";
-  const findingsWithoutScope = isAnswered ? compareWithoutScope(narrow, all, namespaces) : 0;
+  const findingsWithoutScope = isAnswered ? compareWithoutScope(narrow, all, namespaces, cluster.world) : 0;
 
   const isNear = ({ kind, namespace }: Thing) =>
     kind !== ITEM && !isReadOnly(kind) && namespaces.includes(namespace ?? namespaces[0]!);
@@ -86,17 +88,33 @@ export async function compareQuestions({ stage }: Opening, twist: TwistName | un
 }
 
 /**
- * A sweep with no `-n` has the same findings in those namespaces. Its deletions elsewhere may take away a keeper
- * or what an orphan waits for, so there only the owners are compared. An outcome's message may tell of them too.
- * Returns how many were compared in full.
+ * A sweep with no `-n` has the same findings in those namespaces. Its deletions elsewhere may take away a keeper,
+ * what an orphan waits for or a descendant's second owner, so there only the owners are compared. An outcome's
+ * message may tell of them too. Returns how many were compared in full.
  */
-function compareWithoutScope(narrow: Report, all: Report, namespaces: readonly string[]): number {
+function compareWithoutScope(
+  narrow: Report,
+  all: Report,
+  namespaces: readonly string[],
+  world: World,
+): number {
   const isInside = ({ object }: Pick<Finding, "object">) => namespaces.includes(object.namespace ?? "");
   const goesElsewhere = all.findings.some((each) => !isInside(each) && each.decision !== "unknown");
   const isHeldByOthers = ({ reason, outcome, usedBy }: Finding) =>
     usedBy !== undefined || outcome === "waiting" || reason === "in-use" || reason === "cascade-protected";
+  const outside = all.findings.filter((each) => !isInside(each) && each.decision === "delete");
+  const isShared = ({ owners }: Thing) =>
+    owners.length > 1 && owners.some(({ uid }) => outside.some(({ object }) => object.uid === uid));
+  const sharesMember = ({ object }: Finding) =>
+    cascadeOf(
+      world.filter(({ uid }) => uid === object.uid),
+      world,
+      mayDescend,
+    ).some(isShared);
   const bound = new Set(
-    narrow.findings.filter((each) => goesElsewhere && isHeldByOthers(each)).map(({ object }) => object.uid),
+    narrow.findings
+      .filter((each) => goesElsewhere && (isHeldByOthers(each) || sharesMember(each)))
+      .map(({ object }) => object.uid),
   );
   const cut = ({ findings }: Report) =>
     findings
