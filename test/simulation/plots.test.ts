@@ -22,6 +22,7 @@ const ofLive = (...forms: string[]) => forms.map((form) => `${form}-of-live`);
 const ofDead = (...forms: string[]) => forms.map((form) => `${form}-of-dead`);
 const LIVES = /true owner lives|truly looks up/;
 const WANTED = /wanted by/;
+const IN_SOURCE = /is present|(lives:|wanted by) .* in (hub|branches)/;
 
 const CASES: Record<PlotName, Cases> = {
   "long-names": {
@@ -132,6 +133,21 @@ const CASES: Record<PlotName, Cases> = {
   "shared-children": {
     traps: [/wanted by Widget/, ["above-live"]],
     orphans: ["dead", "along", "orphaned", "referenced", "contents"].map((form) => `above-${form}`),
+  },
+  "hub-owners": {
+    traps: [IN_SOURCE, ofLive("named", "claimed", "mangled", "above-named", "above-claimed")],
+    orphans: ofDead("named", "claimed", "above-named", "above-claimed"),
+    despiteOutage: ["bystander"],
+  },
+  "hub-presets": {
+    traps: [IN_SOURCE, ["of-live-here", "of-live-in-hub", "above-either-of-live"]],
+    orphans: ofDead("either", "above-either"),
+    despiteOutage: ["bystander"],
+  },
+  "command-owners": {
+    traps: [IN_SOURCE, ofLive("named", "labelled", "preview", "slug", "above-named", "above-labelled")],
+    orphans: ofDead("named", "labelled", "preview", "above-named", "above-labelled"),
+    despiteOutage: ["bystander"],
   },
 };
 

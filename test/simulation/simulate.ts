@@ -11,9 +11,10 @@ import { demand, type Run, Violation } from "./oracle/run.ts";
 import { checkSafety } from "./oracle/safety.ts";
 import { type Marks, Truth } from "./oracle/truth.ts";
 import { type Opening, openingOf } from "./scenario/opening.ts";
-import { play, type Script } from "./scenario/play.ts";
+import { type Outage, play, type Script } from "./scenario/play.ts";
 import { NO_PLOT, plotOf } from "./scenario/plots/index.ts";
 import type { Random } from "./scenario/random.ts";
+import { SourceTrouble } from "./scenario/source-trouble.ts";
 import type { Things } from "./scenario/things.ts";
 import { adopt, Turbulence } from "./scenario/turbulence.ts";
 import type { Users } from "./scenario/users.ts";
@@ -101,12 +102,14 @@ class Simulation {
     const isPaced = this.seed % SEEDS_PER_BATCH === 0 && !this.options.isComparison;
     const inBatches = (batch: number) => (isPaced ? { ...settings, batch } : settings);
     if (!this.options.isComparison) await this.#storms(inBatches(1 + (this.seed % 3)));
-    await this.#calm({
-      ...inBatches(CALM_BATCH),
-      excludedKinds: [],
-      maxDeletes: Infinity,
-      maxCascade: Infinity,
-    });
+    const calm = { ...inBatches(CALM_BATCH), excludedKinds: [], maxDeletes: Infinity, maxCascade: Infinity };
+    const { sources } = stage;
+    if (sources && !this.options.isComparison && this.#random.percent(40)) {
+      const source = this.#random.pick(sources.names);
+      const { intercept } = new SourceTrouble(sources, source, this.#random.pick(["down", "swapped"]));
+      await this.#calm({ ...calm, unreachable: [source] }, intercept);
+    }
+    await this.#calm(calm);
     return [...new Set(this.#deleted.map(label))].sort();
   }
 
@@ -121,7 +124,7 @@ class Simulation {
 
   async #storm(settings: Script["settings"]): Promise<void> {
     const random = this.#random;
-    const turbulence = new Turbulence(this.#things, this.#users);
+    const turbulence = new Turbulence(this.#things, this.#users, this.#opening.stage.sources);
     const stopsAt = random.percent(12) ? random.below(60) : undefined;
     const script: Script = { mode: "sweep", settings, turbulence, stopsAt, backsUp: random.percent(15) };
     const dice = random.below(100);
@@ -135,31 +138,31 @@ class Simulation {
     } else await this.#play({ ...script, mode: dice < 34 ? "ask" : "sweep" });
   }
 
-  async #calm(settings: Script["settings"]): Promise<void> {
+  async #calm(settings: Script["settings"], outage?: Outage): Promise<void> {
     const { cluster } = this;
     for (let sweeps = 0; sweeps < MAX_CALM_SWEEPS; sweeps++) {
       cluster.clock.advance(2 * HOUR);
-      const run = await this.#calmSweep(settings);
+      const run = await this.#calmSweep(settings, outage);
       // Only `--owner-kinds` can end a calm sweep, where it names a kind that is gone.
       if (run?.report === undefined) return demand(settings.scope.ownerKinds.length > 0, () => "it gave up");
       if (run.log.some(({ verb }) => verb === "delete" || verb === "patch")) continue;
       if (this.options.isComparison) return;
-      return checkNothingIsLeft(new Truth(cluster.world, settings, cluster.clock.now(), this.#marks));
+      return checkNothingIsLeft(new Truth(cluster.truth, settings, cluster.clock.now(), this.#marks));
     }
     throw new Violation("its sweeps never stop writing");
   }
 
-  async #calmSweep(settings: Script["settings"]): Promise<Run | undefined> {
+  async #calmSweep(settings: Script["settings"], outage?: Outage): Promise<Run | undefined> {
     const rehearses = this.#random.percent(this.#users ? 40 : 10);
-    const [dry] = rehearses ? await this.#play({ mode: "dry-run", settings }) : [];
+    const [dry] = rehearses ? await this.#play({ mode: "dry-run", settings, outage }) : [];
     const marks = new Map(this.#marks);
-    const [run] = await this.#play({ mode: "sweep", settings });
+    const [run] = await this.#play({ mode: "sweep", settings, outage });
     if (run?.report === undefined || this.options.isComparison) return run;
     const decisions = ({ findings }: Report) =>
       findings.map(({ object, decision }) => object.uid + decision).join();
     const isAlike = dry?.report === undefined || decisions(dry.report) === decisions(run.report);
     demand(isAlike, () => "a dry run decided otherwise than the sweep");
-    checkOneSweepWillDo(run, dry, marks, this.cluster.world);
+    checkOneSweepWillDo(run, dry, marks, this.cluster.truth);
     return run;
   }
 

@@ -17,15 +17,17 @@ export function traceOf({ settings, log, report }: Run): string {
     `\nSWEEP ${JSON.stringify({ ...settings, rules: settings.rules.map(({ source }) => source), uses: settings.uses.length })}`,
   ];
   let last: readonly Thing[] = [];
-  for (const { verb, kind, namespace, name, fault, effect, servedAt, world } of log) {
+  for (const { verb, source, kind, namespace, name, fault, wasSwapped, effect, servedAt, world } of log) {
     for (const thing of last)
       if (!world.some(({ uid }) => uid === thing.uid)) lines.push(`  - ${label(thing)}`);
     for (const thing of world) if (!last.includes(thing)) lines.push(`  + ${describe(thing)}`);
     last = world;
-    const what = kind && label({ kind, namespace, name: name ?? "*" });
+    const what = kind ? label({ kind, namespace, name: name ?? "*" }) : source;
     const time = new Date(servedAt).toISOString().slice(11, -1);
     lines.push(
-      [time, verb, what, fault && `[${fault}]`, effect && "[took effect]"].filter(Boolean).join(" "),
+      [time, verb, what, fault && `[${fault}]`, wasSwapped && "[swapped]", effect && "[took effect]"]
+        .filter(Boolean)
+        .join(" "),
     );
   }
   for (const { object, decision, outcome, message, outcomeMessage = "" } of report?.findings ?? []) {

@@ -2,7 +2,7 @@ import type { Thing } from "../memory/thing.ts";
 import { HOUR } from "../memory/timeline.ts";
 import { isMalformed, isOpenToDoubt, mayMean } from "./intent.ts";
 import type { Knowledge } from "./law.ts";
-import { hasLetGo, isNamedBy, linksUnder, ownerKey } from "./links.ts";
+import { hasLetGo, isNamedBy, linksUnder, ownerKeyAnywhere } from "./links.ts";
 import { ruleNamed } from "./settings.ts";
 
 const SUSPICIOUS = 3;
@@ -18,19 +18,22 @@ export function beliefIn(id: string, cluster: Cluster): "believed" | "unclear" |
   const rule = ruleNamed(settings, id);
   if (rule === undefined || rule.source.allowNoOwners || settings.allowNoOwners) return "believed";
   const isOldEnough = ({ createdAt }: Thing, dependent: Thing) =>
-    settings.minAgeMs === 0 || now - createdAt >= HOUR || createdAt <= dependent.createdAt;
+    settings.minAgeMs === 0 ||
+    Number.isNaN(createdAt) ||
+    now - createdAt >= HOUR ||
+    createdAt <= dependent.createdAt;
 
   const [absent, surelyAbsent] = [new Set<string>(), new Set<string>()];
   const [holding, old] = [new Set<Thing>(), new Set<Thing>()];
   for (const dependent of world) {
     for (const link of linksUnder(rule, dependent)) {
       const { is, owner } = cluster.stateOf(link);
-      if (is === "absent") absent.add(ownerKey(link));
+      if (is === "absent") absent.add(ownerKeyAnywhere(link));
       // kgc may count an owner that has a look-alike, or lives under a name that it can't ask for, once for each UID.
       else if (world.some((each) => mayMean(link, each) || (isMalformed(link) && each.name === link.name)))
-        absent.add(ownerKey(link) + link.uid);
+        absent.add(ownerKeyAnywhere(link) + link.uid);
       if (is === "absent" && owner === undefined && !isOpenToDoubt(link, world))
-        surelyAbsent.add(ownerKey(link));
+        surelyAbsent.add(ownerKeyAnywhere(link));
       if (owner === undefined) continue;
       const found = world.filter((each) => isNamedBy(link, each));
       if (is === "present" && !isMalformed(link) && found.every((each) => isOldEnough(each, dependent)))

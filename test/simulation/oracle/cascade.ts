@@ -16,6 +16,7 @@ import { isMisscoped, isNamedBy, referencesOf } from "./links.ts";
 export type Descent = (child: Thing, parent: Thing) => boolean;
 
 export function isInside(child: Thing, { kind, name }: Thing): boolean {
+  if (child.kind.source !== undefined) return false;
   return kind === NAMESPACE ? child.namespace === name : kind === CRD && definitionName(child.kind) === name;
 }
 

@@ -27,12 +27,12 @@ export const isProvedByListing = (link: Link, world: World): boolean =>
 
 /** Whether a request can show this owner absent. A listing can't, where the link records a name. */
 export function decides(
-  { verb, kind, namespace, name, selector, fault, world }: Exchange,
+  { verb, kind, namespace, name, selector, fault, wasSwapped, world }: Exchange,
   link: Link,
 ): boolean {
   if (fault !== undefined || link.kind === undefined || (verb !== "get" && verb !== "list")) return false;
-  if (kind !== link.kind && kind !== CRD) return false;
-  if (servingOf(link.kind, world) === "removed") return kind === CRD;
+  if (wasSwapped || (kind !== link.kind && kind !== CRD)) return false;
+  if (servingOf(link.kind, world) === "removed") return kind === CRD && link.kind.source === undefined;
   if (kind !== link.kind) return false;
   if (!isProvedByListing(link, world))
     return verb === "get" && namespace === link.namespace && name === link.name;

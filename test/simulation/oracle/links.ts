@@ -1,10 +1,18 @@
 import type { Kind } from "../../../src/model/kind.ts";
 import type { OwnerReference } from "../../../src/model/object.ts";
 import type { World } from "../memory/cluster.ts";
-import { BUILT_IN_KINDS, CRD, CUSTOM_KINDS, definitionName, WORKLOAD_KINDS } from "../memory/kinds.ts";
+import {
+  BUILT_IN_KINDS,
+  CRD,
+  CUSTOM_KINDS,
+  definitionName,
+  kindIn,
+  plainKindOf,
+  WORKLOAD_KINDS,
+} from "../memory/kinds.ts";
 import type { Meant, Thing } from "../memory/thing.ts";
 import type { Rule } from "./rules.ts";
-import { bindingRules, type Settings } from "./settings.ts";
+import { bindingRules, lacksPin, type Settings } from "./settings.ts";
 
 /** One way in which an object has an owner. */
 export interface Link {
@@ -30,6 +38,8 @@ export interface Link {
   readonly releasedUnder?: string | undefined;
   readonly finalizer?: string;
   readonly acceptsRemovedKind?: boolean;
+  /** A source that may have this owner too, until its discovery shows that it serves no such kind. */
+  readonly unservedIn?: string | undefined;
 }
 
 export interface State {
@@ -44,8 +54,12 @@ const KINDS = [...BUILT_IN_KINDS, ...WORKLOAD_KINDS, ...CUSTOM_KINDS];
 const UNKNOWN: State = { is: "unknown" };
 
 export const isReference = ({ rule }: Link): boolean => rule === "owner-refs";
+/** The source without whose word the owner is not absent. */
+export const sourceOf = (link: Link): string | undefined => link.kind?.source ?? link.unservedIn;
 export const isSameOwner = (a: Link, b: Link): boolean => ownerKey(a) === ownerKey(b);
-export const ownerKey = ({ kind, namespace, name, search }: Link): string =>
+export const ownerKey = (link: Link): string => `${link.kind?.source}/${ownerKeyAnywhere(link)}`;
+/** An owner that is sought in two clusters counts once. */
+export const ownerKeyAnywhere = ({ kind, namespace, name, search }: Link): string =>
   `${kind?.kind}/${namespace}/${name}/${search?.key}`;
 
 export const linksUnder = (rule: Rule, thing: Thing): Link[] =>
@@ -96,9 +110,9 @@ function kindOf({ apiVersion, kind }: Pick<OwnerReference, "apiVersion" | "kind"
 }
 
 export function servingOf(kind: Kind, world: World): "served" | "dormant" | "removed" {
-  if (!CUSTOM_KINDS.includes(kind)) return "served";
-  const name = definitionName(kind);
-  const definition = world.find((each) => each.kind === CRD && each.name === name);
+  if (!CUSTOM_KINDS.includes(kind.source === undefined ? kind : plainKindOf(kind))) return "served";
+  const [registry, name] = [kindIn(kind.source, CRD), definitionName(kind)];
+  const definition = world.find((each) => each.kind === registry && each.name === name);
   return definition === undefined ? "removed" : definition.spec.isServed ? "served" : "dormant";
 }
 
@@ -136,7 +150,8 @@ export function stateOf(
     settings.disable.includes(proof) ? UNKNOWN : { is: "absent", needs: isWeaker ? proof : undefined };
   if (link.kind === undefined) return UNKNOWN;
   const serving = servingOf(link.kind, world);
-  if (serving === "dormant") return UNKNOWN;
+  const isUnreachable = (source = "") => settings.unreachable?.includes(source) === true;
+  if (serving === "dormant" || isUnreachable(link.kind.source)) return UNKNOWN;
 
   const owner = world.find((thing) => isNamedBy(link, thing));
   if (owner !== undefined && (link.uid ?? owner.uid) === owner.uid) {
@@ -144,6 +159,7 @@ export function stateOf(
       ? { is: "absent", needs: link.releasedUnder ?? link.rule, owner }
       : { is: "present", owner };
   }
+  if (lacksPin(settings, sourceOf(link)) || isUnreachable(link.unservedIn)) return UNKNOWN;
   if (world.some((thing) => thing.uid === link.uid && isSeen(thing))) return UNKNOWN;
   if (serving === "removed")
     return link.acceptsRemovedKind ? absent("removed-kinds", isReference(link)) : UNKNOWN;

@@ -37,7 +37,7 @@ export function pinOf({ namespace, labels, meant }: Thing, key: string): Omit<Li
   return { kind: CONFIG_MAP, namespace, name: labels[key], meant: owner && { ...owner, kind: CONFIG_MAP } };
 }
 
-const isIn = (list: unknown, name: string): boolean => Array.isArray(list) && list.includes(name);
+export const isIn = (list: unknown, name: string): boolean => Array.isArray(list) && list.includes(name);
 
 export const RULES: readonly Rule[] = [
   {

@@ -14,6 +14,7 @@ import { demand, type Run } from "./run.ts";
 import { isEnforced } from "./settings.ts";
 import { faultOfListings } from "./shared-listings.ts";
 import { isWithheld } from "./sight.ts";
+import { checkRequestToSource, unheardSourceOf, wordAgainst } from "./sources.ts";
 import { type Marks, Truth } from "./truth.ts";
 import { wantFor } from "./wants.ts";
 
@@ -39,6 +40,7 @@ export function checkSafety(runs: readonly Run[], marks: Marks): void {
   )) {
     const kind = exchange.kind?.kind ?? "";
     demand(!run.settings.excludedKinds.includes(kind), () => `it requested the excluded kind ${kind}`);
+    checkRequestToSource(exchange, run.settings);
     if (exchange.effect === undefined) continue;
     const { before, after } = exchange.effect;
     demand(run.mayWrite, () => `it wrote to ${label(before)} with no leave to write`);
@@ -55,7 +57,7 @@ function checkDeletion(run: Run, deletion: Exchange, victim: Thing, marks: Marks
   // An adapter takes no preconditions, so an item is judged as its `get` found it.
   const thing = victim.kind === ITEM ? asLastRead(deletion, known.recent) : victim;
   if (thing === undefined) return refuse("it did not ask for the item again");
-  refuse(objectionTo(thing, known) ?? wantFor(thing, known));
+  refuse(wordAgainst(thing, known) ?? objectionTo(thing, known) ?? wantFor(thing, known));
 
   const earlier = run.log.slice(0, run.log.indexOf(deletion));
   for (const [key, link] of new Map(linksOf(thing, run.settings).map((each) => [ownerKey(each), each]))) {
@@ -107,6 +109,11 @@ function checkPatch(run: Run, patch: Exchange, before: Thing, after: Thing | und
 
   const since = now.annotations["kgc/orphaned-since"];
   const isNewMark = since !== undefined && !isDeepStrictEqual(before.annotations, now.annotations);
+  const unheard = isNewMark ? unheardSourceOf(before, new Hindsight(run, patch, marks)) : undefined;
+  demand(
+    unheard === undefined,
+    () => `it marked ${label(before)} without the word of the true, pinned ${unheard}`,
+  );
   // A mark is written in whole seconds, a little before it arrives.
   if (isNewMark)
     marks.set(before.uid, Math.min(marks.get(before.uid) ?? Infinity, patch.servedAt - 2 * SECOND));

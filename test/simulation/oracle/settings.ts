@@ -19,6 +19,9 @@ type Flags = Pick<
 /** The flags and the config of a sweep. Kinds are spelled by their bare Kind. */
 export interface Settings extends Required<Flags> {
   readonly batch?: number;
+  readonly sources?: ConnectOptions["sources"];
+  /** Not kgc's to know: the sources that are down or swapped throughout, in a cluster that is otherwise calm. */
+  readonly unreachable?: readonly string[];
   readonly rules: readonly Rule[];
   readonly uses: readonly Way[];
   readonly enforce: readonly string[];
@@ -40,6 +43,10 @@ export function isEnforced(settings: Settings, id: string): boolean {
   const { enforce, disable, only } = settings;
   if (disable.includes(id) || (only.length > 0 && !only.includes(id))) return false;
   return id === "owner-refs" || enforce.includes(id) || ruleNamed(settings, id)?.source.action === "delete";
+}
+
+export function lacksPin({ sources }: Settings, source: string | undefined): boolean {
+  return source !== undefined && (sources?.[source]?.uid ?? sources?.[source]?.anchor) === undefined;
 }
 
 /** Those that have a say in a deletion. */

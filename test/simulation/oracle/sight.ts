@@ -5,10 +5,10 @@ import type { Settings } from "./settings.ts";
 
 /** Whether a kind was a blind spot at some time: excluded, forbidden, or in an API that discovery reported down. */
 export function isWithheld(kind: Kind, log: readonly Exchange[], { excludedKinds }: Settings): boolean {
-  const withholds = ({ verb, fault, kind: asked }: Exchange) =>
+  const withholds = ({ verb, fault, source, kind: asked }: Exchange) =>
     verb === "list"
       ? fault === "forbidden" && asked === kind
-      : verb === "discover" && fault === "cut" && kind.group === WIDGET.group;
+      : verb === "discover" && fault === "cut" && source === kind.source && kind.group === WIDGET.group;
   return excludedKinds.includes(kind.kind) || log.some(withholds);
 }
 

@@ -9,6 +9,7 @@ import { linksOf, ruleOwnersOf, servingOf, stateOf } from "./links.ts";
 import { isKept } from "./protection.ts";
 import { isEnforced, ruleNamed } from "./settings.ts";
 import { isWithheld } from "./sight.ts";
+import { unheardSourceOf } from "./sources.ts";
 import { isStorage, uses, usersOf, waysUnder } from "./uses.ts";
 
 /** Why something that stays forbids a deletion, if it does: a user, or the live owner of a descendant. */
@@ -88,7 +89,9 @@ function stayingOwner(root: Thing, members: readonly Thing[], known: Hindsight):
     (child, parent) => descends(child, parent) && !isContent(child),
   );
   for (const child of descendants.filter(isSeen)) {
-    for (const owner of ruleOwnersOf(child, deletion.world, settings).filter(isSeen)) {
+    // A source is never a blind spot: its silence holds the deletion.
+    const owners = ruleOwnersOf(child, deletion.world, settings);
+    for (const owner of owners.filter((each) => each.kind.source !== undefined || isSeen(each))) {
       const holdsIn = (world: World) => {
         const [then, its] = [versionIn(world, child), versionIn(world, owner)];
         if (!then || !its || !ruleOwnersOf(then, world, settings).includes(its)) return false;
@@ -96,6 +99,9 @@ function stayingOwner(root: Thing, members: readonly Thing[], known: Hindsight):
       };
       if (always.every(holdsIn)) return `it takes along ${label(child)}, whose owner ${label(owner)} stays`;
     }
+    const unheard = unheardSourceOf(child, known);
+    if (unheard)
+      return `it takes along ${label(child)}, of whose owner the true, pinned ${unheard} said nothing`;
   }
   return undefined;
 }

@@ -14,6 +14,9 @@ import {
 } from "../memory/kinds.ts";
 import { referenceTo, type Thing } from "../memory/thing.ts";
 import type { Fault, Request } from "../memory/wire.ts";
+import { isCheckOfPin } from "../oracle/sources.ts";
+import { SourceTrouble } from "./source-trouble.ts";
+import type { Sources } from "./sources.ts";
 import type { Things } from "./things.ts";
 import type { Users } from "./users.ts";
 
@@ -74,10 +77,12 @@ export class Turbulence {
   readonly #ambushRate: number;
   #blackout = 0;
   readonly #missed: Request[] = [];
+  readonly #trouble: SourceTrouble | undefined;
 
   constructor(
     private readonly things: Things,
     private readonly users?: Users,
+    private readonly sources?: Sources,
   ) {
     const { random, cluster } = things;
     this.#changeRate = random.pick([0, 3, 15]);
@@ -94,9 +99,11 @@ export class Turbulence {
       random.some(20, cluster.kinds),
     ]);
     this.#ambushRate = random.pick([0, 0, 50]);
+    this.#trouble = sources && SourceTrouble.inStorm(sources);
   }
 
   readonly intercept = (request: Request): Fault | undefined => {
+    if (request.source !== undefined) return this.#atSource(request);
     const { random, cluster } = this.things;
     const { verb, kind, namespace, name } = request;
     const isWrite = verb === "delete" || verb === "patch";
@@ -113,6 +120,19 @@ export class Turbulence {
     this.hasStruck = true;
     return isUnlistable ? "forbidden" : random.pick(FAULTS);
   };
+
+  /** One failed check of a pin silences a source for the whole scan, so its single faults are rarer. */
+  #atSource(request: Request): Fault | undefined {
+    const { random } = this.things;
+    if (random.percent(this.#changeRate)) {
+      this.hasStruck = true;
+      this.sources?.change(isCheckOfPin(request) || random.percent(50) ? undefined : request.name);
+    }
+    const isFaulty = random.percent(this.#faultRate * (isCheckOfPin(request) ? 0.2 : 2));
+    const fault = this.#trouble?.intercept(request) ?? (isFaulty ? random.pick(FAULTS) : undefined);
+    this.hasStruck ||= fault !== undefined;
+    return fault;
+  }
 
   /** Coincidences that chance alone would seldom bring about. */
   #ambush({ verb, kind }: Request, asked: Thing | undefined): Fault | undefined {
@@ -137,6 +157,7 @@ export class Turbulence {
   change(target?: Thing): void {
     const { things } = this;
     this.hasStruck = true;
+    if (this.sources && things.random.percent(30)) return this.sources.change();
     const { kind, namespace, name } = (things.random.percent(30) && this.#missed.pop()) || {};
     const thing = target ?? things.any();
     if (kind !== undefined && kind !== CRD && name !== undefined) things.add(kind, namespace, name);

@@ -4,10 +4,11 @@ import { longNames, lookAlikes, mangledNames, namesakes } from "./labels.ts";
 import { wideCascades } from "./limits.ts";
 import { unlistedChildren, unlistedOwners } from "./outages.ts";
 import { restores } from "./restores.ts";
+import { commandOwners, hubOwners, hubPresets } from "./sources.ts";
 import type { Plot } from "./stage.ts";
 import * as users from "./users.ts";
 
-export const PLOTS = {
+const CLUSTER_PLOTS = {
   "long-names": longNames,
   "mangled-names": mangledNames,
   namesakes,
@@ -29,10 +30,22 @@ export const PLOTS = {
   elsewhere,
 } satisfies Record<string, Plot>;
 
+const SOURCE_PLOTS = {
+  "hub-owners": hubOwners,
+  "hub-presets": hubPresets,
+  "command-owners": commandOwners,
+} satisfies Record<string, Plot>;
+
+export const PLOTS = { ...CLUSTER_PLOTS, ...SOURCE_PLOTS };
+
 export type PlotName = keyof typeof PLOTS;
 
-const NAMES = Object.keys(PLOTS) as PlotName[];
-/** Two seeds in five have no plot. */
+/** The seeds that `batch.test.ts` names have no plot, and would lose their meaning to one. */
+const GAP = Array.from({ length: 4 }, () => undefined);
+const NAMES = [...Object.keys(CLUSTER_PLOTS), ...GAP, ...Object.keys(SOURCE_PLOTS)] as (
+  PlotName | undefined
+)[];
+/** About a third of the seeds have no plot. */
 const SEEDS_PER_ROUND = 32;
 
 export const NO_PLOT = "no-plot";

@@ -19,6 +19,7 @@ import { CONFIGURED_WAYS } from "../../oracle/uses.ts";
 import type { Mangled } from "../names.ts";
 import type { Outage } from "../play.ts";
 import type { Random } from "../random.ts";
+import type { Sources } from "../sources.ts";
 import type { Things } from "../things.ts";
 import { Users } from "../users.ts";
 
@@ -58,6 +59,8 @@ export class Stage {
   readonly random: Random;
   /** Set by a plot with users. The storms then race them. */
   users: Users | undefined;
+  /** Set by a plot with sources. The storms then reach them. */
+  sources: Sources | undefined;
 
   constructor(
     private readonly things: Things,
