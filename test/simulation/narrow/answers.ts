@@ -8,7 +8,7 @@ const OF_THE_READS = new Set(["evidence", "scanned", "startedAt", "durationSecon
 
 /** Of several members, remnants, users, near misses or bearers of a UID, a message names the one that was listed first. Two whole scans differ in that too. */
 const FIRST_OF_SEVERAL =
-  /(?<=take along |goes after |go after |Did you mean |its UID is that of |cascade-protected would have to pass).*|.*(?=, and it has \d+ more user)/;
+  /(?<=take along |goes after |go after |Did you mean |its UID is that of |cascade-protected would have to pass).*|.*(?=, and it has \d+ more user)|(?<= uses ).*, which would go with it.*/;
 
 /** The same flags, on a scan of every namespace. */
 export const widely = (job: Job): Job => ({ ...job, scansEveryNamespace: true });
