@@ -2,18 +2,29 @@ import type { Thing } from "../memory/thing.ts";
 import { HOUR } from "../memory/timeline.ts";
 import { isMalformed, isOpenToDoubt, mayMean } from "./intent.ts";
 import type { Knowledge } from "./law.ts";
-import { hasLetGo, isNamedBy, linksUnder, ownerKeyAnywhere } from "./links.ts";
+import { hasLetGo, isNamedBy, type Link, linksUnder, ownerKeyAnywhere } from "./links.ts";
 import { ruleNamed } from "./settings.ts";
 
 const SUSPICIOUS = 3;
 
+type Belief = "believed" | "unclear" | "doubted";
 type Cluster = Pick<Knowledge, "settings" | "now" | "stateOf"> & { readonly world: readonly Thing[] };
 
 /**
  * A rule is doubted if it finds three owners absent, and none settled. That is `unclear` where it turns on
- * an owner that has let go or is open to doubt, or on which of several claimants is found.
+ * an owner that has let go or is open to doubt, or on which of several claimants is found. So it is where a
+ * source, taken alone, would not be believed.
  */
-export function beliefIn(id: string, cluster: Cluster): "believed" | "unclear" | "doubted" {
+export function beliefIn(id: string, cluster: Cluster): Belief {
+  const belief = beliefAmong(id, cluster, () => true);
+  const isInDoubt = (source: string) =>
+    beliefAmong(id, cluster, ({ kind }) => kind?.source === source) !== "believed";
+  return belief === "believed" && Object.keys(cluster.settings.sources ?? {}).some(isInDoubt)
+    ? "unclear"
+    : belief;
+}
+
+function beliefAmong(id: string, cluster: Cluster, counts: (link: Link) => boolean): Belief {
   const { settings, world, now } = cluster;
   const rule = ruleNamed(settings, id);
   if (rule === undefined || rule.source.allowNoOwners || settings.allowNoOwners) return "believed";
@@ -26,7 +37,7 @@ export function beliefIn(id: string, cluster: Cluster): "believed" | "unclear" |
   const [absent, surelyAbsent] = [new Set<string>(), new Set<string>()];
   const [holding, old] = [new Set<Thing>(), new Set<Thing>()];
   for (const dependent of world) {
-    for (const link of linksUnder(rule, dependent)) {
+    for (const link of linksUnder(rule, dependent).filter(counts)) {
       const { is, owner } = cluster.stateOf(link);
       if (is === "absent") absent.add(ownerKeyAnywhere(link));
       // kgc may count an owner that has a look-alike, or lives under a name that it can't ask for, once for each UID.
