@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { EVENT, ITEM } from "../memory/kinds.ts";
+import { CRD, definitionName, EVENT, ITEM } from "../memory/kinds.ts";
 import { label, type Thing } from "../memory/thing.ts";
 import { SECOND } from "../memory/timeline.ts";
 import type { Exchange } from "../memory/wire.ts";
@@ -127,6 +127,10 @@ function checkPatch(run: Run, patch: Exchange, before: Thing, after: Thing | und
   if (now.finalizers.includes(FINALIZER)) return;
   demand(before.terminating, () => `it released the live ${label(before)}`);
   const worlds = log.slice(0, log.indexOf(patch) + 1).map(({ world }) => world);
+  // A definition with a new UID is an uninstall, which releases its owners and reclaims nothing.
+  const definitionIn = (world: readonly Thing[]) =>
+    world.find(({ kind, name }) => kind === CRD && name === definitionName(before.kind))?.uid ?? [];
+  if (new Set(worlds.flatMap(definitionIn)).size > 1) return;
   const isListable = !isWithheld(before.kind, log, settings);
   const left = patch.world.find(
     (item) =>
