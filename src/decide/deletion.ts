@@ -83,7 +83,7 @@ export interface MissingOwners {
   /** The evidence of a listing of the rule's dependents that failed, and so left these counts short. */
   readonly failedListing?: string | undefined;
   /** Set where these are the counts of one source, and the rule has a settled owner elsewhere. */
-  readonly source?: string;
+  readonly source?: string | undefined;
 }
 
 export interface Facts {

@@ -138,5 +138,5 @@ function nameOf({ command }: AdapterCommand): string {
 }
 
 function secretsOf({ command }: AdapterCommand): string[] {
-  return command.flatMap((word) => word.match(/[a-z][\w+.-]{0,30}:\/\/\S+/gi) ?? []).flatMap(secretsIn);
+  return command.flatMap((word) => word.match(/[a-z][\w+.-]{0,30}:\/\/[^\s'"]+/gi) ?? []).flatMap(secretsIn);
 }

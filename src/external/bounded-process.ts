@@ -103,7 +103,10 @@ function startProblem(error: unknown): string {
 }
 
 function tailOf(stderr: Buffer): string {
-  const text = withoutUserInfo(stderr.subarray(-STDERR_TAIL_BYTES).toString().trim());
+  const isCut = stderr.length > STDERR_TAIL_BYTES;
+  // The cut may leave the end of a token, which nothing would know for one.
+  const tail = stderr.subarray(-STDERR_TAIL_BYTES).toString();
+  const text = withoutUserInfo((isCut ? tail.replace(/^\S{0,200}\s/, "") : tail).trim());
   const lines = text.split(/[\r\n]+/).map((line) => line.trim());
-  return (stderr.length > STDERR_TAIL_BYTES ? "…" : "") + printable(lines.join(" | "));
+  return (isCut ? "…" : "") + printable(lines.join(" | "));
 }

@@ -1,5 +1,5 @@
 import type { Kind } from "../model/kind.ts";
-import { isDnsLabel, isPathSegment } from "../model/names.ts";
+import { isDnsLabel, isKindSpelling, isPathSegment } from "../model/names.ts";
 import { EXTERNAL_KIND } from "../model/scanned.ts";
 import { ANY, exactly, fillsLabel, type Name } from "../proof/names.ts";
 import type { Candidate, Claim } from "../proof/query.ts";
@@ -45,7 +45,10 @@ function claimsOf(
   return items.flatMap((item: unknown) => {
     const spelling = dependentKind && attempt(() => dependentKind.evaluate({ ...variables, item }));
     // A kind that can't be read may be any. Its group is left aside, since one kind may be served in two.
-    const kind = typeof spelling === "string" ? spelling.toLowerCase().split(".")[0] : undefined;
+    const kind =
+      typeof spelling === "string" && isKindSpelling(spelling)
+        ? spelling.toLowerCase().split(".")[0]
+        : undefined;
     const isOfOtherKind = !!kind && claimed !== undefined && !mayBeSpelt(claimed, kind);
     if (isOfOtherKind && spec.trustsKind) return [];
     const claims = claimsIn({ ...variables, item }, ofItem, own, claimed);

@@ -28,7 +28,7 @@ export function listed(words: readonly string[], conjunction: "and" | "or"): str
   return [words.slice(0, -1).join(", "), ...words.slice(-1)].filter(Boolean).join(` ${conjunction} `);
 }
 
-/** Hides the user and password of each URL, also of one whose scheme was cut off the start of the text. */
+/** Hides the user and password of each URL. */
 export function withoutUserInfo(text: string): string {
-  return text.replace(/(:\/\/|^)[^\s/]*@/g, "$1…@");
+  return text.replace(/:\/\/[^\s/]*@/g, "://…@");
 }

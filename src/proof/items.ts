@@ -1,7 +1,9 @@
 import { valueAt, type Labels } from "../model/object.ts";
+import { percentDecoded } from "../model/secrets.ts";
 import { means, SHORTEST_CUT, textOf, type Name } from "./names.ts";
 
 const SLUG = "slug";
+const REF_PREFIX = /^(refs[-_./]heads|(refs[-_./]remotes[-_./])?(origin|upstream))[-_./]/i;
 
 /** An owner from a command, such as a branch. */
 interface Item {
@@ -40,13 +42,22 @@ function meansLabel([key, sought]: [string, string], { name, labels }: Item): "y
     : "no";
 }
 
+/** The id that a pipeline may have meant by a full ref in a label, or by a piece of a URL. */
+export function bareOf(written: string): string {
+  return percentDecoded(written).normalize().replace(REF_PREFIX, "");
+}
+
 /** In another case, with other separators, or cut short: `Release-1.2` for `release/1.2`. */
 function isRespelling(written: string, live: string): boolean {
-  const [letters = "", liveLetters = ""] = [written, live].map((text) =>
-    text
-      .normalize()
-      .toLowerCase()
-      .replace(/[^\p{L}\p{N}]/gu, ""),
+  const liveLetters = lettersIn(live);
+  return [written.normalize(), bareOf(written)].some((text) =>
+    text.length >= SHORTEST_CUT ? liveLetters.startsWith(lettersIn(text)) : liveLetters === lettersIn(text),
   );
-  return written.length >= SHORTEST_CUT ? liveLetters.startsWith(letters) : letters === liveLetters;
+}
+
+function lettersIn(text: string): string {
+  return text
+    .normalize()
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "");
 }

@@ -2,7 +2,7 @@ import type { Kind } from "../model/kind.ts";
 import { isKept } from "../model/marks.ts";
 import type { KubeObject } from "../model/object.ts";
 import { isItemKind } from "../model/source.ts";
-import { aliasesOf, asLabel } from "../proof/items.ts";
+import { aliasesOf, asLabel, bareOf } from "../proof/items.ts";
 import { append, NameIndex, type Named } from "../proof/name-index.ts";
 import { exactly } from "../proof/names.ts";
 import { kindsMeant, type Candidate, type Fields, type OwnerQuery } from "../proof/query.ts";
@@ -43,7 +43,8 @@ export class Candidates {
     if (claimsOf === undefined && (name.is === "any" || this.#all.length <= 1)) return this.#all;
     const sought = claimsOf === undefined ? query : placeOf(dependent);
     const isItem = kindsMeant(query).some(isItemKind);
-    const aliases = isItem && name.is !== "any" ? [{ ...sought, name: asLabel(name.text.normalize()) }] : [];
+    const texts = isItem && name.is !== "any" ? [name.text.normalize(), bareOf(name.text)] : [];
+    const aliases = texts.map((text) => ({ ...sought, name: asLabel(text) }));
     const named = [sought, ...aliases]
       .flatMap((each) => this.#indexFor(claimsOf).near(each))
       .map(({ candidate }) => candidate);

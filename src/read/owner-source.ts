@@ -57,6 +57,7 @@ export function commandSource(source: CommandSource, external: ExternalReader | 
   const { name, adapter } = source;
   const kind = { ...ITEM_KIND, source: name };
   const items = adapterSource(adapter, external);
+  let hasMissedAnchor = false;
   return {
     ...items,
     discover: () => Promise.resolve({ kinds: [kind], unavailable: [] }),
@@ -74,10 +75,15 @@ export function commandSource(source: CommandSource, external: ExternalReader | 
         onPage(page);
       });
       if (result.status === "failed") return result;
-      const flaw = flawIn(all, source, query.labelSelector, result.isPartial === true);
+      if (source.pin !== undefined && !all.some(({ id }) => id === source.pin)) {
+        hasMissedAnchor = true;
+        return readFailure(lacksAnchor(source.pin));
+      }
+      const flaw = flawIn(all, query.labelSelector, result.isPartial === true);
       return flaw === undefined ? result : readFailure(flaw);
     },
     async checkPin(pin) {
+      if (hasMissedAnchor) return lacksAnchor(pin);
       const result = await items.get({ kind, name: pin, detail: "metadata" });
       if (result.status === "failed") return `its pin can't be checked: ${result.why}`;
       return result.status === "found" ? undefined : lacksAnchor(pin);
@@ -99,11 +105,9 @@ function lacksAnchor(pin: string): string {
 /** Why a listing can't show that no item is the one sought. */
 function flawIn(
   items: readonly ExternalItem[],
-  { pin }: CommandSource,
   selector: string | undefined,
   isPartial: boolean,
 ): string | undefined {
-  if (pin !== undefined && !items.some(({ id }) => id === pin)) return lacksAnchor(pin);
   if (selector === undefined) return undefined;
   if (isPartial) return "its listing proves no item gone, so the rule must find the owner by name";
   const keys = [...new Set(items.flatMap(({ labels }) => Object.keys(labels)))];

@@ -138,7 +138,7 @@ export function kindOfOwner(
 
 /** A lookup reads the swept cluster, which may serve the owners' kind too, and would then answer that there are none. */
 export function refuseBlindLookups(rule: Rule): void {
-  for (const lookup of rule.lookups.filter(({ kind }) => kind.literal?.includes(".") === true)) {
+  for (const lookup of rule.lookups) {
     const [source] = linksLike(lookup, rule)
       .flatMap(({ sources }) => sources)
       .filter((each) => !lookup.sources.includes(each));
@@ -154,9 +154,9 @@ export function refuseBlindLookups(rule: Rule): void {
 /** The rule as `presets` asks for it: it seeks its owners in this cluster, and in the swept one. */
 export function seekingIn(rule: Rule, source: ClusterSource): Rule {
   const spread = <Spec extends { readonly sources: readonly SourceName[] }>(spec: Spec): Spec =>
-    spec.sources.some((each) => each === undefined || each === source.name)
-      ? { ...spec, sources: [...new Set([undefined, ...spec.sources, source.name])] }
-      : spec;
+    rule.sources.some(({ type, name }) => type === "command" && spec.sources.includes(name))
+      ? spec
+      : { ...spec, sources: [...new Set([undefined, ...spec.sources, source.name])] };
   return {
     ...rule,
     sources: [...new Set([...rule.sources, source])],
@@ -174,15 +174,20 @@ function isAboutItself({ kind, name, namespace, anyNamespace }: OwnerSpec, { act
   return action === "advisory" && isOwnKind && isOwnName && namespace === undefined && !anyNamespace;
 }
 
-/** The links whose kind may be the lookup's, under any of kubectl's spellings but a short name. */
+/** The links that spell the lookup's kind, also in their CEL, in any of kubectl's ways but a short name. */
 function linksLike({ kind }: LookupSpec, { owners, claims }: Rule): (OwnerSpec | ClaimSpec)[] {
   const partsOf = (spelling = ""): [stem: string, group: string] => {
     const [name = "", ...group] = spelling.toLowerCase().split(".");
     return [name.replace(/[eisy]+$/, ""), group.join(".").replace(/^v\d\w*(\.|$)/, "")];
   };
   const [stem, group] = partsOf(kind.literal);
-  return [...owners, ...claims].filter((link) => {
-    const [otherStem, otherGroup] = partsOf(typeof link.kind === "string" ? link.kind : link.kind.literal);
-    return stem !== "" && stem === otherStem && (group === otherGroup || group === "" || otherGroup === "");
+  const isAlike = ([otherStem, otherGroup]: [string, string]): boolean =>
+    stem !== "" && stem === otherStem && (group === otherGroup || group === "" || otherGroup === "");
+  return [...owners, ...claims].filter(({ kind: other }) => {
+    const spellings =
+      typeof other === "string"
+        ? [other]
+        : [other.literal, ...(other.source?.match(/(?<=["'])[A-Za-z][\w.-]*(?=["'])/g) ?? [])];
+    return spellings.map(partsOf).some(isAlike);
   });
 }

@@ -4,7 +4,7 @@ const ILLEGAL = /[\x00-\x20\x7f~^:?*[\\]|\.\.|@\{|(^|\/)(\.|\/|$)|\.lock(\/|$)|\
 /** How CI systems and git itself prefix a branch's name. */
 const PREFIX = /^((refs\/)?(heads|remotes\/[^/]+)|origin|upstream)\//;
 /** `GITHUB_REF_NAME` in a pull request's workflow, and the like. */
-const OF_PULL_REQUEST = /^((pull|merge-requests)\/)?\d+\/(merge|head)$/;
+const OF_PULL_REQUEST = /^((pull|merge-requests)\/)?\d+[/-](merge|head)$/;
 /** Stands for the bytes of a name that are not UTF-8. */
 const UNDECODED = "\ufffd";
 

@@ -4,9 +4,10 @@ import type { OwnerGroup } from "../../decide/ownership.ts";
 import { isRecord } from "../../model/object.ts";
 import { isNameless, ownerKey, type Owner } from "../../model/owner.ts";
 import { describe, objectKey, type RuleInput, type ScannedObject } from "../../model/scanned.ts";
-import { isItemKind } from "../../model/source.ts";
+import { isItemKind, type SourceName } from "../../model/source.ts";
 import type { Candidate } from "../../proof/query.ts";
 import { isWithheld } from "../../read/exclusion.ts";
+import type { ClaimSpec, OwnerSpec } from "../../rules/rule.ts";
 import type { FoundOwner } from "../verify/found-owner.ts";
 import { ownersByScan } from "../verify/needs-verification.ts";
 import type { Verifier } from "../verify/verifier.ts";
@@ -27,22 +28,35 @@ export async function ownerlessRules(
   return new Map(await Promise.all(counts));
 }
 
-/** A settled owner in one place says nothing of a source that has been emptied. */
+/** One of a rule's places: a source, or the swept cluster. */
+interface Within {
+  readonly source: SourceName;
+}
+
+/** A settled owner in one place says nothing of another that has been emptied, or half restored. */
 async function countForEachSource(ruleId: string, verifier: Verifier): Promise<MissingOwners> {
   let worst = await countEverywhere(ruleId, verifier);
+  const places = new Set(linksOfRule(ruleId, verifier).flatMap(({ sources }) => sources));
   const sizeOf = ({ absent, unreadable }: MissingOwners): number => absent + unreadable;
-  for (const { name } of worst === NONE ? (verifier.inventory.rules.get(ruleId)?.rule.sources ?? []) : []) {
-    const missing = await countEverywhere(ruleId, verifier, name);
-    if (sizeOf(missing) > sizeOf(worst)) worst = { ...missing, source: name };
+  for (const source of worst === NONE && places.size > 1 ? places : []) {
+    const missing = await countEverywhere(ruleId, verifier, { source });
+    // A spoke that has no owners of its own is the usual case.
+    const isSuspect = source !== undefined || (missing.unsettled ?? 0) > 0;
+    if (isSuspect && sizeOf(missing) > sizeOf(worst)) worst = { ...missing, source };
   }
   return worst;
+}
+
+function linksOfRule(ruleId: string, { inventory }: Verifier): (OwnerSpec | ClaimSpec)[] {
+  const { owners = [], claims = [] } = inventory.rules.get(ruleId)?.rule ?? {};
+  return [...owners, ...claims];
 }
 
 /**
  * It ignores the scope flags: a narrow sweep must neither trip this guard nor slip past it. So a narrow scan is
  * widened until it shows a settled owner, first in the kinds that the rule has dependents of.
  */
-async function countEverywhere(ruleId: string, verifier: Verifier, within?: string): Promise<MissingOwners> {
+async function countEverywhere(ruleId: string, verifier: Verifier, within?: Within): Promise<MissingOwners> {
   const { reach, graph, rules } = verifier.inventory;
   let missing = await countUnlessOneSettled(ruleId, verifier, within);
   if (!reach.isNarrow || missing === NONE) return missing;
@@ -56,22 +70,26 @@ async function countEverywhere(ruleId: string, verifier: Verifier, within?: stri
   return missing;
 }
 
-/** `within` counts only the owners in that source, and passes over a dependent that an owner elsewhere holds. */
+/** `within` counts only the owners in that place, and passes over a dependent that an owner elsewhere holds. */
 async function countUnlessOneSettled(
   ruleId: string,
   verifier: Verifier,
-  within: string | undefined,
+  within: Within | undefined,
 ): Promise<MissingOwners> {
   const { inventory } = verifier;
   const { concurrency, policy, source } = inventory.job;
   const unsettled = new Set<string>();
   const isCounted = (place: { readonly source?: string | undefined }): boolean =>
-    within === undefined || place.source === within;
-  const countedOf = (owners: readonly FoundOwner[]): FoundOwner[] => {
-    const isHeldElsewhere = owners.some(({ id, verdict }) => !isCounted(id) && verdict.state === "present");
-    return owners.filter(
-      ({ id, verdict }) => isCounted(id) && (!isHeldElsewhere || verdict.state === "present"),
-    );
+    within === undefined || place.source === within.source;
+  // Under `presets` a place that has lost the owners' kind names no owner, and lacks all that the others lack.
+  const isSpread = linksOfRule(ruleId, verifier).some(
+    ({ sources }) => sources.length > 1 && sources.includes(within?.source),
+  );
+  const countedOf = (owners: readonly FoundOwner[]): readonly FoundOwner[] => {
+    const isPresent = ({ verdict }: FoundOwner): boolean => verdict.state === "present";
+    const here = owners.filter(({ id }) => isCounted(id));
+    if (owners.some((owner) => !here.includes(owner) && isPresent(owner))) return here.filter(isPresent);
+    return here.length === 0 && isSpread ? owners : here;
   };
   // A restore makes owners that are new, and younger than what they left behind.
   const isSettled = (owner: Candidate, dependent: ScannedObject): boolean => {
@@ -103,13 +121,11 @@ async function countUnlessOneSettled(
   const unreadable = new Set<string>();
   const guessed = new Map<string, string>();
   for (let start = 0; start < unsure.length; start += concurrency) {
-    const batch = unsure
-      .slice(start, start + concurrency)
-      .map(async ([object, input]) => ({
-        object,
-        input,
-        owners: countedOf(await verifier.ownersOf(object, input)),
-      }));
+    const batch = unsure.slice(start, start + concurrency).map(async ([object, input]) => ({
+      object,
+      input,
+      owners: countedOf(await verifier.ownersOf(object, input)),
+    }));
     const keyed = (await Promise.all(batch)).flatMap(({ object, input, owners }) => {
       // An owner that is sought in two clusters is one owner.
       const keys = owners.map(({ id }) =>

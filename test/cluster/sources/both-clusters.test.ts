@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { fault, tempDir, uniqueName, useCluster, waitFor } from "../../support/index.ts";
@@ -11,15 +12,15 @@ beforeAll(async () => {
   uid = await pinOf(hub);
 });
 
-/** A Secret in the spoke, and a rule under `presets` that seeks its Tenant in both clusters. */
-async function scene({ inSpoke = true, inHub = true } = {}) {
+/** A rule under `presets` that seeks its owners in both clusters. */
+async function fleet({ inSpoke = true, inHub = true } = {}) {
   const name = uniqueName("t").replace(/[^a-z0-9]/g, "");
   const [group, Kind] = [`${name}.example.com`, `T${name}`];
   const namespace = await spoke.namespace();
   await hub.namespace(namespace);
   const local = inSpoke ? await spoke.crd(`${group}/v1`, Kind) : undefined;
   const remote = inHub ? await hub.crd(`${group}/v1`, Kind) : undefined;
-  const secret = await spoke.secret(namespace, "owned", { labels: { [name]: "live" } });
+  const of = (label) => spoke.secret(namespace, label, { labels: { [name]: label } });
   const owner = { kind: `${Kind}.${group}`, name: { label: name } };
   const config = (keys = {}, source = {}) => ({
     namespace: [namespace],
@@ -28,18 +29,15 @@ async function scene({ inSpoke = true, inHub = true } = {}) {
       { id: "mine", action: "delete", dependents: { kinds: ["Secret"], selector: name }, owner, ...keys },
     ],
   });
-  return {
-    name,
-    group,
-    Kind,
-    namespace,
-    local,
-    remote,
-    secret,
-    owner,
-    config,
-    live: { namespace, name: "live" },
-  };
+  return { name, group, Kind, namespace, local, remote, of, owner, config };
+}
+
+/** The same, with a Secret whose owner is called `live`. */
+async function scene(options = {}) {
+  const made = await fleet(options);
+  const { name, namespace } = made;
+  const secret = await spoke.secret(namespace, "owned", { labels: { [name]: "live" } });
+  return { ...made, secret, live: { namespace, name: "live" } };
 }
 
 async function expectKept(object, result) {
@@ -265,4 +263,100 @@ test("a hub that never answers is a gap", async () => {
   });
   expect(result.report.gaps.map(({ what }) => what)).toContain("the source hub");
   await expectKept(secret, result);
+});
+
+describe("a settled owner in the spoke doesn't vouch for a hub", () => {
+  async function withLocalOwner() {
+    const made = await fleet();
+    await made.local.create({ namespace: made.namespace, name: "local" });
+    await made.of("local");
+    const [secret] = await Promise.all(["a", "b", "c", "d"].map(made.of));
+    return { ...made, secret };
+  }
+
+  test("whose CRD was deleted, and every owner with it", async () => {
+    const { remote, secret, config } = await withLocalOwner();
+    expect((await spoke.kgc(DRY_RUN, { config: config() })).finding(secret).reason).toBe("no-owner-present");
+    await hub.removeCrd(remote);
+    await expectKept(secret, await spoke.kgc(SWEEP, { config: config() }));
+  });
+
+  test("whose CRD serves no version, and still stores every owner", async () => {
+    const { remote, namespace, secret, config } = await withLocalOwner();
+    for (const name of ["a", "b", "c", "d"]) await remote.create({ namespace, name });
+    await stopServing(hub, remote);
+    await expectKept(secret, await spoke.kgc(SWEEP, { config: config() }));
+  });
+});
+
+test("a settled owner in the hub doesn't vouch for a half-restored spoke", async () => {
+  const { local, remote, namespace, of, config } = await fleet();
+  await remote.create({ namespace, name: "in-hub" });
+  const [secret] = await Promise.all(["a", "b", "c", "d", "restored", "in-hub"].map(of));
+  // Creation times are whole seconds, and the restored owner must be the younger.
+  await sleep(2100);
+  await local.create({ namespace, name: "restored" });
+  const alone = await spoke.kgc("sweep --dry-run --min-age 1s -o json", {
+    config: { ...config(), sources: undefined },
+  });
+  expect(alone.finding(secret).reason).toBe("no-owner-present");
+  await expectKept(secret, await spoke.kgc("sweep --yes --min-age 1s -o json", { config: config() }));
+});
+
+test.each([
+  ["first", "hub"],
+  ["hub", "first"],
+  ["hub", "unlisted"],
+])("presets adds its cluster to a rule with another owner.source, in the order %s, %s", async (...order) => {
+  const { remote, namespace, of, owner, config } = await fleet();
+  await remote.create({ namespace, name: "live" });
+  const secret = await of("live");
+  const other = { kubeconfig: spoke.kubeconfig, uid: await pinOf(spoke) };
+  const all = { ...config().sources, first: { ...other, presets: ["mine"] }, unlisted: other };
+  const source = order.find((each) => each !== "hub");
+  const sources = Object.fromEntries(order.map((each) => [each, all[each]]));
+  await expectKept(
+    secret,
+    await spoke.kgc(SWEEP, { config: { ...config({ owner: { ...owner, source } }), sources } }),
+  );
+});
+
+describe("a keepIf's lookup of the owners' kind sees the hub, or is refused,", () => {
+  async function held() {
+    const made = await fleet();
+    await made.remote.create({ namespace: made.namespace, name: "successor" });
+    const keys = (kind) => ({ lookups: { all: { kind } }, keepIf: "size(lookups.all) > 0" });
+    const secret = await made.of("gone");
+    const expectSafe = async (config) => {
+      const result = await spoke.kgc(SWEEP, { config });
+      if (!result.stderr.includes("it reads the swept cluster")) await expectKept(secret, result);
+    };
+    return { ...made, keys, expectSafe };
+  }
+
+  test("with owner.source and no group", async () => {
+    const { Kind, owner, keys, config, expectSafe } = await held();
+    const rule = { ...keys(Kind), owner: { ...owner, kind: Kind, source: "hub" } };
+    await expectSafe(config(rule, { presets: undefined }));
+  });
+
+  test("under presets, where the owner's kind is computed", async () => {
+    const { owner, keys, config, expectSafe } = await held();
+    const kind = { cel: `object.metadata.?annotations.?kind.orValue('${owner.kind}')` };
+    await expectSafe(config({ ...keys(owner.kind), owner: { ...owner, kind } }));
+  });
+});
+
+test.each(["Secret", "v1/Secret"])("an unreadable claim on the kind %s is a doubt", async (kind) => {
+  const { local, namespace, of, owner, config } = await fleet({ inHub: false });
+  await local.create({ namespace, name: "x" }, { spec: { refs: [{ kind, name: `${namespace}/live` }] } });
+  const claimedBy = {
+    kind: owner.kind,
+    each: { field: "spec.refs" },
+    dependentKind: { cel: "item.kind" },
+    names: { cel: "item.name" },
+  };
+  const secret = await of("live");
+  const alone = { ...config({ owner: undefined, claimedBy }), sources: undefined };
+  await expectKept(secret, await spoke.kgc(SWEEP, { config: alone }));
 });

@@ -355,3 +355,58 @@ describe("with the other keys of a rule", () => {
     expect(stdout + stderr).not.toContain("hunter2secret");
   });
 });
+
+test.each([
+  ["label", "origin-feature-login", "name"],
+  ["label", "refs-heads-feature-login", "slug"],
+  ["label", "42-merge", "name"],
+  ["annotation", "feature%2Flogin", "name"],
+] as const)("the %s %s, by %s, keeps the preview of the live feature/login", async (map, value, by) => {
+  const previews = previewsIn(cluster, map);
+  const preview = await previews.add(value);
+  const source = {
+    command: ["kgc", "adapter", "git", gitRepository(["main", "feature/login"]).path],
+    anchor: "main",
+  };
+  const more = by === "slug" ? { owner: { source: "store", labels: { slug: { label: previews.key } } } } : {};
+  const result = await cluster.kgc(SWEEP, { config: previews.config(source, more) });
+  expect(await isDeleted(cluster, preview), result.finding(preview)?.message).toBe(false);
+});
+
+function commandOf(body, ...args) {
+  const script = join(tempDir(), "store.cjs");
+  writeFileSync(script, `const fs = require("fs"), verb = process.argv.at(-1); ${body}`);
+  return { command: [process.execPath, script, ...args], anchor: "root" };
+}
+
+test.each([1, 2])("a store whose listing number %i lacks the anchor is believed no more", async (nth) => {
+  const previews = previewsIn(cluster, "annotation");
+  const both = [await previews.add("one"), await previews.add("two")];
+  const source = commandOf(`
+    const { id } = JSON.parse(fs.readFileSync(0, "utf8")), log = __filename + ".log";
+    if (verb === "list") fs.appendFileSync(log, "x");
+    const isEmptied = verb === "list" && fs.readFileSync(log).length === ${nth};
+    const reply = verb === "list" ? { items: isEmptied ? [] : [{ id: "root" }] } : { item: id === "root" ? { id } : null };
+    console.log(JSON.stringify(reply));`);
+  const result = await cluster.kgc(`${SWEEP} --concurrency 1`, { config: previews.config(source) });
+  expect(result.report, result.stderr).toBeDefined();
+  expect(await Promise.all(both.map((each) => isDeleted(cluster, each)))).toEqual([false, false]);
+});
+
+describe("a token in a command's URL is hidden", () => {
+  const TOKEN = "made0up0token0123456789abcdefghij";
+  const url = `http://127.0.0.1:1/items?token=${TOKEN}`;
+
+  test.each([
+    ["as it is", url, 0],
+    ["where the URL is quoted in a script", `fetch '${url}'; true`, 0],
+    ["where stderr is cut inside it", url, 1000 - TOKEN.length + 1],
+  ])("%s", async (_, word, padding) => {
+    const previews = previewsIn(cluster, "annotation");
+    await previews.add("one");
+    const text = JSON.stringify(`failed: ${url} ${"x".repeat(padding)}`);
+    const source = commandOf(`fs.writeSync(2, ${text}); process.exit(1);`, word);
+    const { stdout, stderr } = await cluster.kgc(DRY_RUN, { config: previews.config(source) });
+    expect((stdout + stderr).includes(TOKEN.slice(4)), "the token is in the output").toBe(false);
+  });
+});
