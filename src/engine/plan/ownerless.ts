@@ -7,7 +7,6 @@ import { describe, objectKey, type RuleInput, type ScannedObject } from "../../m
 import { isItemKind, type SourceName } from "../../model/source.ts";
 import type { Candidate } from "../../proof/query.ts";
 import { isWithheld } from "../../read/exclusion.ts";
-import type { ClaimSpec, OwnerSpec } from "../../rules/rule.ts";
 import type { FoundOwner } from "../verify/found-owner.ts";
 import { ownersByScan } from "../verify/needs-verification.ts";
 import type { Verifier } from "../verify/verifier.ts";
@@ -36,7 +35,8 @@ interface Within {
 /** A settled owner in one place says nothing of another that has been emptied, or half restored. */
 async function countForEachSource(ruleId: string, verifier: Verifier): Promise<MissingOwners> {
   let worst = await countEverywhere(ruleId, verifier);
-  const places = new Set(linksOfRule(ruleId, verifier).flatMap(({ sources }) => sources));
+  const { owners = [], claims = [] } = verifier.inventory.rules.get(ruleId)?.rule ?? {};
+  const places = new Set([...owners, ...claims].flatMap(({ sources }) => sources));
   const sizeOf = ({ absent, unreadable }: MissingOwners): number => absent + unreadable;
   for (const source of worst === NONE && places.size > 1 ? places : []) {
     const missing = await countEverywhere(ruleId, verifier, { source });
@@ -45,11 +45,6 @@ async function countForEachSource(ruleId: string, verifier: Verifier): Promise<M
     if (isSuspect && sizeOf(missing) > sizeOf(worst)) worst = { ...missing, source };
   }
   return worst;
-}
-
-function linksOfRule(ruleId: string, { inventory }: Verifier): (OwnerSpec | ClaimSpec)[] {
-  const { owners = [], claims = [] } = inventory.rules.get(ruleId)?.rule ?? {};
-  return [...owners, ...claims];
 }
 
 /**
@@ -81,15 +76,11 @@ async function countUnlessOneSettled(
   const unsettled = new Set<string>();
   const isCounted = (place: { readonly source?: string | undefined }): boolean =>
     within === undefined || place.source === within.source;
-  // Under `presets` a place that has lost the owners' kind names no owner, and lacks all that the others lack.
-  const isSpread = linksOfRule(ruleId, verifier).some(
-    ({ sources }) => sources.length > 1 && sources.includes(within?.source),
-  );
   const countedOf = (owners: readonly FoundOwner[]): readonly FoundOwner[] => {
     const isPresent = ({ verdict }: FoundOwner): boolean => verdict.state === "present";
     const here = owners.filter(({ id }) => isCounted(id));
     if (owners.some((owner) => !here.includes(owner) && isPresent(owner))) return here.filter(isPresent);
-    return here.length === 0 && isSpread ? owners : here;
+    return here;
   };
   // A restore makes owners that are new, and younger than what they left behind.
   const isSettled = (owner: Candidate, dependent: ScannedObject): boolean => {

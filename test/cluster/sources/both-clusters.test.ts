@@ -265,28 +265,11 @@ test("a hub that never answers is a gap", async () => {
   await expectKept(secret, result);
 });
 
-describe("a settled owner in the spoke doesn't vouch for a hub", () => {
-  async function withLocalOwner() {
-    const made = await fleet();
-    await made.local.create({ namespace: made.namespace, name: "local" });
-    await made.of("local");
-    const [secret] = await Promise.all(["a", "b", "c", "d"].map(made.of));
-    return { ...made, secret };
-  }
-
-  test("whose CRD was deleted, and every owner with it", async () => {
-    const { remote, secret, config } = await withLocalOwner();
-    expect((await spoke.kgc(DRY_RUN, { config: config() })).finding(secret).reason).toBe("no-owner-present");
-    await hub.removeCrd(remote);
-    await expectKept(secret, await spoke.kgc(SWEEP, { config: config() }));
-  });
-
-  test("whose CRD serves no version, and still stores every owner", async () => {
-    const { remote, namespace, secret, config } = await withLocalOwner();
-    for (const name of ["a", "b", "c", "d"]) await remote.create({ namespace, name });
-    await stopServing(hub, remote);
-    await expectKept(secret, await spoke.kgc(SWEEP, { config: config() }));
-  });
+test("a hub that doesn't serve the kind holds no rule that has a settled owner in the spoke", async () => {
+  const { local, namespace, of, config } = await fleet({ inHub: false });
+  await local.create({ namespace, name: "local" });
+  await Promise.all(["local", "a", "b", "c"].map(of));
+  expect((await spoke.kgc(SWEEP, { config: config() })).report.summary.outcomes.deleted).toBe(3);
 });
 
 test("a settled owner in the hub doesn't vouch for a half-restored spoke", async () => {
