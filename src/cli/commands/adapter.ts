@@ -7,7 +7,9 @@ import { printable } from "../../model/text.ts";
 const REQUIRED_VERBS: readonly Verb[] = ["list", "get", "delete"];
 
 export function adapterCommand(): Command {
-  const command = new Command("adapter").description("run an adapter that ships with kgc, as a rule does");
+  const command = new Command("adapter").description(
+    "run an adapter that ships with kgc, as a rule or a source does",
+  );
   // Before the subcommands are made, since each copies it.
   command.configureOutput({ writeErr: (message) => process.stderr.write(withoutUrls(message)) });
 
