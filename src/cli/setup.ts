@@ -2,6 +2,7 @@ import type { Catalog } from "../model/catalog.ts";
 import { parseDuration } from "../model/duration.ts";
 import { UsageError } from "../model/errors.ts";
 import { parseKindOrGroup } from "../model/group-pattern.ts";
+import { parseNamespaceGlob } from "../model/namespace-glob.ts";
 import { DEFAULT_POLICY, type Policy } from "../model/policy.ts";
 import { parseSelector } from "../model/selector.ts";
 import { MAX_CONFIG_BYTES } from "../rules/config/document.ts";
@@ -123,7 +124,7 @@ function settingsOf(flags: SettingFlags): Settings {
     only: flags.only,
     finalize: flags.finalize,
     namespace: each("namespace", flags.namespace, parseNamespace),
-    excludeNamespace: each("exclude-namespace", flags.excludeNamespace, parseNamespace),
+    excludeNamespace: each("exclude-namespace", flags.excludeNamespace, parseNamespaceGlob),
     selector: parsed("selector", flags.selector?.join(","), parseSelector),
     kinds: each("kinds", flags.kinds, parseKindSpelling),
     ownerKinds: each("owner-kinds", flags.ownerKinds, parseKindSpelling),

@@ -1,4 +1,5 @@
 import { kindKey, type GroupKind } from "../model/kind.ts";
+import { matchesAnyGlob } from "../model/namespace-glob.ts";
 import { homeNamespaces, kindsOf, type ScannedObject } from "../model/scanned.ts";
 import type { Policy } from "../model/policy.ts";
 import { isKind, isNamespaceKind, PROTECTED_KINDS, PROTECTED_NAMESPACES } from "../model/well-known.ts";
@@ -33,7 +34,7 @@ export function protectedNamespaceOf(
   ];
   return homeNamespaces(object).find(
     (name) =>
-      scope.excludedNamespaces.includes(name) ||
+      matchesAnyGlob(scope.excludedNamespaces, name) ||
       (PROTECTED_NAMESPACES.includes(name) && !allowed.includes(name)),
   );
 }

@@ -1,6 +1,7 @@
 import type { Catalog } from "../model/catalog.ts";
 import { UsageError } from "../model/errors.ts";
 import { kindKey, type GroupKind, type Kind } from "../model/kind.ts";
+import { matchesAnyGlob } from "../model/namespace-glob.ts";
 import { EXTERNAL_KIND, homeNamespaces, kindsOf, type ScannedObject } from "../model/scanned.ts";
 import type { Scope } from "../model/policy.ts";
 import { shellWord } from "../model/text.ts";
@@ -42,7 +43,7 @@ export class ScopeFilter {
     const { namespaces, excludedNamespaces } = this.#scope;
     if (namespaces.length + excludedNamespaces.length === 0) return true;
     const homes = homeNamespaces(object);
-    if (homes.some((name) => excludedNamespaces.includes(name))) return false;
+    if (homes.some((name) => matchesAnyGlob(excludedNamespaces, name))) return false;
     if (namespaces.length === 0) return true;
     return object.namespace !== undefined && homes.every((name) => namespaces.includes(name));
   }

@@ -3,6 +3,7 @@ import type { Selector } from "./selector.ts";
 /** Which dependents a sweep is about. It never narrows where owners are sought, or what a guard checks. */
 export interface Scope {
   readonly namespaces: readonly string[];
+  /** Names and globs. */
   readonly excludedNamespaces: readonly string[];
   readonly selector: Selector | undefined;
   readonly kinds: readonly string[];

@@ -92,7 +92,10 @@ function scopeOptions(): Option[] {
     new Option("-A, --all-namespaces", "the whole cluster, whatever the config's namespace").conflicts(
       "namespace",
     ),
-    list("--exclude-namespace <names>", "protect these namespaces, and hide their findings"),
+    list(
+      "--exclude-namespace <names>",
+      "protect these namespaces or globs ('team-*'), and hide their findings",
+    ),
     repeated(
       "-l, --selector <selector>",
       "only objects with these labels, in place of the config's selector but for its exclusions",

@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import { RunError } from "../../model/errors.ts";
 import { joinApiVersion, resourceName, type GroupKind, type Kind } from "../../model/kind.ts";
+import { matchesAnyGlob } from "../../model/namespace-glob.ts";
 import { EXTERNAL_KIND } from "../../model/scanned.ts";
 import { isKind, NAMESPACE } from "../../model/well-known.ts";
 import { isExclusion } from "../../read/exclusion.ts";
@@ -95,9 +96,10 @@ function warnOfMissingNamespaces(inventory: Inventory): void {
   const { namespaces, excludedNamespaces } = inventory.job.policy.scope;
   const kind = inventory.catalog.kinds.find((each) => isKind(each, NAMESPACE));
   if (kind === undefined || inventory.coverage.resultFor(kind)?.status !== "complete") return;
-  for (const name of [...namespaces, ...excludedNamespaces]) {
-    if (inventory.graph.find(kind, undefined, name) === undefined)
-      inventory.warnings.push(`There is no namespace "${name}".`);
+  for (const glob of [...namespaces, ...excludedNamespaces]) {
+    const existing = inventory.graph.ofResource(resourceName(kind));
+    if (!existing.some(({ name }) => matchesAnyGlob([glob], name)))
+      inventory.warnings.push(`There is no namespace "${glob}".`);
   }
 }
 

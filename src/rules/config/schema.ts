@@ -175,7 +175,9 @@ export const configSchema = z
     only: someNames.describe("Other rules still protect, but find and delete nothing."),
     finalize: names.describe("External rules whose owners get kgc's finalizer."),
     namespace: someNames.describe("Only dependents in these namespaces."),
-    excludeNamespace: names.describe("Protect these namespaces, and hide their findings."),
+    excludeNamespace: names.describe(
+      "Protect these namespaces, and hide their findings. Takes globs: team-*.",
+    ),
     selector: text.describe("Only dependents that match this label selector."),
     kinds: someNames.describe("Only dependents of these kinds."),
     ownerKinds: someNames.describe("Only dependents with an owner of these kinds."),

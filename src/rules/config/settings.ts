@@ -2,6 +2,7 @@ import { parseDuration } from "../../model/duration.ts";
 import { UsageError } from "../../model/errors.ts";
 import { kindKey } from "../../model/kind.ts";
 import { parseKindOrGroup } from "../../model/group-pattern.ts";
+import { parseNamespaceGlob } from "../../model/namespace-glob.ts";
 import { isDnsLabel, isKindSpelling } from "../../model/names.ts";
 import { didYouMean } from "../../model/nearest.ts";
 import { parseSelector, withExclusionsOf, type Selector } from "../../model/selector.ts";
@@ -91,7 +92,7 @@ export function settingsOf(source: ConfigSource, root: Place): Settings {
     only: list("only", String),
     finalize: list("finalize", String),
     namespace: list("namespace", parseNamespace),
-    excludeNamespace: list("excludeNamespace", parseNamespace),
+    excludeNamespace: list("excludeNamespace", parseNamespaceGlob),
     selector: root.optional("selector", source.selector, parseSelector),
     kinds: list("kinds", parseKindSpelling),
     ownerKinds: list("ownerKinds", parseKindSpelling),
