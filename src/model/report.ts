@@ -83,6 +83,8 @@ export interface Finding {
   readonly outcome: Outcome;
   /** Why it was skipped, waits, was blocked or failed, or which finalizers hold it. */
   readonly outcomeMessage?: string | undefined;
+  /** Set when the report that `--baseline` names has it too. */
+  readonly inBaseline?: true | undefined;
 }
 
 /** An object that has been terminating for longer than `--min-age`. */
@@ -92,6 +94,7 @@ export interface StuckReport {
   readonly finalizers: readonly string[];
   /** What it waits for, followed down to the cause. */
   readonly message: string;
+  readonly inBaseline?: true | undefined;
 }
 
 /** Whether a rule was looked at, and what it made of its dependents. */

@@ -1,12 +1,13 @@
 import type { Reason } from "../model/reasons.ts";
 import type { Change, Finding, Report, StuckReport } from "../model/report.ts";
+import { isListed } from "./baseline.ts";
 import { evidenceText } from "./evidence.ts";
 import { gapCause, groupGaps } from "./gaps.ts";
 import { leaksOf, leakTitle, type Leak } from "./leaks.ts";
 import { LOSS_TITLE, lossNote, lostVolumes, lostVolumeText, undoOf } from "./losses.ts";
 import { type Markup, markup } from "./markup.ts";
 import { RULES_OFF, rulesOffText } from "./rules-off.ts";
-import { notesOf, type Section, sectionsOf } from "./sections.ts";
+import { notesOf, sectionsOf } from "./sections.ts";
 import { remedyLabel, stateText, statusOf } from "./status.ts";
 import { sizeText } from "./storage.ts";
 import { stuckCause } from "./stuck.ts";
@@ -41,7 +42,7 @@ const WANTED: readonly Reason[] = ["kept", "keep-if", "owned-elsewhere"];
 export function renderJunit(report: Report): string {
   const sections = sectionsOf(report);
   const cases = [
-    runCase(report, sections),
+    runCase(report),
     ...sections.flatMap((section) =>
       leaksOf(section, report).flatMap((leak) =>
         leak.findings.map((finding) => findingCase(finding, leak, report)),
@@ -63,8 +64,8 @@ ${distinctlyNamed(cases).map(caseElement)}  </testsuite>
 }
 
 /** Always there, since CI systems take a report with no tests for a broken one. */
-function runCase(report: Report, sections: readonly Section[]): TestCase {
-  const { headline, counts, caveats } = verdictOf(report, sections);
+function runCase(report: Report): TestCase {
+  const { headline, counts, caveats } = verdictOf(report);
   const scope = report.scope.length > 0 ? `Scope: ${report.scope.join(" ")}` : undefined;
   const off = rulesOffText(report);
   const losses = lostVolumes(report).map((volume) => `${LOSS_TITLE}: ${lostVolumeText(volume)}`);
@@ -95,13 +96,14 @@ function undoLines(report: Report): string[] {
   ];
 }
 
-function resultOf(finding: Finding, { rules }: Report): Result {
+function resultOf(finding: Finding, report: Report): Result {
   const status = statusOf(finding);
+  if (!isListed(finding, report)) return "skipped";
   if (status === "deleted" || status === "gone") return "passed";
   if (status === "unknown" || status === "failed" || status === "blocked") return "error";
   const isAdvice =
     status === "advisory" ||
-    rules.some(({ id, countsAsAdvisory }) => countsAsAdvisory && id === finding.rule);
+    report.rules.some(({ id, countsAsAdvisory }) => countsAsAdvisory && id === finding.rule);
   return isAdvice || WANTED.includes(finding.reason) ? "skipped" : "failure";
 }
 
@@ -115,6 +117,7 @@ function findingCase(finding: Finding, leak: Leak, report: Report): TestCase {
     result: resultOf(finding, report),
     message: `${leakTitle(leak)}. ${stateText(finding)}`,
     details: [
+      finding.inBaseline && "In the baseline",
       evidenceText(finding, source),
       ...notesOf(finding),
       finding.storageBytes === undefined ? undefined : `Storage: ${sizeText(finding.storageBytes)}`,

@@ -1,6 +1,8 @@
+import { KEEP } from "../model/marks.ts";
 import { REASONS } from "../model/reasons.ts";
 import type { Finding, Report } from "../model/report.ts";
 import { counted } from "../model/text.ts";
+import { isListed } from "./baseline.ts";
 import { causesOf } from "./evidence.ts";
 import { byStatus, type Heading, type Status, STATUSES } from "./status.ts";
 import { andStorage } from "./storage.ts";
@@ -13,15 +15,51 @@ export const FEW = 12;
 const TO_REVIEW: readonly Status[] = ["report", "advisory", "protected"];
 
 export interface Section extends Omit<Heading, "label"> {
-  readonly status: Status | "review";
+  readonly status: Status | "review" | "kept";
   readonly findings: readonly Finding[];
   /** How many objects go along with these. Zero where these stay. */
   readonly cascade: number;
 }
 
-/** What goes, then what stays for review, then what is unknown. */
-export function sectionsOf(report: Report): Section[] {
-  const groups = byStatus(report.findings);
+/** The sections that a reader is shown. */
+export function listedSections(report: Report): Section[] {
+  return sectionsOf(
+    report,
+    report.findings.filter((finding) => isListed(finding, report)),
+  );
+}
+
+/** What goes, what stays for review, what is marked kgc/keep, and what is unknown. */
+export function sectionsOf(report: Report, all = report.findings): Section[] {
+  const kept = all.filter(isKept);
+  const sections = byOutlook(
+    report,
+    all.filter((finding) => !isKept(finding)),
+  );
+  if (kept.length === 0) return sections;
+  const isUnknown = ({ status }: Section): boolean => status === "unknown";
+  return [
+    ...sections.filter((section) => !isUnknown(section)),
+    {
+      title: `Marked ${KEEP}`,
+      code: "protected",
+      tone: "plain",
+      goes: false,
+      status: "kept",
+      findings: kept,
+      cascade: 0,
+    },
+    ...sections.filter(isUnknown),
+  ];
+}
+
+/** Whoever marked it has reviewed it. */
+function isKept({ reason, outcome }: Finding): boolean {
+  return reason === "kept" && outcome === "none";
+}
+
+function byOutlook(report: Report, all: readonly Finding[]): Section[] {
+  const groups = byStatus(all);
   const toReview = groups.filter(([status]) => TO_REVIEW.includes(status));
   return groups.flatMap(([status, findings]): Section | [] => {
     if (!TO_REVIEW.includes(status)) {
@@ -29,8 +67,15 @@ export function sectionsOf(report: Report): Section[] {
       return { ...STATUSES[status], title, status, findings, cascade: cascadeOf(status, findings, report) };
     }
     if (status !== toReview[0]?.[0]) return [];
-    const all = toReview.flatMap(([, members]) => members);
-    return { title: "To review", tone: "warning", goes: false, status: "review", findings: all, cascade: 0 };
+    const members = toReview.flatMap(([, each]) => each);
+    return {
+      title: "To review",
+      tone: "warning",
+      goes: false,
+      status: "review",
+      findings: members,
+      cascade: 0,
+    };
   });
 }
 

@@ -10,8 +10,12 @@ export interface StuckGroup {
   readonly members: readonly StuckReport[];
 }
 
-export function stuckTitle({ stuck }: Report): string {
-  return `Stuck in deletion: ${counted(stuck.length, "object")}`;
+export function listedStuck({ stuck }: Report): StuckReport[] {
+  return stuck.filter(({ inBaseline }) => !inBaseline);
+}
+
+export function stuckTitle(report: Report): string {
+  return `Stuck in deletion: ${counted(listedStuck(report).length, "object")}`;
 }
 
 export function stuckCause({ message }: StuckReport): string {
@@ -19,9 +23,9 @@ export function stuckCause({ message }: StuckReport): string {
 }
 
 /** Namespaces first, since a stuck one takes no new objects. Then the causes that hold the most. */
-export function stuckGroups({ stuck }: Report): StuckGroup[] {
+export function stuckGroups(report: Report): StuckGroup[] {
   const isNamespace = ({ object }: StuckReport): number => Number(object.kind === "Namespace");
-  const oldestFirst = stuck.toSorted((a, b) => Date.parse(a.since) - Date.parse(b.since));
+  const oldestFirst = listedStuck(report).toSorted((a, b) => Date.parse(a.since) - Date.parse(b.since));
   return [...groupBy(oldestFirst, stuckCause)]
     .sort(([, a], [, b]) => isNamespace(b[0]) - isNamespace(a[0]) || b.length - a.length)
     .map(([cause, members]) => ({ cause, members }));

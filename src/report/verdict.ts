@@ -2,11 +2,13 @@ import { formatDuration } from "../model/duration.ts";
 import { LATER_BATCH } from "../model/policy.ts";
 import type { Report } from "../model/report.ts";
 import { counted } from "../model/text.ts";
+import { baselineSentence, isListed } from "./baseline.ts";
 import { graceSentence, inGrace, limitsAfterGrace } from "./grace.ts";
 import { lossSentence } from "./losses.ts";
-import { amountText, type Section } from "./sections.ts";
+import { amountText, listedSections, type Section, sectionsOf } from "./sections.ts";
 import { byStatus, STATUSES, type Tone } from "./status.ts";
 import { storageSentence } from "./storage.ts";
+import { listedStuck } from "./stuck.ts";
 import { figure } from "./wording.ts";
 
 const NO_ORPHANS = "No orphans found";
@@ -20,9 +22,9 @@ export interface Verdict {
   readonly caveats: readonly string[];
 }
 
-export function verdictOf(report: Report, sections: readonly Section[]): Verdict {
+export function verdictOf(report: Report): Verdict {
   const caveats = caveatsOf(report);
-  const [opening, tone] = headlineOf(report, sections, caveats.length === 0);
+  const [opening, tone] = headlineOf(report, caveats.length === 0);
   const headline = [
     opening,
     lossSentence(report),
@@ -30,7 +32,8 @@ export function verdictOf(report: Report, sections: readonly Section[]): Verdict
     batchSentence(report),
     graceSentence(report),
     storageSentence(report),
-    opening.startsWith(NO_ORPHANS) || report.stuck.length === 0 ? undefined : `${stuckText(report)}.`,
+    opening.startsWith(NO_ORPHANS) || listedStuck(report).length === 0 ? undefined : `${stuckText(report)}.`,
+    baselineSentence(report),
   ]
     .filter(Boolean)
     .join(" ");
@@ -45,8 +48,8 @@ export function verdictOf(report: Report, sections: readonly Section[]): Verdict
   return { headline: headline + failure, tone: "danger", counts, caveats };
 }
 
-function stuckText({ stuck }: Report): string {
-  return `${counted(stuck.length, "object is", "objects are")} stuck in deletion`;
+function stuckText(report: Report): string {
+  return `${counted(listedStuck(report).length, "object is", "objects are")} stuck in deletion`;
 }
 
 function batchSentence({ findings, limitsExceeded }: Report): string | undefined {
@@ -70,7 +73,8 @@ function failureText(count: number, what: string, { dryRun }: Report): string {
   return count === 0 ? "" : ` ${counted(count, what)} ${dryRun ? "would fail" : "did not succeed"}.`;
 }
 
-function headlineOf(report: Report, sections: readonly Section[], certain: boolean): [string, Tone] {
+function headlineOf(report: Report, certain: boolean): [string, Tone] {
+  const sections = sectionsOf(report);
   const total = (...statuses: Section["status"][]): [count: number, cascade: number] =>
     sections
       .filter(({ status }) => statuses.includes(status))
@@ -106,14 +110,22 @@ function headlineOf(report: Report, sections: readonly Section[], certain: boole
     return [report.dryRun ? "Dry run: nothing is due yet." : "Nothing is due yet.", tone];
   }
   if (!certain) return ["Nothing to delete among what could be judged.", "warning"];
-  if (sections.length > 0)
-    return [`Nothing to delete, but ${counted(report.findings.length, "finding")} to review.`, "warning"];
+  const toReview = listedSections(report).flatMap(({ status, findings }) =>
+    status === "kept" ? [] : findings,
+  );
+  if (toReview.length > 0)
+    return [`Nothing to delete, but ${counted(toReview.length, "finding")} to review.`, "warning"];
+  const isStuck = listedStuck(report).length > 0;
+  if (sections.length > 0) return ["Nothing to delete or review.", isStuck ? "warning" : "good"];
   const none = report.scope.length > 0 ? `${NO_ORPHANS} in this scope` : NO_ORPHANS;
-  return report.stuck.length > 0 ? [`${none}, but ${stuckText(report)}.`, "warning"] : [`${none}.`, "good"];
+  return isStuck ? [`${none}, but ${stuckText(report)}.`, "warning"] : [`${none}.`, "good"];
 }
 
 function caveatsOf(report: Report): string[] {
-  const { unknown } = report.summary;
+  const old = report.findings.filter(
+    (finding) => finding.decision === "unknown" && !isListed(finding, report),
+  );
+  const unknown = report.summary.unknown - old.length;
   const doubt = `${counted(unknown, "object")} could not be judged, and may or may not be orphaned.`;
   return [...blindSpotsOf(report), ...(unknown > 0 ? [doubt] : [])];
 }

@@ -47,6 +47,10 @@ export function sweepOptions(): Option[] {
       single("--backup-dir <dir>", "save each object there before deleting it"),
       single("--backup-retention <duration>", "remove older backups from there"),
       list("--fail-on <conditions>", "exit with 3 on: orphans, unknown, incomplete, advisory, stuck"),
+      once(
+        "--baseline <file>",
+        "what this earlier JSON report has counts for no --fail-on, and is not listed",
+      ),
       single("--wait <duration>", "repeat a dry run until --fail-on is clear, at most this long"),
     ]),
     ...judgingOptions(),

@@ -7,6 +7,7 @@ export interface SweepFlags extends SettingFlags {
   readonly dryRun?: DryRun;
   readonly yes?: true;
   readonly plan?: string;
+  readonly baseline?: string;
   readonly wait?: string;
   readonly output: ReportFormat;
   readonly report?: string[];

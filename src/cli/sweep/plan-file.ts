@@ -1,19 +1,11 @@
 import * as z from "zod";
 import type { SavedPlan } from "../../engine/approval.ts";
 import { UsageError } from "../../model/errors.ts";
-import { isRecord } from "../../model/object.ts";
-import { readInputFile } from "../input-file.ts";
+import { HOW, objectSchema, readReport, reportSchema } from "./saved-report.ts";
 
-const MAX_PLAN_BYTES = 256 * 2 ** 20;
-const HOW = 'Make one with "kgc sweep --dry-run -o json".';
-
-const objectSchema = z.object({ uid: z.string() });
-
-/** Only what a plan is read for. A later kgc may add any field. */
-const planSchema = z.object({
+const planSchema = reportSchema.extend({
   dryRun: z.boolean(),
   source: z.string().optional(),
-  cluster: z.object({ server: z.string(), uid: z.string().optional() }),
   summary: z.object({ volumes: z.number().optional() }).nullish(),
   findings: z.array(
     z.object({
@@ -39,22 +31,10 @@ const planSchema = z.object({
       }),
     )
     .default([]),
-  // It follows the findings, so that YAML which was cut among them is noticed.
-  gaps: z.array(z.unknown()),
 });
 
 export async function readPlan(file: string): Promise<SavedPlan> {
-  const data = await parse(await readInputFile(file, "plan", MAX_PLAN_BYTES), file);
-  if (!isRecord(data) || data.schemaVersion === undefined)
-    throw new UsageError(`${file} is not a kgc report. ${HOW}`);
-  if (data.schemaVersion !== 1) throw new UsageError(`${file} is not of version 1, which this kgc reads.`);
-  const { data: plan, error } = planSchema.safeParse(data);
-  if (plan === undefined) {
-    const field = z.core.toDotPath(error.issues[0]?.path ?? []);
-    throw new UsageError(
-      `${file} is not a whole plan: ${field} is missing or wrong. Was it cut short? ${HOW}`,
-    );
-  }
+  const plan = await readReport(file, "plan", planSchema);
   if (plan.source === "dump")
     throw new UsageError(`${file} was made from a dump, which proves nothing. Make it on the cluster.`);
   if (!plan.dryRun) throw new UsageError(`${file} is the report of a real sweep, not a plan. ${HOW}`);
@@ -69,17 +49,4 @@ export async function readPlan(file: string): Promise<SavedPlan> {
 
 function isPending({ outcome }: { readonly outcome: string }): boolean {
   return outcome === "planned" || outcome === "waiting";
-}
-
-/** A reviewer may have added comments, or taken the YAML report, so what isn't JSON is tried as YAML. */
-async function parse(text: string, file: string): Promise<unknown> {
-  if (text.trim() === "") throw new UsageError(`${file} is empty. ${HOW}`);
-  try {
-    return JSON.parse(text);
-  } catch {
-    const { parseDocuments } = await import("../../snapshot/documents.ts");
-    const [plan, other] = parseDocuments(text, file, "plan").filter((document) => document !== null);
-    if (other !== undefined) throw new UsageError(`${file} holds more than one document.`);
-    return plan;
-  }
 }

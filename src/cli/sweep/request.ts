@@ -1,6 +1,7 @@
 import type { SavedPlan } from "../../engine/approval.ts";
 import { parseDuration } from "../../model/duration.ts";
 import { UsageError } from "../../model/errors.ts";
+import type { Baseline } from "../../report/baseline.ts";
 import type { DryRun } from "../flags/groups.ts";
 import { parsed } from "../flags/values.ts";
 import { loadSetup, type Setup } from "../setup.ts";
@@ -14,6 +15,7 @@ export interface SweepRequest {
   readonly setup: Setup;
   readonly dryRun: DryRun;
   readonly savedPlan: SavedPlan | undefined;
+  readonly baseline: Baseline | undefined;
   readonly waitMs: number;
   readonly reportFiles: readonly ReportFile[];
   readonly metrics: MetricsSinks;
@@ -38,12 +40,16 @@ export async function checkRequest(flags: SweepFlags): Promise<SweepRequest> {
   for (const [holds, message] of conflicts) if (holds) throw new UsageError(message);
 
   const savedPlan = plan === undefined ? undefined : await (await import("./plan-file.ts")).readPlan(plan);
+  const baseline =
+    flags.baseline === undefined
+      ? undefined
+      : await (await import("./baseline-file.ts")).readBaseline(flags.baseline);
   const reportFiles = await checkReportFiles(
     flags.report ?? [],
-    [setup.configFile, plan, from],
+    [setup.configFile, plan, from, flags.baseline],
     flags.metricsFile,
   );
   if (dryRun === "none" && !flags.yes) requireTerminal();
   const metrics = { file: flags.metricsFile, pushgateway };
-  return { flags, setup, dryRun, savedPlan, waitMs, reportFiles, metrics };
+  return { flags, setup, dryRun, savedPlan, baseline, waitMs, reportFiles, metrics };
 }

@@ -4,6 +4,7 @@ import { formatDuration } from "../../model/duration.ts";
 import { UsageError } from "../../model/errors.ts";
 import type { Report } from "../../model/report.ts";
 import type { ClusterWriter } from "../../ports/writer.ts";
+import { withBaseline } from "../../report/baseline.ts";
 import { renderReport } from "../../report/formats.ts";
 import { withCluster, withJob } from "../access.ts";
 import type { Invocation } from "../invocation.ts";
@@ -42,20 +43,22 @@ async function makeReport(invocation: Invocation, request: SweepRequest): Promis
       );
     case "none": {
       const { sweepForReal } = await import("./for-real.ts");
-      return withCluster(invocation, flags, setup, (access) => sweepForReal(invocation, request, access));
+      return withCluster(invocation, flags, setup, async (access) =>
+        withBaseline(await sweepForReal(invocation, request, access), request.baseline),
+      );
     }
   }
 }
 
 async function dryRunUntilClear(
   { log }: Invocation,
-  { savedPlan, setup, waitMs }: SweepRequest,
+  { savedPlan, baseline, setup, waitMs }: SweepRequest,
   job: Job,
   rehearser?: ClusterWriter,
 ): Promise<Report> {
   const deadline = performance.now() + waitMs;
   for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
-    const report = await dryRun(job, { savedPlan, rehearser });
+    const report = withBaseline(await dryRun(job, { savedPlan, rehearser }), baseline);
     const holding = conditionsHolding(report, setup);
     const leftMs = deadline - performance.now();
     if (holding.length === 0 || leftMs <= 0 || report.stopped !== undefined) return report;

@@ -6,7 +6,7 @@ import { type Leak, leaksOf, leakTitle } from "../leaks.ts";
 import { LOSS_TITLE, lostVolumes, lostVolumeText, undoOf } from "../losses.ts";
 import { Markup, markup } from "../markup.ts";
 import { RULES_OFF, rulesOffText } from "../rules-off.ts";
-import { FEW, type Section, sectionsOf, sectionTitle } from "../sections.ts";
+import { FEW, type Section, listedSections, sectionTitle } from "../sections.ts";
 import { adviceFor, byStatus, STATUSES, type Tone } from "../status.ts";
 import { stuckGroups, stuckName, stuckTitle } from "../stuck.ts";
 import { verdictOf } from "../verdict.ts";
@@ -33,8 +33,8 @@ function allow(source: string): string {
 }
 
 export function renderHtml(report: Report): string {
-  const sections = sectionsOf(report);
-  const { headline, tone, counts, caveats } = verdictOf(report, sections);
+  const sections = listedSections(report);
+  const { headline, tone, counts, caveats } = verdictOf(report);
   const policy = `default-src 'none'; style-src ${allow(STYLES)}; script-src ${allow(SCRIPT)}; base-uri 'none'; form-action 'none'`;
   const scope = report.scope.length > 0 && markup`, within <code>${report.scope.join(" ")}</code>`;
   const off = rulesOffText(report);
@@ -52,7 +52,7 @@ export function renderHtml(report: Report): string {
 <main>
 <div id="summary" class="card ${tone}"><h2>${headline}</h2><p>${counts}</p>${caveats.map((caveat) => markup`<p class="caveat">${caveat}</p>`)}${off && markup`<p class="faint">${RULES_OFF}: ${off}</p>`}</div>
 ${notes(report)}
-${sections.length > 0 && filter(report)}
+${sections.length > 0 && filter(sections)}
 ${sections.map((section) => sectionElement(section, report))}
 </main>
 <script>${new Markup(SCRIPT)}</script>
@@ -123,8 +123,8 @@ function notes(report: Report): (Markup | false)[] {
   ];
 }
 
-function filter({ findings }: Report): Markup {
-  const options = byStatus(findings).map(
+function filter(sections: readonly Section[]): Markup {
+  const options = byStatus(sections.flatMap(({ findings }) => findings)).map(
     ([status, { length }]) =>
       markup`<option value="${status}">${capitalized(STATUSES[status].label)} (${figure(length)})</option>`,
   );

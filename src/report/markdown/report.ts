@@ -3,7 +3,7 @@ import { counted } from "../../model/text.ts";
 import { gapCause, type GapGroup, groupGaps } from "../gaps.ts";
 import { LOSS_TITLE, lostVolumes, lostVolumeText, undoOf } from "../losses.ts";
 import { RULES_OFF, rulesOffText } from "../rules-off.ts";
-import { sectionsOf } from "../sections.ts";
+import { listedSections } from "../sections.ts";
 import { stuckGroups, stuckName, stuckTitle } from "../stuck.ts";
 import { verdictOf } from "../verdict.ts";
 import { CHANGE_NAMES, fullName, limitText, someOf, sourceName } from "../wording.ts";
@@ -16,8 +16,8 @@ const MOST_BYTES = 60_000;
 const STUCK_FOR_A_CAUSE = 3;
 
 export function renderMarkdown(report: Report): string {
-  const sections = sectionsOf(report);
-  const { headline, counts, caveats } = verdictOf(report, sections);
+  const sections = listedSections(report);
+  const { headline, counts, caveats } = verdictOf(report);
   const scope = report.scope.length > 0 ? `, within ${prose(report.scope.join(" "))}` : "";
   const off = rulesOffText(report);
   const opening = [

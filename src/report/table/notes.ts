@@ -13,9 +13,9 @@ const CAUSES = 20;
 const STUCK_FOR_A_CAUSE = 3;
 
 export function printStuck(screen: Screen, report: Report): void {
-  if (report.stuck.length === 0) return;
-  screen.heading(stuckTitle(report), "warning");
   const groups = stuckGroups(report);
+  if (groups.length === 0) return;
+  screen.heading(stuckTitle(report), "warning");
   for (const { cause, members } of groups.slice(0, LISTED)) {
     const shown = members.length > STUCK_FOR_A_CAUSE + 1 ? members.slice(0, STUCK_FOR_A_CAUSE) : members;
     const rest = members.slice(shown.length);

@@ -1,5 +1,5 @@
 import type { Report } from "../../model/report.ts";
-import { type Section, sectionsOf } from "../sections.ts";
+import { type Section, listedSections } from "../sections.ts";
 import type { Style } from "../style.ts";
 import { verdictOf } from "../verdict.ts";
 import { reportTitle } from "../wording.ts";
@@ -18,7 +18,7 @@ import { Screen } from "./screen.ts";
 
 export function renderTable(report: Report, style: Style): string {
   const screen = new Screen(style);
-  const sections = sectionsOf(report);
+  const sections = listedSections(report);
   if (style.followsPlan) printResults(screen, sections, report);
   else printAll(screen, sections, report);
   printWarnings(screen, report.warnings);
@@ -27,7 +27,7 @@ export function renderTable(report: Report, style: Style): string {
   printBackup(screen, report);
 
   // Last, because the end of a long report is what stays on the screen.
-  const { headline, tone, counts, caveats } = verdictOf(report, sections);
+  const { headline, tone, counts, caveats } = verdictOf(report);
   screen.heading(headline, tone);
   screen.text(counts);
   for (const caveat of caveats) screen.text(caveat, { ink: "warning" });

@@ -2,7 +2,6 @@ import { describe, expect, test } from "vitest";
 import { sweep } from "../../../src/engine/sweep.ts";
 import { explain } from "../../../src/engine/views/explain.ts";
 import type { Report } from "../../../src/model/report.ts";
-import { sectionsOf } from "../../../src/report/sections.ts";
 import { stateLabel } from "../../../src/report/status.ts";
 import { verdictOf } from "../../../src/report/verdict.ts";
 import {
@@ -102,9 +101,7 @@ describe("a batch", () => {
 
   test("has a headline that counts those left out, and a held orphan's own cause", async () => {
     const { report } = await run(backlog(1, 0, 0, 0).cluster, { batch: 1, maxCascade: 0 });
-    expect(verdictOf(report, sectionsOf(report)).headline).toBe(
-      "Deleted 1 object. 2 orphans wait for a later batch.",
-    );
+    expect(verdictOf(report).headline).toBe("Deleted 1 object. 2 orphans wait for a later batch.");
     expect(report.findings.map(stateLabel)).toContain("held: too much would go with it");
   });
 
