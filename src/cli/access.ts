@@ -68,7 +68,11 @@ export async function withCluster<T>(
   };
   try {
     const job = await jobOf(invocation, setup, source, signal);
-    return await work({ job, writer: (mode) => connection.writer(mode), externalWriter: adapters.writer });
+    return await work({
+      job,
+      writer: (mode, until) => connection.writer(mode, until),
+      externalWriter: adapters.writer,
+    });
   } finally {
     invocation.log.clearProgress();
     await adapters.close();

@@ -6,6 +6,8 @@ import { Log } from "./terminal/log.ts";
 export class Invocation {
   readonly version: string;
   readonly log = new Log(process.stderr);
+  /** The messages of what has failed. */
+  readonly errors: string[] = [];
   #ending: Ending = {};
   #stopping: AbortController | undefined;
 
@@ -27,8 +29,10 @@ export class Invocation {
 
   fail(error: unknown): void {
     this.note(error instanceof UsageError ? { misused: true } : { failed: true });
-    if (error instanceof UsageError || error instanceof RunError) this.log.error(error.message);
-    else this.log.error(`internal error: ${messageOf(error)}`, framesOf(error));
+    const isExpected = error instanceof UsageError || error instanceof RunError;
+    const message = isExpected ? error.message : `internal error: ${messageOf(error)}`;
+    this.errors.push(message);
+    this.log.error(message, isExpected ? [] : framesOf(error));
   }
 
   /** From now on a signal stops the run cleanly, and a second one at once. */

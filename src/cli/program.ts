@@ -39,6 +39,8 @@ function takeOverErrors(command: Command): void {
   command.exitOverride().configureOutput({
     outputError: (text, write) => {
       const lines = withoutUserInfo(text)
+        // A mistyped --notify=URL is quoted whole, and its URL is a credential.
+        .replace(/(?<=unknown option '[^=\s]*=)https?:.*(?=')/i, "…")
         .replace(/^error: /, "kgc: ")
         .split("\n");
       write(lines.map(printable).join("\n"));

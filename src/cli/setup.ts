@@ -35,6 +35,7 @@ export interface SettingFlags extends JudgingFlags {
   readonly failOn?: string[];
   readonly backupDir?: string;
   readonly backupRetention?: string;
+  readonly events?: true;
 }
 
 /** The flags and the config, checked and merged. */
@@ -140,6 +141,7 @@ function settingsOf(flags: SettingFlags): Settings {
     failOn: each("fail-on", flags.failOn, parseFailCondition),
     backupDir: flags.backupDir,
     backupRetention: parsed("backup-retention", flags.backupRetention, parseDuration),
+    events: flags.events,
     concurrency: parsed("concurrency", flags.concurrency, parseConcurrency),
     qps: parsed("qps", flags.qps, parseRate),
   };

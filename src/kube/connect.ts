@@ -43,7 +43,8 @@ export interface Connection {
   readonly namespace: string | undefined;
   readonly reader: ClusterReader;
   readonly clock: Clock;
-  writer(mode: WriteMode): ClusterWriter;
+  /** With `until`, that signal stops it in place of the connection's. */
+  writer(mode: WriteMode, until?: AbortSignal): ClusterWriter;
   /** A self-contained kubeconfig with exactly this cluster and identity. It holds credentials. */
   exportKubeconfig(): string;
   close(): void;
@@ -65,17 +66,8 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
   const plugin = { env: options.env, timeoutMs: Math.max(timeoutMs, DEFAULT_TIMEOUT_MS), signal };
   const credentials = new Credentials(credentialSource(target, plugin));
   const { userAgent, concurrency, qps } = options;
-  const sender = new Transport({
-    target,
-    route,
-    credentials,
-    clock,
-    userAgent,
-    timeoutMs,
-    concurrency,
-    qps,
-    signal,
-  });
+  const transport = { target, route, credentials, clock, userAgent, timeoutMs, concurrency, qps };
+  const sender = new Transport({ ...transport, signal });
 
   const versions = new Versions();
   const storage = new StorageVersions(sender);
@@ -97,8 +89,10 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
       schema: (kind) => openApi.schemaOf(kind),
     },
     clock,
-    writer: (mode) =>
-      new Writer(sender, mode, versions, (address) => versionToPatch(sender, address, versions, storage)),
+    writer: (mode, until) =>
+      new Writer(until ? new Transport({ ...transport, signal: until }) : sender, mode, versions, (address) =>
+        versionToPatch(sender, address, versions, storage),
+      ),
     exportKubeconfig: () => exportKubeconfig(target),
     close: () => {
       closing.abort();

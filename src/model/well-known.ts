@@ -1,4 +1,4 @@
-import { kindKey, type GroupKind } from "./kind.ts";
+import { kindKey, type GroupKind, type Kind } from "./kind.ts";
 
 export const NAMESPACE: GroupKind = { group: "", kind: "Namespace" };
 const PROJECT: GroupKind = { group: "project.openshift.io", kind: "Project" };
@@ -11,6 +11,17 @@ export const SERVICE: GroupKind = { group: "", kind: "Service" };
 export const ENDPOINTS: GroupKind = { group: "", kind: "Endpoints" };
 export const SERVICE_ACCOUNT: GroupKind = { group: "", kind: "ServiceAccount" };
 export const SECRET: GroupKind = { group: "", kind: "Secret" };
+
+/** Whole, since `--events` writes it whatever discovery and `--exclude-kinds` say. */
+export const EVENT: Kind = {
+  group: "",
+  kind: "Event",
+  plural: "events",
+  aliases: [],
+  versions: ["v1"],
+  namespaced: true,
+  verbs: ["create"],
+};
 
 export interface ProtectedKind extends GroupKind {
   readonly namespaced: boolean;

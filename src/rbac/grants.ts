@@ -1,6 +1,6 @@
 import { kindKey, type Kind } from "../model/kind.ts";
 
-export const VERBS = ["get", "list", "patch", "delete"] as const;
+export const VERBS = ["get", "list", "create", "patch", "delete"] as const;
 export type Verb = (typeof VERBS)[number];
 
 /** Where a right holds: a namespace, or everywhere. */
@@ -16,7 +16,15 @@ export class Grants {
   }
 
   add(verbs: readonly Verb[], kinds: readonly Kind[], places: readonly string[]): void {
-    for (const kind of kinds.filter((each) => !this.#excluded.has(kindKey(each)))) {
+    this.addDespiteExclusion(
+      verbs,
+      kinds.filter((each) => !this.#excluded.has(kindKey(each))),
+      places,
+    );
+  }
+
+  addDespiteExclusion(verbs: readonly Verb[], kinds: readonly Kind[], places: readonly string[]): void {
+    for (const kind of kinds) {
       for (const place of places) {
         const granted = this.#places.get(place) ?? new Map<Kind, Set<Verb>>();
         this.#places.set(place, granted.set(kind, new Set([...(granted.get(kind) ?? []), ...verbs])));

@@ -4,7 +4,7 @@ import type { Catalog } from "../model/catalog.ts";
 import { kindKey, type Kind } from "../model/kind.ts";
 import type { Policy } from "../model/policy.ts";
 import { EXTERNAL_KIND } from "../model/scanned.ts";
-import { CLAIM, isKind, NAMESPACE, PROTECTED_KINDS } from "../model/well-known.ts";
+import { CLAIM, EVENT, isKind, NAMESPACE, PROTECTED_KINDS } from "../model/well-known.ts";
 import type { Read } from "../proof/observation.ts";
 import { listingsOfEveryKind, readsAcross, sweepReads } from "../read/plan.ts";
 import { REGISTRIES } from "../read/registry.ts";
@@ -22,6 +22,7 @@ export interface Sweep {
   readonly policy: Policy;
   /** Keys of the kinds that are never requested. */
   readonly excluded: ReadonlySet<string>;
+  readonly events?: boolean | undefined;
   readonly dryRun: "client" | "server" | "none";
 }
 
@@ -66,6 +67,8 @@ export function needsOf(sweep: Sweep): Grants {
   if (dryRun !== "client") {
     for (const status of rules.values()) if (isEnforced(status, OWNER_REFS)) grantWrites(status, setting);
   }
+  if (dryRun === "none" && sweep.events)
+    setting.grants.addDespiteExclusion(["create"], [EVENT], setting.places);
   return setting.grants;
 }
 

@@ -24,7 +24,9 @@ export function rbacCommand(invocation: Invocation): Command {
   // A sweep's command line can be pasted as it is.
   const inherited = sweepOptions()
     .filter(({ long = "" }) => !["--dry-run", "--output", "--from"].includes(long))
-    .map((option) => option.hideHelp(/^(Run|Output)/.test(option.helpGroupHeading ?? "")));
+    .map((option) =>
+      option.hideHelp(option.long !== "--events" && /^(Run|Output)/.test(option.helpGroupHeading ?? "")),
+    );
   return withOptions(command, own, inherited)
     .addHelpText("after", BESIDE_A_CONFIG)
     .addHelpText("after", EXAMPLES)

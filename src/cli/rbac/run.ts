@@ -23,6 +23,7 @@ export async function runRbac(invocation: Invocation, flags: RbacFlags): Promise
   const name = flags.name ?? (account ? `kgc:${account.namespace}:${account.name}` : "kgc");
   if (!isPathSegment(name)) throw new UsageError(`--name: ${JSON.stringify(name)} can't be a role's name.`);
   const setup = await loadSetup(flags);
+  const { events } = setup.settings;
   const { job, discovery, sources } = await withCluster(invocation, flags, setup, async ({ job }) => ({
     job,
     discovery: await job.source.reader.discover(),
@@ -31,7 +32,7 @@ export async function runRbac(invocation: Invocation, flags: RbacFlags): Promise
   const { rules, uses, policy, source } = job;
   const catalog = new Catalog(discovery, { sources });
   const excluded = excludedKinds(policy.excludedKinds, catalog, false);
-  const sweep = { catalog, rules, uses, policy, excluded, dryRun: flags.dryRun ?? "none" };
+  const sweep = { catalog, rules, uses, policy, excluded, events, dryRun: flags.dryRun ?? "none" };
   const items = rolesOf(needsOf(sweep), name, account);
   for (const warning of [...source.warnings, ...shortfallsOf(sweep)]) invocation.log.warn(warning);
   const ofSources = sourcesInUse(rules).flatMap(({ type, name: source }) => {

@@ -14,4 +14,5 @@ export interface SweepFlags extends SettingFlags {
   readonly logFormat: LogFormat;
   readonly metricsFile?: string;
   readonly pushgateway?: string;
+  readonly notify?: string;
 }

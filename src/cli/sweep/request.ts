@@ -1,7 +1,8 @@
 import type { SavedPlan } from "../../engine/approval.ts";
 import { parseDuration } from "../../model/duration.ts";
-import { UsageError } from "../../model/errors.ts";
+import { messageOf, UsageError } from "../../model/errors.ts";
 import type { Baseline } from "../../report/baseline.ts";
+import { parseNotifyUrl } from "../../rules/config/settings.ts";
 import type { DryRun } from "../flags/groups.ts";
 import { parsed } from "../flags/values.ts";
 import { loadSetup, type Setup } from "../setup.ts";
@@ -19,6 +20,8 @@ export interface SweepRequest {
   readonly waitMs: number;
   readonly reportFiles: readonly ReportFile[];
   readonly metrics: MetricsSinks;
+  /** Undefined for a dry run. */
+  readonly notifyUrl: URL | undefined;
 }
 
 /** All that can be found wrong before the first request. */
@@ -28,6 +31,8 @@ export async function checkRequest(flags: SweepFlags): Promise<SweepRequest> {
   const { dryRun = "none", from, plan, wait } = flags;
   const waitMs = parsed("wait", wait, parseDuration) ?? 0;
   const pushgateway = parsed("pushgateway", flags.pushgateway, parsePushgateway);
+  const notifyUrl =
+    parsed("notify", flags.notify, parseNotifyUrl) ?? takeNotifyVariable() ?? setup.settings.notify;
 
   const conflicts: [holds: boolean, message: string][] = [
     [from !== undefined && dryRun !== "client", "a dump can only be judged: --from needs a plain --dry-run."],
@@ -51,5 +56,26 @@ export async function checkRequest(flags: SweepFlags): Promise<SweepRequest> {
   );
   if (dryRun === "none" && !flags.yes) requireTerminal();
   const metrics = { file: flags.metricsFile, pushgateway };
-  return { flags, setup, dryRun, savedPlan, baseline, waitMs, reportFiles, metrics };
+  return {
+    flags,
+    setup,
+    dryRun,
+    savedPlan,
+    baseline,
+    waitMs,
+    reportFiles,
+    metrics,
+    notifyUrl: dryRun === "none" ? notifyUrl : undefined,
+  };
+}
+
+/** Empty is unset, as CI systems leave a secret that they withhold. Adapters and plugins don't inherit it. */
+function takeNotifyVariable(): URL | undefined {
+  const text = process.env.KGC_NOTIFY_URL;
+  delete process.env.KGC_NOTIFY_URL;
+  try {
+    return text ? parseNotifyUrl(text) : undefined;
+  } catch (error) {
+    throw new UsageError(`KGC_NOTIFY_URL: ${messageOf(error)}`);
+  }
 }

@@ -2,7 +2,7 @@ import type { Job } from "../../engine/job.ts";
 import { dryRun } from "../../engine/sweep.ts";
 import { formatDuration } from "../../model/duration.ts";
 import { UsageError } from "../../model/errors.ts";
-import type { Report } from "../../model/report.ts";
+import type { ClusterId, Report } from "../../model/report.ts";
 import type { ClusterWriter } from "../../ports/writer.ts";
 import { withBaseline } from "../../report/baseline.ts";
 import { renderReport } from "../../report/formats.ts";
@@ -19,34 +19,50 @@ import { checkRequest, type SweepRequest } from "./request.ts";
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 10_000;
 
-export async function runSweep(invocation: Invocation, flags: SweepFlags): Promise<void> {
-  const request = await checkRequest(flags);
-  let report: Report | undefined;
-  try {
-    report = await makeReport(invocation, request);
-    await deliver(invocation, request, report);
-  } catch (error) {
-    if (error instanceof UsageError) throw error;
-    invocation.fail(error);
-  }
-  await publishMetrics(invocation, request.metrics, report);
+/** What is known of a run so far, which a failure must not lose. */
+interface Run {
+  cluster?: ClusterId;
+  report?: Report;
 }
 
-async function makeReport(invocation: Invocation, request: SweepRequest): Promise<Report> {
+export async function runSweep(invocation: Invocation, flags: SweepFlags): Promise<void> {
+  const request = await checkRequest(flags);
+  const run: Run = {};
+  let failure: unknown;
+  await sweepAndReport(invocation, request, run).catch((error: unknown) =>
+    invocation.fail((failure = error)),
+  );
+  const { report, cluster } = run;
+  if (!(failure instanceof UsageError)) await publishMetrics(invocation, request.metrics, report);
+  if (request.notifyUrl === undefined) return;
+  const { exitCode, errors, log } = invocation;
+  await (await import("./notify.ts")).notify(request.notifyUrl, { report, cluster, exitCode, errors }, log);
+}
+
+async function sweepAndReport(invocation: Invocation, request: SweepRequest, run: Run): Promise<void> {
   const { flags, setup } = request;
+  const finish = (report: Report): Promise<void> => deliver(invocation, request, (run.report = report));
   switch (request.dryRun) {
     case "client":
-      return withJob(invocation, flags, setup, (job) => dryRunUntilClear(invocation, request, job));
+      return finish(
+        await withJob(invocation, flags, setup, (job) => dryRunUntilClear(invocation, request, job)),
+      );
     case "server":
-      return withCluster(invocation, flags, setup, ({ job, writer }) =>
-        dryRunUntilClear(invocation, request, job, writer("server-dry-run")),
+      return finish(
+        await withCluster(invocation, flags, setup, ({ job, writer }) =>
+          dryRunUntilClear(invocation, request, job, writer("server-dry-run")),
+        ),
       );
-    case "none": {
-      const { sweepForReal } = await import("./for-real.ts");
-      return withCluster(invocation, flags, setup, async (access) =>
-        withBaseline(await sweepForReal(invocation, request, access), request.baseline),
-      );
-    }
+    case "none":
+      return withCluster(invocation, flags, setup, async (access) => {
+        run.cluster = access.job.source.cluster;
+        const { sweepForReal } = await import("./for-real.ts");
+        const report = withBaseline(await sweepForReal(invocation, request, access), request.baseline);
+        invocation.log.clearProgress();
+        await finish(report);
+        if (setup.settings.events)
+          await (await import("./events.ts")).recordEvents(report, access, invocation.log);
+      });
   }
 }
 

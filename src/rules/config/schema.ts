@@ -195,6 +195,8 @@ export const configSchema = z
     failOn: names.describe("Exit with 3 on any of: orphans, unknown, incomplete, advisory, stuck."),
     backupDir: text.describe("Save each object here before deleting it."),
     backupRetention: duration.describe("Remove backups older than this."),
+    events: z.boolean().describe("Record a Kubernetes Event for each deletion and each grace mark."),
+    notify: text.describe("A webhook's URL, told of a run that deleted, marked, failed or was refused."),
     concurrency: z
       .int()
       .min(1)

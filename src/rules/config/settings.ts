@@ -38,6 +38,8 @@ export interface Settings {
   readonly failOn?: readonly FailCondition[] | undefined;
   readonly backupDir?: string | undefined;
   readonly backupRetention?: number | undefined;
+  readonly events?: boolean | undefined;
+  readonly notify?: URL | undefined;
   readonly concurrency?: number | undefined;
   readonly qps?: number | undefined;
 }
@@ -68,6 +70,13 @@ export function parseFailCondition(word: string): FailCondition {
   if (condition !== undefined) return condition;
   const choices = FAIL_CONDITIONS.join(", ");
   throw new UsageError(`${JSON.stringify(word)} is none of ${choices}.${didYouMean(word, FAIL_CONDITIONS)}`);
+}
+
+/** The URL is a credential, so no refusal quotes it. */
+export function parseNotifyUrl(text: string): URL {
+  if (!/^https?:\/\/[^\s/]\S*$/i.test(text.trim()) || !URL.canParse(text.trim()))
+    throw new UsageError("it is not one URL that begins with https:// or http://.");
+  return new URL(text.trim());
 }
 
 export function settingsOf(source: ConfigSource, root: Place): Settings {
@@ -108,6 +117,8 @@ export function settingsOf(source: ConfigSource, root: Place): Settings {
     failOn: list("failOn", parseFailCondition),
     backupDir: source.backupDir,
     backupRetention: duration("backupRetention"),
+    events: source.events,
+    notify: root.optional("notify", source.notify, parseNotifyUrl),
     concurrency: source.concurrency,
     qps: source.qps,
   };

@@ -164,3 +164,15 @@ test("rules list shows what the flags and the config make of each rule", async (
   });
   expect(requests).toEqual([]);
 });
+
+test("sweep --help starts with the five flags that a newcomer needs", async () => {
+  const { stdout } = await kgc("sweep --help");
+  const first = stdout.split("\n\n").find((block) => /^ {2}-/m.test(block));
+  expect(first.match(/(?<=^ {2}(-\w, )?)--[a-z-]+/gm)).toEqual([
+    "--dry-run",
+    "--namespace",
+    "--enforce",
+    "--backup-dir",
+    "--yes",
+  ]);
+});
