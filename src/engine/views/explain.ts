@@ -7,7 +7,7 @@ import { OWNER_REFS } from "../../rules/built-in.ts";
 import { cascadeOf, findingOf, ownersOf, provenanceOf, usersOf } from "../findings.ts";
 import type { Job } from "../job.ts";
 import { takeBatch } from "../plan/batch.ts";
-import { compareObjects, makePlan } from "../plan/plan.ts";
+import { compareObjects, makePlan, type Plan } from "../plan/plan.ts";
 import { listOwnersElsewhere } from "../scan/owners-elsewhere.ts";
 import { stuckReportOf } from "../stuck/stuck.ts";
 import { findFocus, mustExist, type Focus } from "./focus.ts";
@@ -21,8 +21,12 @@ export function explain(job: Job, focus: Focus): Promise<Explanation> {
 
 async function explanationOf(job: Job, focus: Focus): Promise<Explanation> {
   const plan = await makePlan(job, mustExist(focus));
+  return explainIn(plan, findFocus(focus, plan.planner.inventory));
+}
+
+export async function explainIn(plan: Plan, object: ScannedObject): Promise<Explanation> {
   const { planner, entries, limitsExceeded, sizes, unjudged } = plan;
-  const object = findFocus(focus, planner.inventory);
+  const { job } = planner.inventory;
   // What a cluster-scoped object owns may be in any namespace.
   if (object.namespace === undefined) await planner.inventory.reach.widenAll();
   await takeBatch(plan);
