@@ -1,3 +1,5 @@
+import type { GroupKind } from "../model/kind.ts";
+
 /** What discovery would say about a kind, beyond what its objects show. */
 export interface KindNames {
   readonly plural: string;
@@ -52,6 +54,13 @@ const BUILT_IN = new Map(
 
 export function builtinNames(group: string, kind: string): KindNames | undefined {
   return BUILT_IN.get(`${group}/${kind}`);
+}
+
+export function builtinKinds(): (GroupKind & KindNames)[] {
+  return [...BUILT_IN].map(([key, names]) => {
+    const [group = "", kind = ""] = key.split("/");
+    return { group, kind, ...names };
+  });
 }
 
 /** The names that Kubernetes' own kinds, and nearly all others, derive from their Kind. */

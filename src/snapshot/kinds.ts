@@ -30,7 +30,7 @@ interface Definition extends KindNames {
   readonly served: readonly string[];
 }
 
-function definitionOf({ spec }: KubeObject): [string, Definition][] {
+export function definitionOf({ spec }: KubeObject): [string, Definition][] {
   if (!isRecord(spec) || !isRecord(spec.names)) return [];
   const { group } = spec;
   const { kind, plural, singular, shortNames } = spec.names;

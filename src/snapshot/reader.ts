@@ -77,7 +77,7 @@ export function dumpReader(contents: Contents, extent: Extent): ClusterReader {
   };
 }
 
-function inDetail(object: KubeObject, detail: Detail): KubeObject {
+export function inDetail(object: KubeObject, detail: Detail): KubeObject {
   return detail === "full" ? object : { metadata: object.metadata };
 }
 
