@@ -27,7 +27,7 @@ export function programFor(invocation: Invocation): Command {
     .addCommand(restoreCommand(invocation))
     .addCommand(explainCommand(invocation))
     .addCommand(graphCommand(invocation))
-    .addCommand(rulesCommand())
+    .addCommand(rulesCommand(invocation))
     .addCommand(rbacCommand(invocation))
     .addCommand(releaseCommand(invocation))
     .addCommand(adapterCommand());

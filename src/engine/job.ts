@@ -46,6 +46,8 @@ export interface Job {
   readonly scansEveryNamespace?: boolean | undefined;
   /** Some of the scope's namespaces, to which a plan keeps. Unlike `-n`, it lifts no protection. */
   readonly judgesOnlyIn?: readonly string[] | undefined;
+  /** Set for manifests alone, where many absent owners beside no present one are no sign of the wrong cluster. */
+  readonly needsNoPresentOwner?: boolean | undefined;
   readonly signal: AbortSignal;
   readonly onProgress?: ((progress: Progress) => void) | undefined;
 }

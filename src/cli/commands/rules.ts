@@ -3,8 +3,15 @@ import { UsageError } from "../../model/errors.ts";
 import { didYouMean } from "../../model/nearest.ts";
 import { counted, printable } from "../../model/text.ts";
 import type { RuleSet, RuleStatus } from "../../rules/rule-set.ts";
-import { ruleOptions, withOptions, type RuleFlags } from "../flags/groups.ts";
+import {
+  judgingOptions,
+  ruleOptions,
+  withOptions,
+  type JudgingFlags,
+  type RuleFlags,
+} from "../flags/groups.ts";
 import { checked, output } from "../flags/option.ts";
+import type { Invocation } from "../invocation.ts";
 import type { Setup } from "../setup.ts";
 import { print, styleOf } from "../terminal/output.ts";
 
@@ -14,10 +21,41 @@ None of these needs a cluster.
 Examples:
   kgc rules list --enforce sveltos
   kgc rules show helm.releases
-  kgc rules check --config kgc.yaml`;
+  kgc rules check --config kgc.yaml
+  kgc rules test --config kgc.yaml cases.yaml`;
 
-export function rulesCommand(): Command {
-  const command = new Command("rules").description("list the rules, show one, or check a config");
+const TEST_HELP = `
+The manifests together are the whole cluster. Annotate each object to check with
+"kgc/expect: delete" or "kgc/expect: keep". The exit code is 3 if one is wrong.
+
+Your own rules are taken as enforced, and so is what --only or --enforce names.
+With none of those, every preset is. Grace periods, the limits and the guard
+no-owner-present are waived, and an object without a creationTimestamp is old.
+As for kubectl apply, a lone -n is also the namespace of objects that give none.
+
+Examples:
+  kgc rules test --config kgc.yaml cases.yaml
+  kgc rules test --only sveltos cases/
+  helm template ./chart | kgc rules test --config kgc.yaml - leftovers.yaml`;
+
+/** The others are for a connection, or set what a test waives. */
+const TEST_FLAGS = [
+  "config",
+  "enforce",
+  "enable",
+  "disable",
+  "only",
+  "finalize",
+  "namespace",
+  "all-namespaces",
+  "min-age",
+  "allow-kinds",
+  "allow-no-owners",
+  "allow-in-use",
+];
+
+export function rulesCommand(invocation: Invocation): Command {
+  const command = new Command("rules").description("list the rules, show one, check a config, or test it");
   withOptions(command.command("list"), [output(["table", "json", "yaml"])], ruleOptions())
     .description("list the rules, and what each may do under these flags")
     .action(list);
@@ -29,6 +67,17 @@ export function rulesCommand(): Command {
     .description("check a config")
     .argument("[file]", "the same as --config", checked)
     .action(check);
+  withOptions(
+    command.command("test"),
+    judgingOptions().filter((option) => TEST_FLAGS.includes(option.name())),
+  )
+    .description("check what the rules delete and keep among plain manifests")
+    .argument("<file...>", "YAML or JSON files, folders of them, or - for standard input")
+    .addHelpText("after", TEST_HELP)
+    .action(async (paths: string[], flags: JudgingFlags) => {
+      const { runRuleTest } = await import("../rules/run.ts");
+      await runRuleTest(invocation, paths, flags);
+    });
   return command.addHelpText("after", EXAMPLES);
 }
 

@@ -19,7 +19,8 @@ export async function ownerlessRules(
   groups: readonly OwnerGroup[],
   verifier: Verifier,
 ): Promise<Map<string, MissingOwners>> {
-  if (verifier.inventory.job.policy.allowNoOwners) return new Map();
+  const { job } = verifier.inventory;
+  if (job.policy.allowNoOwners || job.needsNoPresentOwner === true) return new Map();
   const counts = guardedGroups(groups).map(async ({ status: { id } }) => {
     const missing = await verifier.round.once(ownerlessRules, id, () => countForEachSource(id, verifier));
     return [id, missing] as const;
