@@ -20,6 +20,11 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
+# The objects are named RELEASE-kgc, or RELEASE if that holds "kgc". This takes the place of "kgc".
+nameOverride: ""
+# Their whole name. A new name is a new claim too, and the old backups stay in the old one.
+fullnameOverride: ""
+
 # kgc's config, inline. Or the text of a file: --set-file configFile=kgc.yaml
 config: {}
 
@@ -35,6 +40,10 @@ rbac:
   # Or all that `kgc rbac` printed: --set-file rbac.roles=roles.yaml
 
 serviceAccount:
+  # false: the account in `name` exists already.
+  create: true
+  # Default: the objects' name.
+  name: ""
   annotations: {}
 
 schedule: "*/5 * * * *"

@@ -7,6 +7,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kgc
     app.kubernetes.io/instance: kgc
+    app.kubernetes.io/version: 0.1.0
 automountServiceAccountToken: false
 ---
 apiVersion: v1
@@ -17,6 +18,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kgc
     app.kubernetes.io/instance: kgc
+    app.kubernetes.io/version: 0.1.0
 data:
   kgc.yaml: |
     version: 1
@@ -29,6 +31,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kgc
     app.kubernetes.io/instance: kgc
+    app.kubernetes.io/version: 0.1.0
   annotations:
     helm.sh/resource-policy: keep
     kgc/keep: "true"
@@ -45,6 +48,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kgc
     app.kubernetes.io/name: kgc
+    app.kubernetes.io/version: 0.1.0
   name: kgc:kgc
 rules:
   - apiGroups:
@@ -62,6 +66,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kgc
     app.kubernetes.io/name: kgc
+    app.kubernetes.io/version: 0.1.0
   name: kgc:kgc
 roleRef:
   apiGroup: rbac.authorization.k8s.io
@@ -80,6 +85,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kgc
     app.kubernetes.io/instance: kgc
+    app.kubernetes.io/version: 0.1.0
 spec:
   schedule: "*/5 * * * *"
   suspend: false
@@ -92,6 +98,7 @@ spec:
       labels:
         app.kubernetes.io/name: kgc
         app.kubernetes.io/instance: kgc
+        app.kubernetes.io/version: 0.1.0
     spec:
       backoffLimit: 0
       activeDeadlineSeconds: 900
@@ -100,6 +107,7 @@ spec:
           labels:
             app.kubernetes.io/instance: kgc
             app.kubernetes.io/name: kgc
+            app.kubernetes.io/version: 0.1.0
         spec:
           restartPolicy: Never
           serviceAccountName: kgc

@@ -7,6 +7,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kgc
     app.kubernetes.io/instance: kgc
+    app.kubernetes.io/version: 0.1.0
 automountServiceAccountToken: false
 ---
 apiVersion: v1
@@ -17,6 +18,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kgc
     app.kubernetes.io/instance: kgc
+    app.kubernetes.io/version: 0.1.0
 data:
   kgc.yaml: |
     version: 1
@@ -27,6 +29,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kgc
     app.kubernetes.io/name: kgc
+    app.kubernetes.io/version: 0.1.0
   name: kgc:kgc
 rules:
   - apiGroups:
@@ -44,6 +47,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kgc
     app.kubernetes.io/name: kgc
+    app.kubernetes.io/version: 0.1.0
   name: kgc:kgc
 roleRef:
   apiGroup: rbac.authorization.k8s.io
@@ -62,6 +66,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kgc
     app.kubernetes.io/instance: kgc
+    app.kubernetes.io/version: 0.1.0
 spec:
   schedule: "*/5 * * * *"
   suspend: false
@@ -74,6 +79,7 @@ spec:
       labels:
         app.kubernetes.io/name: kgc
         app.kubernetes.io/instance: kgc
+        app.kubernetes.io/version: 0.1.0
     spec:
       backoffLimit: 0
       activeDeadlineSeconds: 900
@@ -82,6 +88,7 @@ spec:
           labels:
             app.kubernetes.io/instance: kgc
             app.kubernetes.io/name: kgc
+            app.kubernetes.io/version: 0.1.0
         spec:
           restartPolicy: Never
           serviceAccountName: kgc

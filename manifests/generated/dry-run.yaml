@@ -7,6 +7,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kgc
     app.kubernetes.io/instance: kgc
+    app.kubernetes.io/version: 0.1.0
 automountServiceAccountToken: false
 ---
 apiVersion: v1
@@ -17,6 +18,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kgc
     app.kubernetes.io/instance: kgc
+    app.kubernetes.io/version: 0.1.0
 data:
   kgc.yaml: |
     version: 1
@@ -27,6 +29,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kgc
     app.kubernetes.io/name: kgc
+    app.kubernetes.io/version: 0.1.0
   name: kgc:kgc
 rules:
   - apiGroups:
@@ -43,6 +46,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kgc
     app.kubernetes.io/name: kgc
+    app.kubernetes.io/version: 0.1.0
   name: kgc:kgc
 roleRef:
   apiGroup: rbac.authorization.k8s.io
@@ -61,6 +65,7 @@ metadata:
   labels:
     app.kubernetes.io/name: kgc
     app.kubernetes.io/instance: kgc
+    app.kubernetes.io/version: 0.1.0
 spec:
   schedule: "*/5 * * * *"
   suspend: false
@@ -73,6 +78,7 @@ spec:
       labels:
         app.kubernetes.io/name: kgc
         app.kubernetes.io/instance: kgc
+        app.kubernetes.io/version: 0.1.0
     spec:
       backoffLimit: 0
       activeDeadlineSeconds: 900
@@ -81,6 +87,7 @@ spec:
           labels:
             app.kubernetes.io/instance: kgc
             app.kubernetes.io/name: kgc
+            app.kubernetes.io/version: 0.1.0
         spec:
           restartPolicy: Never
           serviceAccountName: kgc

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
-  name: {{ include "kgc.name" . }}-backups
+  name: {{ include "kgc.fullname" . }}-backups
   namespace: {{ quote .Release.Namespace }}
   labels:
     {{- include "kgc.labels" . | nindent 4 }}

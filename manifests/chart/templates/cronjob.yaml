@@ -21,14 +21,14 @@ spec:
       template:
         metadata:
           labels:
-            {{- merge (include "kgc.labels" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 12 }}
+            {{- include "kgc.podLabels" . | nindent 12 }}
           {{- with .Values.podAnnotations }}
           annotations:
             {{- toYaml . | nindent 12 }}
           {{- end }}
         spec:
           restartPolicy: Never
-          serviceAccountName: {{ include "kgc.name" . | quote }}
+          serviceAccountName: {{ include "kgc.serviceAccountName" . | quote }}
           automountServiceAccountToken: true
           enableServiceLinks: false
           terminationGracePeriodSeconds: {{ int .Values.terminationGracePeriodSeconds }}
@@ -106,7 +106,7 @@ spec:
           volumes:
             - name: config
               configMap:
-                name: {{ include "kgc.name" . | quote }}
+                name: {{ include "kgc.fullname" . | quote }}
             # In memory, since an adapter's kubeconfig is written here.
             - name: tmp
               emptyDir:

@@ -1,6 +1,6 @@
 {{- if .Values.rbac.create }}
 {{- /* With the namespace in it, so that releases of one name don't share a role. */}}
-{{- $name := printf "%s:%s" .Release.Namespace (include "kgc.name" .) }}
+{{- $name := printf "%s:%s" .Release.Namespace (include "kgc.fullname" .) }}
 {{- range $namespace, $rules := include "kgc.wantedRules" . | fromJson }}
 {{- $kind := empty $namespace | ternary "ClusterRole" "Role" }}
 {{- $metadata := dict "name" $name "labels" (include "kgc.labels" $ | fromYaml) }}
@@ -23,7 +23,7 @@ roleRef:
   name: {{ quote $name }}
 subjects:
   - kind: ServiceAccount
-    name: {{ include "kgc.name" $ | quote }}
+    name: {{ include "kgc.serviceAccountName" $ | quote }}
     namespace: {{ quote $.Release.Namespace }}
 {{- end }}
 {{- end }}
