@@ -2,7 +2,7 @@
 armed: false
 
 backup:
-  # new: the chart makes a claim, which outlives the release. existing: it uses claimName. none: no undo.
+  # new: arming makes a claim, which outlives the release. existing: it uses claimName. none: no undo.
   volume: ""
   claimName: ""
   size: 1Gi

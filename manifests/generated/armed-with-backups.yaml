@@ -34,6 +34,8 @@ metadata:
     app.kubernetes.io/version: 0.1.0
   annotations:
     helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     kgc/keep: "true"
 spec:
   accessModes:
