@@ -15,6 +15,17 @@ groups:
           summary: kgc hasn't succeeded lately
           description: Read kgc_exit_code and the last Job's log. With no Job, check the CronJob and its image.
 
+      # A Pushgateway serves the last sweep's figures for ever, so only a recent sweep counts.
+      - alert: KgcDeleted
+        expr: |
+          sum without (outcome) (kgc_outcomes{outcome=~"deleted|terminating"}) > 0
+          and time() - kgc_last_run_timestamp_seconds < 900
+        labels:
+          severity: info
+        annotations:
+          summary: kgc's last sweep deleted {{ $value }} of its orphans
+          description: The Job's log says what went and why, and with backups it has the undo command.
+
       - alert: KgcRefusedByLimit
         expr: kgc_exit_code == 4
         labels:

@@ -13,6 +13,7 @@ import {
   report,
   TYPICAL,
   UNKNOWN,
+  withOutcome,
 } from "../report/fixtures.ts";
 import { inRepository, yamlOf } from "./files.ts";
 import { promtool } from "./prometheus.ts";
@@ -24,6 +25,7 @@ const clean = [report(), 0];
 const crashed = [undefined, 1];
 const unknown = (count) => [report({ findings: Array(count).fill(UNKNOWN) }), 0];
 const backlog = { findings: Array(120).fill(IN_GRACE), warnings: [FORECAST] };
+const ended = (outcome) => [report({ dryRun: outcome === "planned", findings: withOutcome(outcome) }), 0];
 const hours = (count, run) => Array(count * RUNS_AN_HOUR).fill(run);
 
 /** What Prometheus scrapes after each run, where `null` is no run. A Pushgateway keeps what a file loses. */
@@ -74,6 +76,12 @@ describe.skipIf(lacks("promtool"))("promtool", () => {
     ["runs stop", [...hours(1, clean), ...hours(2, null)], ["KgcHasNotSucceeded"]],
     ["no run ever succeeded", hours(1, crashed), ["KgcHasNotSucceeded"]],
     ["nothing ever ran", hours(1, null), ["KgcHasNotSucceeded"]],
+    ["a sweep deletes", [clean, ended("deleted")], ["KgcDeleted"]],
+    ["finalizers hold what a sweep deleted", [clean, ended("terminating")], ["KgcDeleted"]],
+    ["a dry run only plans deletions", [clean, ended("planned")], []],
+    ["someone else deleted the orphans first", [clean, ended("gone")], []],
+    ["a quiet sweep follows one that deleted", [ended("deleted"), clean], []],
+    ["runs stop after one that deleted", [ended("deleted"), ...hours(2, null)], ["KgcHasNotSucceeded"]],
     ["a limit refuses", [clean, [report({ limitsExceeded: [LIMIT] }), 4]], ["KgcRefusedByLimit"]],
     ["a dry run only notes a limit", hours(1, [report({ limitsExceeded: [LIMIT] }), 0]), []],
     [
