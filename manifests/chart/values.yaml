@@ -61,6 +61,14 @@ logFormat: json
 pushgateway: ""
 extraArgs: []
 
+# Once armed, records an Event for each deletion and each grace mark. The default role gets the right.
+events: false
+# Once armed, posts to a webhook after a run that deleted, marked, failed or was refused.
+notify:
+  # The Secret in this namespace that holds the URL. No Pod starts without it.
+  secretName: ""
+  key: url
+
 # Node's heap is sized from the memory limit.
 resources:
   requests:

@@ -39,7 +39,11 @@
 {{- if not $wanted -}}
   {{- $verbs := list "get" "list" "delete" -}}
   {{- if include "kgc.patches" . }}{{ $verbs = append $verbs "patch" }}{{ end -}}
-  {{- $_ := set $wanted "" (list (dict "apiGroups" (list "*") "resources" (list "*") "verbs" $verbs)) -}}
+  {{- $rules := list (dict "apiGroups" (list "*") "resources" (list "*") "verbs" $verbs) -}}
+  {{- if include "kgc.recordsEvents" . -}}
+    {{- $rules = append $rules (dict "apiGroups" (list "") "resources" (list "events") "verbs" (list "create")) -}}
+  {{- end -}}
+  {{- $_ := set $wanted "" $rules -}}
 {{- end -}}
 {{- toJson $wanted -}}
 {{- end -}}

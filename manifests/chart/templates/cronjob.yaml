@@ -59,6 +59,9 @@ spec:
                 - --backup-retention={{ . }}
                 {{- end }}
                 {{- end }}
+                {{- if .Values.events }}
+                - --events
+                {{- end }}
                 {{- with .Values.pushgateway }}
                 - {{ print "--pushgateway=" . | quote }}
                 {{- end }}
@@ -70,6 +73,9 @@ spec:
                   value: --max-old-space-size={{ include "kgc.heapMiB" . }}
                 - name: HOME
                   value: /tmp
+                {{- with include "kgc.notifyEnv" . }}
+                {{- . | nindent 16 }}
+                {{- end }}
                 {{- with .Values.env }}
                 {{- toYaml . | nindent 16 }}
                 {{- end }}

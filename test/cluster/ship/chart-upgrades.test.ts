@@ -165,3 +165,25 @@ test("sweeps under another name, with an account that it didn't make and doesn't
   await helm("uninstall", "kgc");
   expect(await cluster.exists(account)).toBe(true);
 });
+
+test("an upgrade that turns Events on grants their right, or says that the user's own roles lack it", async () => {
+  const { namespace, install, upgrade } = await release();
+  async function mayCreateEvents() {
+    await cluster.rbacSettled();
+    const { status } = await cluster.create({
+      ...named("authorization.k8s.io/v1", "SubjectAccessReview", ""),
+      spec: {
+        user: `system:serviceaccount:${namespace}:kgc`,
+        resourceAttributes: { verb: "create", resource: "events", namespace: "default" },
+      },
+    });
+    return status.allowed;
+  }
+  await install(RELEASED_CHART, NEW_CLAIM, ARM);
+  expect(await upgrade("--set=events=true,notify.secretName=slack")).not.toContain("Events");
+  expect(await mayCreateEvents()).toBe(true);
+
+  const rules = JSON.stringify([{ apiGroups: ["*"], resources: ["*"], verbs: ["get", "list", "delete"] }]);
+  expect(await upgrade(`--set-json=rbac.rules=${rules}`)).toContain("can't create Events");
+  expect(await mayCreateEvents()).toBe(false);
+});
