@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { printable, withoutUserInfo } from "../model/text.ts";
 import { adapterCommand } from "./commands/adapter.ts";
+import { completeCommand, completionCommand } from "./commands/completion.ts";
 import { explainCommand } from "./commands/explain.ts";
 import { graphCommand } from "./commands/graph.ts";
 import { rbacCommand } from "./commands/rbac.ts";
@@ -30,7 +31,9 @@ export function programFor(invocation: Invocation): Command {
     .addCommand(rulesCommand(invocation))
     .addCommand(rbacCommand(invocation))
     .addCommand(releaseCommand(invocation))
-    .addCommand(adapterCommand());
+    .addCommand(adapterCommand())
+    .addCommand(completionCommand());
+  program.addCommand(completeCommand(program), { hidden: true });
   takeOverErrors(program);
   return program;
 }

@@ -14,6 +14,8 @@ const PROGRAMS = {
   actionlint: fromConda("actionlint"),
   rclone: fromConda("rclone"),
   gitea: fromConda("gitea", "gitea=1.25"),
+  zsh: fromConda("zsh"),
+  fish: fromConda("fish"),
   promtool: {
     isToBeHad: () => findProgram("promtool") !== undefined,
     how: "Debian's package is prometheus, or promtool in newer releases.",
