@@ -6,12 +6,16 @@ inputs:
     description: >-
       The flags of `kgc sweep`, parted by spaces or lines. Quotes group words, and no shell reads them.
       Nothing is deleted without `--yes`. `--fail-on` fails the step on any of orphans, unknown, incomplete,
-      advisory and stuck.
+      advisory and stuck. A teardown's gate needs `orphans,advisory`, since a leaked Helm release is advisory.
+      With `--baseline` and an earlier step's `report`, what that step found fails nothing.
     default: --dry-run
+  summary:
+    description: "`false` keeps the report out of the job summary, as suits a step that only saves a baseline."
+    default: "true"
 
 outputs:
   report:
-    description: The path of the JSON report, which `--plan` takes. Empty if the sweep made none.
+    description: The path of the JSON report, which `--plan` and `--baseline` take. Empty if the sweep made none.
     value: ${{ steps.sweep.outputs.report }}
   due:
     description: How many findings have the decision `delete`. Empty if the sweep made no report.
@@ -31,6 +35,7 @@ runs:
       shell: bash
       env:
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_SUMMARY: ${{ inputs.summary }}
       run: exec node "$GITHUB_ACTION_PATH/scripts/action.mjs"
 
 branding:

@@ -10,9 +10,19 @@ import { fileURLToPath } from "node:url";
 const KGC = fileURLToPath(new URL("../bin/kgc.js", import.meta.url));
 const QUOTED = /"([^"]*)"|'([^']*)'/g;
 const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
-const { INPUT_ARGS = "", RUNNER_TEMP, GITHUB_OUTPUT, GITHUB_STEP_SUMMARY } = process.env;
+const {
+  INPUT_ARGS = "",
+  INPUT_SUMMARY = "true",
+  RUNNER_TEMP,
+  GITHUB_OUTPUT,
+  GITHUB_STEP_SUMMARY,
+} = process.env;
 
 async function sweep(text, reports) {
+  if (!/^(true|false)$/i.test(INPUT_SUMMARY)) {
+    console.error("kgc: the action's summary is neither true nor false.");
+    return 2;
+  }
   if (text.replace(WORD, "").trim() !== "") {
     console.error("kgc: the action's args have a quote that is never closed.");
     return 2;
@@ -39,7 +49,8 @@ const exitCode = await sweep(INPUT_ARGS, [`--report=json=${json}`, `--report=mar
 console.log(`\n::${resume}::`);
 
 const noReport = `## kgc made no report\n\nIt ended with exit code ${exitCode}. The step's log says why.\n`;
-appendFileSync(GITHUB_STEP_SUMMARY, textOf(markdown) || noReport);
+const summary = textOf(markdown);
+if (!summary || /^true$/i.test(INPUT_SUMMARY)) appendFileSync(GITHUB_STEP_SUMMARY, summary || noReport);
 appendFileSync(GITHUB_OUTPUT, `exit-code=${exitCode}\n`);
 const report = textOf(json);
 if (report) appendFileSync(GITHUB_OUTPUT, `report=${json}\ndue=${JSON.parse(report).summary.delete}\n`);

@@ -1,6 +1,6 @@
 # Needs the variable KGC_IMAGE (your build of the Dockerfile) and KUBECONFIG, a variable of type File.
 # Give the environment "cleanup" a KUBECONFIG of its own, the only one that may delete.
-stages: [test, check, plan, apply]
+stages: [baseline, test, check, plan, apply]
 
 variables:
   NAMESPACE: e2e
@@ -10,18 +10,27 @@ variables:
     name: $KGC_IMAGE
     entrypoint: [""]
 
+# What was there before the tests doesn't count as their leak.
+baseline:
+  extends: .kgc
+  stage: baseline
+  script:
+    - kgc sweep --kubeconfig "$KUBECONFIG" --dry-run --namespace "$NAMESPACE" -o json > before.json
+  artifacts:
+    paths: [before.json]
+
 e2e:
   stage: test
   script: [./e2e.sh]
 
-# Fails the pipeline when the tests' teardown leaks, with each leak as a failed test.
+# Fails the pipeline when the tests' teardown leaks. A leaked Helm release is an advisory finding.
 leak-check:
   extends: .kgc
   stage: check
   script:
     - >-
-      kgc sweep --kubeconfig "$KUBECONFIG" --dry-run --namespace "$NAMESPACE"
-      --fail-on orphans,incomplete --wait 2m --report junit=kgc.xml
+      kgc sweep --kubeconfig "$KUBECONFIG" --dry-run --namespace "$NAMESPACE" --baseline before.json
+      --fail-on orphans,advisory,incomplete --wait 2m --report junit=kgc.xml
   artifacts:
     when: always
     reports:

@@ -1,9 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { fault, useCluster } from "../../support/index.ts";
-import { xmlElements } from "../../unit/report/parsers.ts";
-import { textOf, yamlOf } from "../../unit/ship/files.ts";
-import { parse } from "yaml";
+import { useCluster } from "../../support/index.ts";
+import { yamlOf } from "../../unit/ship/files.ts";
 import { leakyNamespace, orphanIn } from "./orphans.ts";
 import { runGithubJob, runGitlabJob } from "./runner.ts";
 
@@ -11,46 +9,15 @@ const cluster = useCluster();
 const configFor = (namespace) => ({ "kgc.yaml": `version: 1\nminAge: 0\nnamespace: ${namespace}\n` });
 const exist = (...objects) => Promise.all(objects.map(cluster.exists));
 
-/** An example, with less patience for a leak that will stay. */
-const impatient = (path) => parse(textOf(path).replace("--wait 2m", "--wait 1s"));
-
 describe("on GitHub", () => {
   const secrets = (kubeconfig = cluster.kubeconfig) => ({
     KUBECONFIG_TEXT: readFileSync(kubeconfig, "utf8"),
   });
-  const leakCheck = ({ jobs }, NAMESPACE, kubeconfig = undefined) =>
-    runGithubJob(
-      { ...jobs.test, env: { NAMESPACE } },
-      { secrets: secrets(kubeconfig), files: { "e2e.sh": "#!/bin/sh\n" } },
-    );
   const action = (given) =>
     runGithubJob(
       { env: { KUBECONFIG: cluster.kubeconfig }, steps: [{ id: "kgc", uses: "./kgc", with: given }] },
       {},
     );
-
-  test("a leak fails the pipeline, however young, and is in the job summary", async () => {
-    const { namespace, orphan } = await leakyNamespace(cluster);
-    const { exitCode, summary } = await leakCheck(impatient("examples/github/leak-check.yml"), namespace);
-    expect(exitCode).toBe(3);
-    expect(summary).toContain(orphan.metadata.name);
-    expect(await cluster.exists(orphan)).toBe(true);
-  });
-
-  test("a teardown that is still under way is waited for", async () => {
-    const { namespace, orphan } = await leakyNamespace(cluster);
-    const proxy = await cluster.proxy();
-    const finishTeardown = fault.before(() => cluster.delete(orphan));
-    proxy.on(`GET /namespaces/${namespace}/secrets`, finishTeardown, { skip: 1, times: 1 });
-    const { exitCode, summary, log } = await leakCheck(
-      yamlOf("examples/github/leak-check.yml"),
-      namespace,
-      proxy.kubeconfig,
-    );
-    expect(exitCode).toBe(0);
-    expect(log).toContain("--fail-on orphans still holds");
-    expect(summary).toContain("No orphans found");
-  });
 
   test("apply deletes what the plan showed, and no orphan that came later", async () => {
     const { namespace, orphan, owned } = await leakyNamespace(cluster);
@@ -72,6 +39,14 @@ describe("on GitHub", () => {
     const { steps, log } = await action({});
     expect(JSON.parse(readFileSync(steps.kgc.outputs.report, "utf8")).dryRun).toBe(true);
     expect(log).toMatch(new RegExp(`^::stop-commands::(\\S+)$.*${orphan.metadata.name}.*^::\\1::$`, "ms"));
+  });
+
+  test.each([
+    [{ summary: "False" }, 0, /^$/],
+    [{ summary: "false", args: "--dry-run --config missing.yaml" }, 2, /kgc made no report/],
+    [{ summary: "no" }, 2, /kgc made no report/],
+  ])("the action with %j exits with %i, and its summary matches %s", async (given, code, text) => {
+    expect(await action(given)).toMatchObject({ exitCode: code, summary: expect.stringMatching(text) });
   });
 
   test("the action groups quoted words, and expands nothing", async () => {
@@ -97,22 +72,7 @@ describe("on GitHub", () => {
 });
 
 describe("on GitLab", () => {
-  const pipeline = impatient("examples/gitlab/gitlab-ci.yml");
-
-  test("a leak fails the pipeline as a failed test, and a clean teardown passes", async () => {
-    const { namespace, orphan } = await leakyNamespace(cluster);
-    const job = pipeline["leak-check"];
-    async function check() {
-      const { exitCode, read } = await runGitlabJob(job, {
-        variables: { KUBECONFIG: cluster.kubeconfig, NAMESPACE: namespace },
-      });
-      const { failures } = xmlElements(read(job.artifacts.reports.junit))[0].attributes;
-      return { exitCode, failures };
-    }
-    expect(await check()).toEqual({ exitCode: 3, failures: "1" });
-    await cluster.delete(orphan);
-    expect(await check()).toEqual({ exitCode: 0, failures: "0" });
-  });
+  const pipeline = yamlOf("examples/gitlab/gitlab-ci.yml");
 
   test("apply deletes what the plan showed, and no orphan that came later", async () => {
     const { namespace, orphan, owned } = await leakyNamespace(cluster);

@@ -23,8 +23,11 @@ function workspaceWith(files) {
   return workspace;
 }
 
-/** Stands in for GitHub's runner: runs a job's scripts and kgc's action, and stops at a step that fails. */
-export async function runGithubJob(job, { files = {}, secrets = {}, artifacts = new Map() }) {
+/**
+ * Stands in for GitHub's runner: runs a job's scripts and kgc's action, and stops at a step that fails.
+ * `standIns` holds a function to call in place of a script.
+ */
+export async function runGithubJob(job, { files = {}, secrets = {}, artifacts = new Map(), standIns = {} }) {
   const cwd = workspaceWith(files);
   const [summary, exported] = [tempFile("summary", ""), tempFile("env", "")];
   const runner = { RUNNER_TEMP: tempDir(), GITHUB_STEP_SUMMARY: summary, GITHUB_ENV: exported };
@@ -37,7 +40,8 @@ export async function runGithubJob(job, { files = {}, secrets = {}, artifacts = 
       if (exitCode !== 0) break;
       const given = expand(step.with, context);
       let outputs = {};
-      if (step.run) {
+      if (step.run in standIns) await standIns[step.run]();
+      else if (step.run) {
         const GITHUB_OUTPUT = tempFile("output", "");
         const env = {
           ...job.env,
