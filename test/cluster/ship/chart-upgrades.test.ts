@@ -1,6 +1,8 @@
 import { execa } from "execa";
+import { once } from "node:events";
 import { readdirSync } from "node:fs";
-import { beforeAll, describe, expect, test as anyTest } from "vitest";
+import { createServer } from "node:http";
+import { beforeAll, describe, expect, onTestFinished, test as anyTest } from "vitest";
 import { CHART } from "../../../scripts/manifests/render.ts";
 import { named, tempDir, tool, useCluster } from "../../support/index.ts";
 import { lacks } from "../../support/programs.ts";
@@ -166,24 +168,27 @@ test("sweeps under another name, with an account that it didn't make and doesn't
   expect(await cluster.exists(account)).toBe(true);
 });
 
-test("an upgrade that turns Events on grants their right, or says that the user's own roles lack it", async () => {
-  const { namespace, install, upgrade } = await release();
-  async function mayCreateEvents() {
-    await cluster.rbacSettled();
-    const { status } = await cluster.create({
-      ...named("authorization.k8s.io/v1", "SubjectAccessReview", ""),
-      spec: {
-        user: `system:serviceaccount:${namespace}:kgc`,
-        resourceAttributes: { verb: "create", resource: "events", namespace: "default" },
-      },
-    });
-    return status.allowed;
-  }
+test("an upgrade turns on Events and the notification, with the right and the URL that they need", async () => {
+  const { namespace, install, upgrade, sweep } = await release();
+  const posts = [];
+  const webhook = createServer((request, response) => {
+    posts.push(`${request.method} ${request.url}`);
+    response.end();
+  });
+  await once(webhook.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void webhook.close());
+  await cluster.secret(namespace, "slack", {}, { url: `http://127.0.0.1:${webhook.address().port}/hook` });
+
   await install(RELEASED_CHART, NEW_CLAIM, ARM);
   expect(await upgrade("--set=events=true,notify.secretName=slack")).not.toContain("Events");
-  expect(await mayCreateEvents()).toBe(true);
+  await sweep();
+  expect(posts).toEqual(["POST /hook"]);
+  expect(await cluster.kubectl(["get", "events", "-n", namespace])).toContain("secret/orphan-");
+});
 
+test("the notes say so if the user's own roles can't create the Events", async () => {
+  const { install } = await release();
   const rules = JSON.stringify([{ apiGroups: ["*"], resources: ["*"], verbs: ["get", "list", "delete"] }]);
-  expect(await upgrade(`--set-json=rbac.rules=${rules}`)).toContain("can't create Events");
-  expect(await mayCreateEvents()).toBe(false);
+  const notes = await install(CHART, NEW_CLAIM, ARM, "--set=events=true", `--set-json=rbac.rules=${rules}`);
+  expect(notes).toContain("can't create Events");
 });
