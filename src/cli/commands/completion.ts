@@ -6,8 +6,8 @@ const EXAMPLES = `
 It completes commands, flags, files and rule ids, also those of your config. It asks no cluster.
 
 Examples:
-  kgc completion bash > ~/.local/share/bash-completion/completions/kgc
-  kgc completion fish > ~/.config/fish/completions/kgc.fish
+  kgc completion fish | source          in ~/.config/fish/config.fish
+  source <(kgc completion bash)         in ~/.bashrc
   source <(kgc completion zsh)          in ~/.zshrc, after compinit`;
 
 export function completionCommand(): Command {

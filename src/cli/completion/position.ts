@@ -40,7 +40,7 @@ export function findOption(command: Command, flag: string): Option | undefined {
 
 /** In `-yo` that is `-o`. In `-ojson` there is none, nor in `--dry-run`, whose value needs a "=". */
 function optionAwaitingValue(command: Command, word: string): Option | undefined {
-  const flags = word.startsWith("--") ? [word] : [...word.slice(1)].map((letter) => `-${letter}`);
+  const flags = word.startsWith("--") ? [word] : Array.from(word.slice(1), (letter) => `-${letter}`);
   const options = flags.map((flag) => findOption(command, flag));
   return options.findIndex((each) => each?.required) === flags.length - 1 ? options.at(-1) : undefined;
 }

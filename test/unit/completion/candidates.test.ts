@@ -68,6 +68,7 @@ test.each([
   ["kgc sweep --fail-on orphans,unknown,", ["incomplete", "advisory", "stuck"]],
   ["kgc sweep --report=h", ["html="]],
   ["kgc sweep --from ", "files"],
+  ["kgc sweep --baseline ", "files"],
   ["kgc sweep --kubeconfig=", "files"],
   ["kgc sweep --no-such-flag=", []],
   ["kgc sweep --dry-run > ", "files"],
