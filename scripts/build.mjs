@@ -24,6 +24,22 @@ const yamlText = {
   },
 };
 
+/**
+ * KubeConfig imports these for its API clients, file loading, proxies and token refreshes, none of which kgc calls.
+ * They would add 1 MB to each start, and node-fetch a deprecation warning.
+ */
+const UNUSED_BY_KUBECONFIG =
+  /^(\.\/gen\/index\.js|node-fetch|js-yaml|jsonpath-plus|openid-client|socks-proxy-agent|hpagent)$/;
+const leanKubeConfig = {
+  name: "lean-kubeconfig",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: UNUSED_BY_KUBECONFIG }, ({ path, importer }) =>
+      /@kubernetes[\\/]client-node[\\/]/.test(importer) ? { path, namespace: "unused" } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "", loader: "empty" }));
+  },
+};
+
 /** A running kgc loads its chunks late, so a rebuild must never leave dist empty or a file half written. */
 function replaceDist(files) {
   mkdirSync(dist, { recursive: true });
@@ -53,7 +69,7 @@ const { outputFiles, metafile } = await build({
   minifySyntax: true,
   minifyWhitespace: true,
   lineLimit: 200,
-  plugins: [yamlText],
+  plugins: [yamlText, leanKubeConfig],
   banner: { js: banner },
   metafile: true,
   write: false,

@@ -8,7 +8,6 @@ import { credentialSource } from "./auth/sources.ts";
 import { ServerClock } from "./clock.ts";
 import { exportKubeconfig } from "./config/export.ts";
 import { resolveTarget, type TargetOptions } from "./config/resolve.ts";
-import { serverOf } from "./config/target.ts";
 import { discover } from "./discovery.ts";
 import { getObject } from "./get.ts";
 import { Route } from "./http/route.ts";
@@ -63,8 +62,7 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
 
   const route = await Route.to(target.cluster, closing.signal, options.env);
   const clock = new ServerClock();
-  const plugin = { env: options.env, timeoutMs: Math.max(timeoutMs, DEFAULT_TIMEOUT_MS), signal };
-  const credentials = new Credentials(credentialSource(target, plugin));
+  const credentials = new Credentials(credentialSource(target, { env: options.env, signal }));
   const { userAgent, concurrency, qps } = options;
   const transport = { target, route, credentials, clock, userAgent, timeoutMs, concurrency, qps };
   const sender = new Transport({ ...transport, signal });
@@ -72,8 +70,8 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
   const versions = new Versions();
   const storage = new StorageVersions(sender);
   const openApi = new OpenApi(sender);
-  const server = serverOf(target.cluster);
-  const proxy = target.cluster.proxy === undefined ? "" : `, through the proxy ${target.cluster.proxy.host}`;
+  const { server, proxyUrl } = target.cluster;
+  const proxy = proxyUrl === undefined ? "" : `, through the proxy ${new URL(proxyUrl).host}`;
   const label = printable(`the cluster at ${server} (context "${target.context}"${proxy})`);
   return {
     server,

@@ -1,11 +1,11 @@
-import type { ClientCertificate } from "../config/target.ts";
+import type { ConnectionOptions } from "node:tls";
 
 /** How long a source that failed, or whose new credential was refused too, is left alone. */
 const COOL_DOWN_MS = 10_000;
 
 export interface Credential {
   readonly authorization?: string | undefined;
-  readonly certificate?: ClientCertificate | undefined;
+  readonly tls: Pick<ConnectionOptions, "ca" | "cert" | "key" | "servername" | "rejectUnauthorized">;
   /** When to ask the source again. Never, if left out. */
   readonly lifetimeMs?: number | undefined;
 }
@@ -57,9 +57,4 @@ export class Credentials {
       throw error;
     }
   }
-}
-
-export function bearer(token: string): string {
-  if (!/^[ -~]+$/.test(token)) throw new Error("the token holds a character that no HTTP header can carry");
-  return `Bearer ${token}`;
 }

@@ -1,21 +1,22 @@
-import { spawn } from "node:child_process";
+import { execa } from "execa";
+import { addAbortSignal } from "node:stream";
 import { isatty } from "node:tty";
 import { isRecord } from "../../model/object.ts";
 import { clusterFields } from "../config/export.ts";
-import { errorCode } from "../config/fields.ts";
+import { base64 } from "../config/fields.ts";
 import { pairProblem } from "../config/identity.ts";
-import type { Cluster, ExecPlugin } from "../config/target.ts";
+import type { Cluster, ExecPlugin, User } from "../config/target.ts";
 import { parseJson } from "../json.ts";
-import { bearer, type Credential } from "./credentials.ts";
 
 const MAX_OUTPUT_BYTES = 1024 * 1024;
-/** Time for a person to log in. */
-const INTERACTIVE_TIMEOUT_MS = 5 * 60_000;
 
 export interface PluginOptions {
   readonly env: NodeJS.ProcessEnv;
-  readonly timeoutMs: number;
   readonly signal: AbortSignal;
+}
+
+interface Issued extends Pick<User, "token" | "certData" | "keyData"> {
+  readonly lifetimeMs: number | undefined;
 }
 
 /** Runs a client-go credential plugin. No error quotes its output, its arguments or its environment. */
@@ -23,7 +24,7 @@ export async function runPlugin(
   plugin: ExecPlugin,
   cluster: Cluster,
   options: PluginOptions,
-): Promise<Credential> {
+): Promise<Issued> {
   const interactive = plugin.interactiveMode !== "Never" && isatty(0);
   if (plugin.interactiveMode === "Always" && !interactive) {
     throw failure(plugin, "needs a terminal on stdin (interactiveMode: Always)");
@@ -45,50 +46,48 @@ export async function runPlugin(
   if ([...plugin.args, ...Object.entries(env).flat()].some((text) => text.includes("\0"))) {
     throw failure(plugin, "could not run: its args or env hold a NUL character");
   }
-  const timeoutMs = interactive ? Math.max(INTERACTIVE_TIMEOUT_MS, options.timeoutMs) : options.timeoutMs;
-  return readCredential(plugin, await run(plugin, interactive, { env, timeoutMs, signal: options.signal }));
+  return readCredential(plugin, await run(plugin, interactive, { env, signal: options.signal }));
 }
 
-function run(
+/** As with kubectl there is no time-out: a login in a browser takes minutes, also under `interactiveMode: Never`. */
+async function run(
   plugin: ExecPlugin,
   interactive: boolean,
-  { env, timeoutMs, signal }: PluginOptions,
-): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    // Its stderr is the user's: that is where a plugin says which page to open.
-    const child = spawn(plugin.command, plugin.args, {
-      env,
-      signal,
-      killSignal: "SIGKILL",
-      stdio: [interactive ? "inherit" : "ignore", "pipe", "inherit"],
-    });
-    const stop = (problem: string): void => {
-      clearTimeout(timer);
-      child.kill("SIGKILL");
-      child.stdout.destroy();
-      reject(failure(plugin, problem));
-    };
-    const timer = setTimeout(stop, timeoutMs, `gave no answer within ${timeoutMs / 1000}s`);
-    const chunks: Buffer[] = [];
-    let size = 0;
-    child.stdout.on("data", (chunk: Buffer) => {
-      chunks.push(chunk);
-      size += chunk.length;
-      if (size > MAX_OUTPUT_BYTES) stop("printed more than 1 MiB");
-    });
-    child.on("error", (error) => {
-      if (errorCode(error) !== "ENOENT") stop(`could not run (${errorCode(error)})`);
-      else stop(`was not found. ${plugin.installHint?.replace(/\s+/g, " ").trim() ?? "Install it"}`);
-    });
-    child.on("close", (code, killedBy) => {
-      clearTimeout(timer);
-      if (code === 0) resolve(Buffer.concat(chunks));
-      else stop(code === null ? `was ended by ${String(killedBy)}` : `exited with code ${code}`);
-    });
+  { env, signal }: PluginOptions,
+): Promise<string> {
+  signal.throwIfAborted();
+  const child = execa(plugin.command, plugin.args, {
+    env,
+    extendEnv: false,
+    stdin: interactive ? "inherit" : "ignore",
+    // That is where a plugin says which page to open.
+    stderr: "inherit",
+    maxBuffer: MAX_OUTPUT_BYTES,
+    cancelSignal: signal,
+    killSignal: "SIGKILL",
+    reject: false,
   });
+  // execa waits for the end of the output, which a plugin's own child may hold open.
+  addAbortSignal(signal, child.stdout);
+  // At its limit execa stops reading, and leaves the plugin running.
+  child.stdout.once("close", () => child.stdout.readableEnded || child.kill());
+  const { failed, stdout, code, isMaxBuffer, exitCode, signal: killedBy } = await child;
+  if (!failed) return stdout;
+  if (isMaxBuffer) throw failure(plugin, "printed more than 1 MiB");
+  if (code === "ENOENT") {
+    throw failure(
+      plugin,
+      `was not found. ${plugin.installHint?.replace(/\s+/g, " ").trim() ?? "Install it"}`,
+    );
+  }
+  if (killedBy !== undefined) throw failure(plugin, `was ended by ${killedBy}`);
+  throw failure(
+    plugin,
+    exitCode === undefined ? `could not run (${String(code)})` : `exited with code ${exitCode}`,
+  );
 }
 
-function readCredential(plugin: ExecPlugin, output: Buffer): Credential {
+function readCredential(plugin: ExecPlugin, output: string): Issued {
   const reply = parseJson(output);
   if (reply?.kind !== "ExecCredential" || reply.apiVersion !== plugin.apiVersion || !isRecord(reply.status)) {
     throw failure(plugin, `printed no ExecCredential of ${plugin.apiVersion}`);
@@ -103,14 +102,14 @@ function readCredential(plugin: ExecPlugin, output: Buffer): Credential {
   if ((cert === undefined) !== (key === undefined) || (token ?? cert) === undefined) {
     throw failure(plugin, "gave neither a token nor a certificate with its key");
   }
-  const certificate = cert === undefined || key === undefined ? undefined : { cert, key };
-  const problem = certificate && pairProblem(certificate);
+  const problem = cert && key && pairProblem(cert, key);
   if (problem !== undefined) throw failure(plugin, `gave a credential whose ${problem}`);
   // A new credential that looks expired means that this machine's clock is off. A 401 will tell.
   const lifetimeMs = Date.parse(expiry ?? "") - Date.now();
   return {
-    authorization: token === undefined ? undefined : bearer(token),
-    certificate,
+    token,
+    certData: cert && base64(cert),
+    keyData: key && base64(key),
     lifetimeMs: lifetimeMs > 0 ? lifetimeMs : undefined,
   };
 }

@@ -65,13 +65,14 @@ export class Fields {
     return path === undefined ? undefined : resolve(dirname(this.file), path);
   }
 
-  /** The PEM text in the file that `key` names, or in base64 under `key-data`. */
-  pem(key: string): string | undefined {
+  /** The PEM text in the file that `key` names, or under `key-data`, in base64. */
+  pemData(key: string): string | undefined {
     const [path, data] = [this.path(key), this.text(`${key}-data`)];
     if (path !== undefined && data !== undefined)
       throw this.error(`set "${key}" or "${key}-data", not both.`);
     const pem = path === undefined ? data && Buffer.from(data, "base64").toString() : this.read(key, path);
-    if (pem === undefined || pem.includes("-----BEGIN ")) return pem;
+    if (pem === undefined) return undefined;
+    if (pem.includes("-----BEGIN ")) return base64(pem);
     throw this.error(
       path === undefined ? `"${key}-data" is not PEM in base64.` : `${path} is not a PEM file.`,
     );
@@ -90,6 +91,10 @@ export class Fields {
   private inside(key: string): string {
     return this.place === "" ? key : `${this.place}: ${key}`;
   }
+}
+
+export function base64(text: string): string {
+  return Buffer.from(text).toString("base64");
 }
 
 export function errorCode(error: unknown): string {

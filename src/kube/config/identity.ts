@@ -1,61 +1,53 @@
 import { createSecureContext } from "node:tls";
 import { errorCode, type Fields } from "./fields.ts";
-import type { ClientCertificate, ExecPlugin, Identity, Impersonation, Login } from "./target.ts";
+import type { ExecPlugin, Impersonation, User } from "./target.ts";
 
 const EXEC_V1 = "client.authentication.k8s.io/v1";
 const EXEC_V1BETA1 = "client.authentication.k8s.io/v1beta1";
 
-/** Like kubectl, it sends no credentials to a server that is reached without TLS. */
-export function readIdentity(user: Fields, isTls: boolean): Identity {
-  const impersonation = readImpersonation(user);
-  if (!isTls) return { login: { method: "none" }, impersonation };
-  const certificate = readCertificate(user);
-  return { login: readLogin(user, certificate !== undefined), certificate, impersonation };
-}
-
-function readCertificate(user: Fields): ClientCertificate | undefined {
-  const cert = user.pem("client-certificate");
-  if (cert === undefined) return undefined;
-  const key = user.pem("client-key");
-  if (key === undefined) throw user.error(`a client certificate needs "client-key" or "client-key-data".`);
-  const problem = pairProblem({ cert, key });
+export function readUser(user: Fields): User {
+  const certData = user.pemData("client-certificate");
+  if (certData === undefined) return readLogin(user, false);
+  const keyData = user.pemData("client-key");
+  if (keyData === undefined)
+    throw user.error(`a client certificate needs "client-key" or "client-key-data".`);
+  const problem = pairProblem(Buffer.from(certData, "base64"), Buffer.from(keyData, "base64"));
   if (problem !== undefined) throw user.error(`the client ${problem}.`);
-  return { cert, key };
+  return { ...readLogin(user, true), certData, keyData };
 }
 
-export function pairProblem(certificate: ClientCertificate): string | undefined {
+export function pairProblem(cert: string | Buffer, key: string | Buffer): string | undefined {
   try {
-    createSecureContext(certificate);
+    createSecureContext({ cert, key });
     return undefined;
   } catch (error) {
     return `certificate and key are no usable pair (${errorCode(error)})`;
   }
 }
 
-function readLogin(user: Fields, hasCertificate: boolean): Login {
-  const [token, file] = [user.text("token")?.trim(), user.path("tokenFile")];
+function readLogin(user: Fields, hasCertificate: boolean): User {
+  const [token, tokenFile] = [user.text("token")?.trim(), user.path("tokenFile")];
   const [username, password] = [user.text("username"), user.text("password")];
   const [hasExec, hasProvider] = [user.values.exec != null, user.values["auth-provider"] != null];
-  if ((token ?? file) !== undefined && (username ?? password) !== undefined) {
+  if ((token ?? tokenFile) !== undefined && (username ?? password) !== undefined) {
     throw user.error("set a token or a username and password, not both.");
   }
   if (hasExec && hasProvider) throw user.error(`set "exec" or "auth-provider", not both.`);
-  if (file !== undefined) {
-    if (token === undefined) user.read("tokenFile", file);
-    return { method: "token-file", file, token };
-  }
-  if (token !== undefined) return { method: "token", token };
-  if (username !== undefined) return { method: "basic", username, password: password ?? "" };
-  if (hasProvider) return readProvider(user.child("auth-provider"));
+  if (tokenFile !== undefined && token === undefined) user.read("tokenFile", tokenFile);
+  if ((token ?? tokenFile) !== undefined) return { token, tokenFile };
+  if (username !== undefined) return { username, password: password ?? "" };
+  if (hasProvider) return { authProvider: readProvider(user.child("auth-provider")) };
   // kubectl starts no plugin for a user who has other credentials.
-  return hasExec && !hasCertificate
-    ? { method: "exec", plugin: readPlugin(user.child("exec")) }
-    : { method: "none" };
+  return hasExec && !hasCertificate ? { exec: readPlugin(user.child("exec")) } : {};
 }
 
-function readProvider(provider: Fields): Login {
+/**
+ * The refresh token is left behind. Many providers honour one only once, and kgc never writes to a
+ * kubeconfig, so using it would log the user out.
+ */
+function readProvider(provider: Fields): User["authProvider"] {
   const name = provider.text("name") ?? "";
-  if (name === "oidc") return { method: "oidc", config: provider.child("config").values };
+  if (name === "oidc") return { name, config: { "id-token": provider.child("config").values["id-token"] } };
   throw provider.error(
     `"${name}" is not supported, by kubectl either. Use an exec plugin, such as gke-gcloud-auth-plugin or kubelogin.`,
   );
@@ -88,7 +80,7 @@ function readPlugin(exec: Fields): ExecPlugin {
   };
 }
 
-function readImpersonation(user: Fields): Impersonation {
+export function readImpersonation(user: Fields): Impersonation {
   const extra = user.child("as-user-extra");
   return {
     user: user.text("as"),

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { isIPv6 } from "node:net";
 import { resolve } from "node:path";
 import { UsageError } from "../../model/errors.ts";
-import { errorCode } from "./fields.ts";
+import { base64, errorCode } from "./fields.ts";
 import type { Target } from "./target.ts";
 
 /** Stands for a context's name, where there is no kubeconfig. */
@@ -24,12 +24,11 @@ export function inClusterTarget(env: NodeJS.ProcessEnv): Target | undefined {
     context: IN_CLUSTER,
     namespace: (existsSync(mounted("namespace")) && read(mounted("namespace")).trim()) || undefined,
     cluster: {
-      server: new URL(server),
-      certificateAuthority: read(mounted("ca.crt")),
-      insecure: false,
-      disableCompression: false,
+      server: new URL(server).origin,
+      caData: base64(read(mounted("ca.crt"))),
+      skipTLSVerify: false,
     },
-    login: { method: "token-file", file: mounted("token") },
+    user: { tokenFile: mounted("token") },
     impersonation: { groups: [], extra: {} },
   };
 }

@@ -3,10 +3,10 @@ import { printable } from "../../model/text.ts";
 import { readCluster } from "./cluster.ts";
 import { Fields } from "./fields.ts";
 import { type Kubeconfig, loadKubeconfig, type Section } from "./files.ts";
-import { readIdentity } from "./identity.ts";
+import { readImpersonation, readUser } from "./identity.ts";
 import { inClusterTarget } from "./in-cluster.ts";
 import { proxyFromEnvironment } from "./proxy.ts";
-import type { Impersonation, Target } from "./target.ts";
+import { type Impersonation, type Target, usesTls } from "./target.ts";
 
 export interface TargetOptions {
   readonly kubeconfig?: string | undefined;
@@ -23,10 +23,11 @@ export function resolveTarget(options: TargetOptions): Target {
   const config = loadKubeconfig(options.kubeconfig, options.env);
   const name = options.context ?? config.currentContext;
   const target = name === undefined ? withoutContext(config, options) : fromContext(config, name);
-  const proxy = target.cluster.proxy ?? proxyFromEnvironment(target.cluster.server, options.env);
+  const { cluster } = target;
+  const proxyUrl = cluster.proxyUrl ?? proxyFromEnvironment(new URL(cluster.server), options.env)?.href;
   return {
     ...target,
-    cluster: { ...target.cluster, proxy },
+    cluster: { ...cluster, proxyUrl },
     impersonation: override(target.impersonation, options),
   };
 }
@@ -67,8 +68,14 @@ function fromContext(config: Kubeconfig, name: string): Target {
   if (clusterName === undefined) throw context.error(`"cluster" is missing.`);
   const cluster = readCluster(find(config, "cluster", clusterName));
   const user = userName === undefined ? new Fields({}, context.file, "") : find(config, "user", userName);
-  const identity = readIdentity(user, cluster.server.protocol === "https:");
-  return { context: name, namespace: context.text("namespace"), cluster, ...identity };
+  return {
+    context: name,
+    namespace: context.text("namespace"),
+    cluster,
+    // Like kubectl, kgc sends no credentials to a server that is reached without TLS.
+    user: usesTls(cluster) ? readUser(user) : {},
+    impersonation: readImpersonation(user),
+  };
 }
 
 function find(config: Kubeconfig, section: Section, name: string): Fields {

@@ -1,18 +1,18 @@
-export interface Cluster {
-  /** Holds no credentials. Its path is a prefix to every request, as on Rancher. */
-  readonly server: URL;
-  readonly certificateAuthority?: string | undefined;
-  readonly tlsServerName?: string | undefined;
-  readonly insecure: boolean;
-  readonly disableCompression: boolean;
-  readonly proxy?: URL | undefined;
+import type * as Library from "@kubernetes/client-node";
+
+/** `server` holds no credentials. Its path is a prefix to every request, as on Rancher. */
+export interface Cluster extends Omit<Library.Cluster, "name" | "caFile"> {
+  readonly disableCompression?: boolean;
   /** The cluster's settings for an exec plugin. */
   readonly execConfig?: unknown;
 }
 
-export interface ClientCertificate {
-  readonly cert: string;
-  readonly key: string;
+/** It has at most one way to log in, besides a certificate. */
+export interface User extends Omit<Library.User, "name" | "certFile" | "keyFile" | "impersonateUser"> {
+  readonly exec?: ExecPlugin;
+  readonly authProvider?: { readonly name: "oidc"; readonly config: { readonly "id-token": unknown } };
+  /** `token` stands in while the file can't be read. */
+  readonly tokenFile?: string;
 }
 
 export interface ExecPlugin {
@@ -25,15 +25,6 @@ export interface ExecPlugin {
   readonly installHint?: string | undefined;
 }
 
-export type Login =
-  | { readonly method: "none" }
-  | { readonly method: "token"; readonly token: string }
-  /** `token` stands in while the file can't be read. */
-  | { readonly method: "token-file"; readonly file: string; readonly token?: string | undefined }
-  | { readonly method: "basic"; readonly username: string; readonly password: string }
-  | { readonly method: "oidc"; readonly config: Readonly<Record<string, unknown>> }
-  | { readonly method: "exec"; readonly plugin: ExecPlugin };
-
 export interface Impersonation {
   readonly user?: string | undefined;
   readonly uid?: string | undefined;
@@ -41,23 +32,19 @@ export interface Impersonation {
   readonly extra: Readonly<Record<string, readonly string[]>>;
 }
 
-export interface Identity {
-  readonly login: Login;
-  readonly certificate?: ClientCertificate | undefined;
-  readonly impersonation: Impersonation;
-}
-
 /** One cluster and one identity, with nothing left to look up. */
-export interface Target extends Identity {
+export interface Target {
   readonly context: string;
   readonly namespace: string | undefined;
   readonly cluster: Cluster;
+  readonly user: User;
+  readonly impersonation: Impersonation;
 }
 
 export const EXEC_EXTENSION = "client.authentication.k8s.io/exec";
 
-export function serverOf({ server }: Cluster): string {
-  return server.origin + server.pathname.replace(/\/+$/, "");
+export function usesTls({ server }: Cluster): boolean {
+  return server.startsWith("https:");
 }
 
 /** A URL's host as a socket takes it: an IPv6 address has no brackets. */

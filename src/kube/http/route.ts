@@ -2,7 +2,9 @@ import http from "node:http";
 import https from "node:https";
 import { isIP } from "node:net";
 import { checkServerIdentity, type ConnectionOptions, createSecureContext } from "node:tls";
-import { type ClientCertificate, type Cluster, hostOf } from "../config/target.ts";
+import { isDeepStrictEqual } from "node:util";
+import type { Credential } from "../auth/credentials.ts";
+import { type Cluster, hostOf, usesTls } from "../config/target.ts";
 import { Sessions } from "./sessions.ts";
 
 export type RouteOptions = https.RequestOptions & { readonly agent: http.Agent };
@@ -17,7 +19,7 @@ export interface Pool {
 /** The way to the server: its address, TLS, the proxy, and the connections. */
 export class Route {
   private readonly pools: Pool[] = [];
-  private current: { certificate: ClientCertificate | undefined; pool: Pool } | undefined;
+  private current: { given: Credential["tls"]; pool: Pool } | undefined;
 
   private constructor(
     private readonly cluster: Cluster,
@@ -27,34 +29,34 @@ export class Route {
 
   /** `closed` ends the connections that a proxy has not answered yet, which belong to no pool. */
   static async to(cluster: Cluster, closed: AbortSignal, env: NodeJS.ProcessEnv): Promise<Route> {
-    const { proxy, server } = cluster;
+    const { proxyUrl } = cluster;
     const pooling = { keepAlive: true };
-    if (proxy === undefined) {
-      const isTls = server.protocol === "https:";
+    if (proxyUrl === undefined) {
+      const isTls = usesTls(cluster);
       // As in client-go, any value but the empty one turns HTTP/2 off.
       return new Route(cluster, () => new (isTls ? https : http).Agent(pooling), isTls && !env.DISABLE_HTTP2);
     }
-    if (proxy.protocol.startsWith("socks")) {
+    if (proxyUrl.startsWith("socks")) {
       const { SocksProxyAgent } = await import("./proxy-agents.ts");
       // As with kubectl, the proxy resolves the server's name.
-      const url = proxy.href.replace(/^socks5:/, "socks5h:");
+      const url = proxyUrl.replace(/^socks5:/, "socks5h:");
       return new Route(cluster, () => new SocksProxyAgent(url, pooling));
     }
     const { HttpsProxyAgent } = await import("./proxy-agents.ts");
-    return new Route(cluster, () => new HttpsProxyAgent(proxy, { ...pooling, signal: closed }));
+    return new Route(cluster, () => new HttpsProxyAgent(proxyUrl, { ...pooling, signal: closed }));
   }
 
   /** A connection keeps the identity of its handshake, so a new certificate gets a new pool. */
-  poolOf(certificate: ClientCertificate | undefined): Pool {
-    if (this.current === undefined || this.current.certificate !== certificate) {
-      const { server } = this.cluster;
-      const tls = server.protocol === "https:" ? tlsOptions(this.cluster, certificate) : {};
+  poolOf(given: Credential["tls"]): Pool {
+    if (this.current === undefined || !isDeepStrictEqual(this.current.given, given)) {
+      const server = new URL(this.cluster.server);
+      const tls = usesTls(this.cluster) ? tlsOptions(hostOf(server), given) : {};
       const address = { protocol: server.protocol, host: hostOf(server), port: server.port || undefined };
       const sessions = this.offersHttp2
         ? new Sessions({ host: address.host, port: Number(address.port ?? 443), ...tls })
         : undefined;
       const pool = { options: { ...address, ...tls, agent: this.newAgent() }, sessions };
-      this.current = { certificate, pool };
+      this.current = { given, pool };
       this.pools.push(pool);
     }
     return this.current.pool;
@@ -71,14 +73,13 @@ export class Route {
   }
 }
 
-function tlsOptions(cluster: Cluster, certificate: ClientCertificate | undefined): ConnectionOptions {
-  const name = cluster.tlsServerName ?? hostOf(cluster.server);
-  // Go trusts an intermediate certificate that is given as the authority, and OpenSSL must be told to.
-  const trust = { ca: cluster.certificateAuthority, allowPartialTrustChain: true };
+function tlsOptions(host: string, given: Credential["tls"]): ConnectionOptions {
+  const { ca, cert, key, servername: name = host, rejectUnauthorized = true } = given;
   return {
     // One shared context. PEM text in the options would be part of the pool's key for every request.
-    secureContext: createSecureContext({ ...trust, ...certificate }),
-    rejectUnauthorized: !cluster.insecure,
+    // Go trusts an intermediate certificate that is given as the authority, and OpenSSL must be told to.
+    secureContext: createSecureContext({ ca, cert, key, allowPartialTrustChain: true }),
+    rejectUnauthorized,
     servername: isIP(name) ? "" : name,
     checkServerIdentity: (_host, presented) => checkServerIdentity(name, presented),
   };

@@ -26,6 +26,7 @@ export interface TransportOptions {
 export class Transport implements Sender {
   readonly signal: AbortSignal;
   private readonly gate: Gate;
+  private readonly host: string;
   private readonly prefix: string;
   private readonly headers: OutgoingHttpHeaders;
   private readonly open = new Set<Attempt>();
@@ -33,7 +34,9 @@ export class Transport implements Sender {
   constructor(private readonly options: TransportOptions) {
     this.signal = options.signal;
     this.gate = new Gate(options.concurrency, options.qps);
-    this.prefix = options.target.cluster.server.pathname.replace(/\/+$/, "");
+    const server = new URL(options.target.cluster.server);
+    this.host = server.host;
+    this.prefix = server.pathname.replace(/\/+$/, "");
     this.headers = commonHeaders(options.target, options.userAgent);
     const stop = (): void => {
       this.gate.close();
@@ -77,7 +80,7 @@ export class Transport implements Sender {
 
   /** A write keeps to HTTP/1.1, where it is known whether a byte of it has left. */
   private async start(request: Request, credential: Credential, sendBy: number): Promise<Attempt | NoReply> {
-    const { route, target, timeoutMs, clock } = this.options;
+    const { route, timeoutMs, clock } = this.options;
     const headers: OutgoingHttpHeaders = { ...this.headers, accept: request.accept };
     if (credential.authorization !== undefined) headers.authorization = credential.authorization;
     if (request.body !== undefined) {
@@ -87,11 +90,11 @@ export class Transport implements Sender {
     }
     const { method } = request;
     const path = this.prefix + request.path;
-    const { options, sessions } = route.poolOf(credential.certificate ?? target.certificate);
+    const { options, sessions } = route.poolOf(credential.tls);
     const session = method === "GET" && sessions !== undefined ? await sessions.get(timeoutMs) : "http/1.1";
     if (this.signal.aborted) return STOPPED;
     if (session !== "http/1.1" && "cause" in session) return session;
-    const where = { ":authority": target.cluster.server.host, ":path": path };
+    const where = { ":authority": this.host, ":path": path };
     const exchange =
       session === "http/1.1"
         ? new Exchange(request, { ...options, method, path, headers }, { timeoutMs, sendBy }, clock)
