@@ -50,14 +50,14 @@ export const certificateAuthority = (folder: string): Promise<Certificate> =>
   issue(folder, [{ CN: ["kgc-test-ca"] }], [new x509.BasicConstraintsExtension(true)]);
 
 /** Self-signed, so it is its own CA. */
-export const loopbackCertificate = (folder: string): Promise<Certificate> =>
+export const loopbackCertificate = (folder: string, address = "127.0.0.1"): Promise<Certificate> =>
   issue(
     folder,
     [{ CN: ["localhost"] }],
     [
       new x509.BasicConstraintsExtension(true),
       new x509.SubjectAlternativeNameExtension([
-        { type: "ip", value: "127.0.0.1" },
+        { type: "ip", value: address },
         { type: "dns", value: "localhost" },
       ]),
     ],

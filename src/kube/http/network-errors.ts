@@ -23,7 +23,7 @@ export function networkFailure(code: string, message: string): NoReply {
     return { cause: "refused", why };
   }
   if (/CERT|UNABLE_TO_VERIFY|INVALID_CA/.test(code)) {
-    const why = `the server's certificate is not trusted (${message}). Check certificate-authority in the kubeconfig`;
+    const why = `the server's certificate is not trusted (${message}). Check certificate-authority in the kubeconfig, or without one SSL_CERT_FILE`;
     return { cause: "refused", why };
   }
   if (code === "EPROTO" || code.startsWith("ERR_SSL_")) {

@@ -1,11 +1,10 @@
 import http from "node:http";
 import https from "node:https";
-import { isIP } from "node:net";
-import { checkServerIdentity, type ConnectionOptions, createSecureContext } from "node:tls";
 import { isDeepStrictEqual } from "node:util";
 import type { Credential } from "../auth/credentials.ts";
 import { type Cluster, hostOf, usesTls } from "../config/target.ts";
 import { Sessions } from "./sessions.ts";
+import { tlsOptions } from "./tls.ts";
 
 export type RouteOptions = https.RequestOptions & { readonly agent: http.Agent };
 
@@ -23,6 +22,7 @@ export class Route {
 
   private constructor(
     private readonly cluster: Cluster,
+    private readonly env: NodeJS.ProcessEnv,
     private readonly newAgent: () => http.Agent,
     private readonly offersHttp2 = false,
   ) {}
@@ -34,23 +34,28 @@ export class Route {
     if (proxyUrl === undefined) {
       const isTls = usesTls(cluster);
       // As in client-go, any value but the empty one turns HTTP/2 off.
-      return new Route(cluster, () => new (isTls ? https : http).Agent(pooling), isTls && !env.DISABLE_HTTP2);
+      return new Route(
+        cluster,
+        env,
+        () => new (isTls ? https : http).Agent(pooling),
+        isTls && !env.DISABLE_HTTP2,
+      );
     }
     if (proxyUrl.startsWith("socks")) {
       const { SocksProxyAgent } = await import("./proxy-agents.ts");
       // As with kubectl, the proxy resolves the server's name.
       const url = proxyUrl.replace(/^socks5:/, "socks5h:");
-      return new Route(cluster, () => new SocksProxyAgent(url, pooling));
+      return new Route(cluster, env, () => new SocksProxyAgent(url, pooling));
     }
     const { HttpsProxyAgent } = await import("./proxy-agents.ts");
-    return new Route(cluster, () => new HttpsProxyAgent(proxyUrl, { ...pooling, signal: closed }));
+    return new Route(cluster, env, () => new HttpsProxyAgent(proxyUrl, { ...pooling, signal: closed }));
   }
 
   /** A connection keeps the identity of its handshake, so a new certificate gets a new pool. */
   poolOf(given: Credential["tls"]): Pool {
     if (this.current === undefined || !isDeepStrictEqual(this.current.given, given)) {
       const server = new URL(this.cluster.server);
-      const tls = usesTls(this.cluster) ? tlsOptions(hostOf(server), given) : {};
+      const tls = usesTls(this.cluster) ? tlsOptions(hostOf(server), given, this.env) : {};
       const address = { protocol: server.protocol, host: hostOf(server), port: server.port || undefined };
       const sessions = this.offersHttp2
         ? new Sessions({ host: address.host, port: Number(address.port ?? 443), ...tls })
@@ -71,16 +76,4 @@ export class Route {
     this.stopReading();
     for (const { options } of this.pools) options.agent.destroy();
   }
-}
-
-function tlsOptions(host: string, given: Credential["tls"]): ConnectionOptions {
-  const { ca, cert, key, servername: name = host, rejectUnauthorized = true } = given;
-  return {
-    // One shared context. PEM text in the options would be part of the pool's key for every request.
-    // Go trusts an intermediate certificate that is given as the authority, and OpenSSL must be told to.
-    secureContext: createSecureContext({ ca, cert, key, allowPartialTrustChain: true }),
-    rejectUnauthorized,
-    servername: isIP(name) ? "" : name,
-    checkServerIdentity: (_host, presented) => checkServerIdentity(name, presented),
-  };
 }
