@@ -34,6 +34,7 @@ export async function withCluster<T>(
   const common = {
     requestTimeoutMs: parsed("request-timeout", flags.requestTimeout, parseTimeout),
     userAgent: `kgc/${invocation.version}`,
+    onWarning: (warning: string) => invocation.log.warn(warning),
     concurrency,
     qps,
     env,

@@ -12,6 +12,7 @@ import { discover } from "./discovery.ts";
 import { getObject } from "./get.ts";
 import { Route } from "./http/route.ts";
 import { Transport } from "./http/transport.ts";
+import { Warnings } from "./http/warnings.ts";
 import { listObjects } from "./list.ts";
 import { OpenApi } from "./openapi.ts";
 import { StorageVersions } from "./storage-versions.ts";
@@ -30,6 +31,8 @@ export interface ConnectOptions extends TargetOptions {
   readonly concurrency?: number | undefined;
   readonly qps?: number | undefined;
   readonly userAgent: string;
+  /** Gets what the server warns of in its replies to writes: each text once, and printable. */
+  readonly onWarning: (warning: string) => void;
   /** Ends the reads in flight and starts nothing more. A write that has left is still awaited. */
   readonly signal: AbortSignal;
 }
@@ -64,7 +67,8 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
   const clock = new ServerClock();
   const credentials = new Credentials(credentialSource(target, { env: options.env, signal }));
   const { userAgent, concurrency, qps } = options;
-  const transport = { target, route, credentials, clock, userAgent, timeoutMs, concurrency, qps };
+  const warnings = new Warnings(options.onWarning);
+  const transport = { target, route, credentials, clock, warnings, userAgent, timeoutMs, concurrency, qps };
   const sender = new Transport({ ...transport, signal });
 
   const versions = new Versions();

@@ -20,7 +20,7 @@ export function readReply(
   const retryAfterMs =
     retryAfter !== undefined && /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : undefined;
   readBody(source, headers["content-encoding"] === "gzip", maxBytes ?? DEFAULT_MAX_BYTES, (body) => {
-    done(Buffer.isBuffer(body) ? { code: statusCode, body, retryAfterMs } : body);
+    done(Buffer.isBuffer(body) ? { code: statusCode, body, retryAfterMs, warning: headers.warning } : body);
   });
 }
 

@@ -19,6 +19,8 @@ export interface Reply {
   readonly code: number;
   readonly body: Buffer;
   readonly retryAfterMs?: number | undefined;
+  /** The `Warning` headers. */
+  readonly warning?: string | undefined;
   /** After a 401: another attempt would carry a new credential. */
   readonly renewed?: boolean;
   /** The credential that the request carried, which a gateway may quote in its refusal. */

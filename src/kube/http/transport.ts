@@ -9,12 +9,14 @@ import { commonHeaders } from "./headers.ts";
 import { type NoReply, type Outcome, type Request, type Sender, STOPPED } from "./messages.ts";
 import type { Route } from "./route.ts";
 import { StreamRead } from "./stream-read.ts";
+import type { Warnings } from "./warnings.ts";
 
 export interface TransportOptions {
   readonly target: Target;
   readonly route: Route;
   readonly credentials: Credentials;
   readonly clock: ServerClock;
+  readonly warnings: Warnings;
   readonly userAgent: string;
   readonly timeoutMs: number;
   readonly concurrency: number | undefined;
@@ -74,8 +76,10 @@ export class Transport implements Sender {
     const outcome = await exchange.outcome;
     this.open.delete(exchange);
     this.gate.observe(outcome, exchange.roundTripMs);
-    if (outcome.code === undefined || outcome.code < 400) return outcome;
-    return { ...outcome, secret: credential.authorization?.replace(/^\w+ /, "") };
+    if (outcome.code === undefined || (outcome.code < 400 && outcome.warning === undefined)) return outcome;
+    const reply = { ...outcome, secret: credential.authorization?.replace(/^\w+ /, "") };
+    this.options.warnings.observe(request, reply);
+    return reply;
   }
 
   /** A write keeps to HTTP/1.1, where it is known whether a byte of it has left. */

@@ -31,7 +31,8 @@ export const ORPHAN = { ...OWNER, uid: "u1", resourceVersion: "7" } as never;
 /** A connection that sees nothing of this machine's environment, and closes with the test. */
 export async function open(options: Partial<ConnectOptions>) {
   const { signal } = new AbortController();
-  const connection = await connect({ env: {}, concurrency: 8, userAgent: "kgc-test", signal, ...options });
+  const defaults = { env: {}, concurrency: 8, userAgent: "kgc-test", onWarning: () => undefined, signal };
+  const connection = await connect({ ...defaults, ...options });
   onTestFinished(connection.close);
   return connection;
 }
