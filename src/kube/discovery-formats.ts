@@ -1,5 +1,7 @@
+import type { V1APIGroup, V1APIResource, V1APIResourceList } from "@kubernetes/client-node";
 import type { Kind } from "../model/kind.ts";
 import { isRecord } from "../model/object.ts";
+import type { Unchecked } from "./json.ts";
 
 type Json = Record<string, unknown>;
 
@@ -35,12 +37,12 @@ export function readRoot(document: Json | undefined): GroupVersion[] | undefined
 }
 
 /** The resources of one group version in the older format, without subresources. */
-export function readResourceList(document: Json | undefined): Resource[] | undefined {
+export function readResourceList(document: Unchecked<V1APIResourceList> | undefined): Resource[] | undefined {
   if (document?.kind !== "APIResourceList" && typeof document?.groupVersion !== "string") return undefined;
   return unlessMalformed(() =>
     records(required(document.resources))
       .filter((resource) => !text(resource.name).includes("/"))
-      .map((resource) => ({
+      .map((resource: Unchecked<V1APIResource>) => ({
         kind: text(resource.kind),
         plural: text(resource.name),
         aliases: aliases(text(resource.kind), resource.singularName, resource.shortNames),
@@ -74,7 +76,7 @@ function aggregatedResource(resource: Json): Resource[] {
   ];
 }
 
-function legacyGroup(item: Json): GroupVersion[] {
+function legacyGroup(item: Unchecked<V1APIGroup>): GroupVersion[] {
   const versions = records(item.versions).map((served) => text(served.version));
   const preferred = isRecord(item.preferredVersion) ? item.preferredVersion.version : undefined;
   return versions

@@ -1,21 +1,21 @@
+import type { V1Status, V1StatusDetails } from "@kubernetes/client-node";
 import { STATUS_CODES } from "node:http";
 import { type Address, isRecord, type KubeObject } from "../model/object.ts";
 import { printable } from "../model/text.ts";
 import type { ReadFailure } from "../ports/reader.ts";
 import type { Outcome } from "./http/messages.ts";
-import { parseJson } from "./json.ts";
+import { parseJson, type Unchecked } from "./json.ts";
 
 const MAX_MESSAGE_LENGTH = 600;
 
 /** The API server's account of a failure. */
-export interface Status {
-  readonly reason: string;
-  readonly message: string;
-  readonly details: Readonly<Record<string, unknown>>;
+export interface Status extends Required<Pick<V1Status, "reason" | "message">> {
+  readonly details: Unchecked<V1StatusDetails>;
 }
 
 export function statusOf(outcome: Outcome): Status | undefined {
-  const body = outcome.code === undefined ? undefined : parseJson(outcome.body);
+  const body: Unchecked<V1Status> | undefined =
+    outcome.code === undefined ? undefined : parseJson(outcome.body);
   if (body?.kind !== "Status") return undefined;
   return {
     reason: typeof body.reason === "string" ? body.reason : "",

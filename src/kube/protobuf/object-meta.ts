@@ -1,18 +1,18 @@
 // The messages of k8s.io/apimachinery/pkg/apis/meta/v1, read into the very values that their JSON has.
-import type { ObjectMeta, OwnerReference } from "../../model/object.ts";
-import { parseJson } from "../json.ts";
+import type { V1ManagedFieldsEntry, V1OwnerReference } from "@kubernetes/client-node";
+import type { ObjectMeta } from "../../model/object.ts";
+import { parseJson, type Unchecked } from "../json.ts";
 import { readTime } from "./time.ts";
 import { Malformed, type Wire } from "./wire.ts";
 
 type Draft<T> = { -readonly [Field in keyof T]: T[Field] };
-type Reference = Draft<OwnerReference> & { controller?: boolean; blockOwnerDeletion?: boolean };
 
 interface Entry {
   readonly key: string;
   readonly value: string;
 }
 
-const MANAGED_TEXTS: Readonly<Partial<Record<number, string>>> = {
+const MANAGED_TEXTS: Readonly<Partial<Record<number, keyof V1ManagedFieldsEntry>>> = {
   1: "manager",
   2: "operation",
   3: "apiVersion",
@@ -28,7 +28,7 @@ export function readObjectMeta(wire: Wire, managed: ManagedDetail): ObjectMeta {
   const meta: Draft<ObjectMeta> = { name: "" };
   let labels: Record<string, string> | undefined;
   let annotations: Record<string, string> | undefined;
-  let references: Reference[] | undefined;
+  let references: V1OwnerReference[] | undefined;
   let finalizers: string[] | undefined;
   let managedFields: unknown[] | undefined;
   let text: string | undefined;
@@ -94,8 +94,8 @@ export function readObjectMeta(wire: Wire, managed: ManagedDetail): ObjectMeta {
   return meta;
 }
 
-function readOwnerReference(wire: Wire): Reference {
-  const reference: Reference = { apiVersion: "", kind: "", name: "", uid: "" };
+function readOwnerReference(wire: Wire): V1OwnerReference {
+  const reference: V1OwnerReference = { apiVersion: "", kind: "", name: "", uid: "" };
   for (let field = wire.nextField(); field !== 0; field = wire.nextField()) {
     if (field === 1) reference.kind = wire.commonText();
     else if (field === 3) reference.name = wire.commonText();
@@ -118,7 +118,7 @@ function readManager(wire: Wire): unknown {
 }
 
 function readManagedFields(wire: Wire): unknown {
-  const entry: Record<string, unknown> = {};
+  const entry: Draft<Unchecked<V1ManagedFieldsEntry>> = {};
   for (let field = wire.nextField(); field !== 0; field = wire.nextField()) {
     const name = MANAGED_TEXTS[field];
     if (name !== undefined) {
