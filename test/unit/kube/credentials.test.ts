@@ -1,9 +1,9 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { writeKubeconfig } from "../../../scripts/cluster/connection.ts";
-import { fault, tempDir, tempFile } from "../../support/index.ts";
+import { fault, tempDir, tempFile, waitFor } from "../../support/index.ts";
 import {
   answerWithOwner,
   EXEC_V1,
@@ -14,6 +14,7 @@ import {
   OWNER,
   plugin,
   SECRET,
+  serveTls,
 } from "./fixtures.ts";
 import { permitFor } from "../../support/permits.ts";
 
@@ -94,6 +95,16 @@ describe("an exec plugin", () => {
     expect(await get()).toMatchObject({ why: "the run was stopped" });
   });
 
+  test("whose own child holds its output open ends with the run too", async () => {
+    const [stop, started] = [new AbortController(), tempFile("started", "")];
+    const exec = script(`(while echo; do echo yes > ${started}; sleep 0.1; done) & wait`);
+    const { get } = await signIn({ exec }, { signal: stop.signal, env: { PATH: process.env.PATH } });
+    const result = get();
+    await waitFor("the plugin's child", () => readFileSync(started, "utf8"));
+    stop.abort();
+    expect(await result).toMatchObject({ why: "the run was stopped" });
+  });
+
   test.each([
     ["exited with code 3", script(`echo ${SECRET}; exit 3`)],
     ["printed no ExecCredential", script(`echo ${SECRET}`)],
@@ -105,6 +116,9 @@ describe("an exec plugin", () => {
     ["no HTTP header can carry", plugin([{ token: `${SECRET}\nx: y` }]).exec],
     ["no usable pair", plugin([{ clientCertificateData: SECRET, clientKeyData: SECRET }]).exec],
     ["printed more than 1 MiB", script(`while :; do echo ${SECRET.repeat(100)}; done`)],
+    ["printed more than 1 MiB", script(`trap '' PIPE; head -c 2000000 /dev/zero 2>&-; exec sleep 600`)],
+    ["was ended by SIGTERM", script("kill $$")],
+    ["could not run (EACCES)", { ...script(""), command: tempFile("login", SECRET) }],
     ["was not found. Ask IT", { ...script(""), command: "./missing", installHint: "Ask\nIT" }],
     ["could not run", { ...script(""), args: [`${SECRET}\0`] }],
   ])("that fails is explained without its output or arguments: %s", async (message, exec) => {
@@ -140,6 +154,31 @@ test("an OIDC id-token is sent while it is valid, and an expired one says how to
   const expired = await signIn(user(jwt(1)));
   expect(await expired.get()).toMatchObject({ why: expect.stringMatching(/expired.*kubectl/) });
   expect(expired.sent()).toEqual([]);
+});
+
+test("an OIDC id-token that doesn't decode is not quoted", async () => {
+  const config = { "id-token": `${btoa(SECRET)}.${btoa(SECRET)}.x` };
+  const { get } = await signIn({ "auth-provider": { name: "oidc", config } });
+  const { why } = await get();
+  expect(why).toContain("id-token is missing or expired");
+  expect(why).not.toContain(SECRET.slice(0, 6));
+});
+
+test("a renewed token keeps the connection", async () => {
+  let connections = 0;
+  const sockets = new WeakSet();
+  const upstream = await serveTls((request, response) => {
+    if (!sockets.has(request.socket)) connections++;
+    sockets.add(request.socket);
+    answerWithOwner(request, response);
+  });
+  const user = { tokenFile: tempFile("token", "first") };
+  const { reader } = await open({ kubeconfig: writeKubeconfig(tempDir(), upstream, { user }) });
+  await reader.get(OWNER);
+  writeFileSync(user.tokenFile, "second");
+  skipAhead(61_000);
+  expect(await reader.get(OWNER)).toMatchObject({ status: "found" });
+  expect(connections).toBe(1);
 });
 
 test("no credentials go to a server without TLS", async () => {
