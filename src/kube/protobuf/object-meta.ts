@@ -6,6 +6,7 @@ import { readTime } from "./time.ts";
 import { Malformed, type Wire } from "./wire.ts";
 
 type Draft<T> = { -readonly [Field in keyof T]: T[Field] };
+type Reference = Draft<V1OwnerReference>;
 
 interface Entry {
   readonly key: string;
@@ -28,7 +29,7 @@ export function readObjectMeta(wire: Wire, managed: ManagedDetail): ObjectMeta {
   const meta: Draft<ObjectMeta> = { name: "" };
   let labels: Record<string, string> | undefined;
   let annotations: Record<string, string> | undefined;
-  let references: V1OwnerReference[] | undefined;
+  let references: Reference[] | undefined;
   let finalizers: string[] | undefined;
   let managedFields: unknown[] | undefined;
   let text: string | undefined;
@@ -94,8 +95,8 @@ export function readObjectMeta(wire: Wire, managed: ManagedDetail): ObjectMeta {
   return meta;
 }
 
-function readOwnerReference(wire: Wire): V1OwnerReference {
-  const reference: V1OwnerReference = { apiVersion: "", kind: "", name: "", uid: "" };
+function readOwnerReference(wire: Wire): Reference {
+  const reference: Reference = { apiVersion: "", kind: "", name: "", uid: "" };
   for (let field = wire.nextField(); field !== 0; field = wire.nextField()) {
     if (field === 1) reference.kind = wire.commonText();
     else if (field === 3) reference.name = wire.commonText();
