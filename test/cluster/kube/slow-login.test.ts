@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { mock } from "node:test";
+import { expect, onTestFinished, test } from "vitest";
 import { kgc, tempDir, tempFile, tool, useCluster } from "../../support/index.ts";
 import { EXEC_V1, open, OWNER } from "../../unit/kube/fixtures.ts";
 
@@ -44,13 +45,14 @@ test("a login may take an hour under interactiveMode: Never", async () => {
   const { kubeconfig, hasStarted, logIn } = browserLogin();
   const { reader } = await open({ kubeconfig });
   const realTimeout = setTimeout;
-  const restoreTimers = () => (vi.useRealTimers(), syncBuiltinESMExports());
+  const restoreTimers = () => (mock.timers.reset(), syncBuiltinESMExports());
   onTestFinished(restoreTimers);
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  // Unlike vitest's fake timers, these cover node:timers/promises, which execa uses.
+  mock.timers.enable({ apis: ["setTimeout"] });
   syncBuiltinESMExports();
   const result = reader.get(OWNER);
   while (!hasStarted()) await new Promise((resolve) => realTimeout(resolve, 20));
-  await vi.advanceTimersByTimeAsync(3_600_000);
+  mock.timers.tick(3_600_000);
   restoreTimers();
   logIn();
   expect(await result).toMatchObject({ status: "absent" });
