@@ -1,3 +1,4 @@
+import type { V1DeleteOptions } from "@kubernetes/client-node";
 import { splitApiVersion } from "../model/kind.ts";
 import type { Address, KubeObject } from "../model/object.ts";
 import type {
@@ -36,7 +37,8 @@ export class Writer implements ClusterWriter {
     if (!uid || !resourceVersion) {
       return { status: "failed", message: "it has no UID or resourceVersion to make the deletion depend on" };
     }
-    const options = {
+    // The server ignores a misspelt field, so the library's type checks the names.
+    const options: V1DeleteOptions = {
       apiVersion: "v1",
       kind: "DeleteOptions",
       preconditions: { uid, resourceVersion },
