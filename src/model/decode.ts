@@ -1,11 +1,11 @@
+import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import { UsageError } from "./errors.ts";
 
-/** A file's text, as editors and PowerShell save it: UTF-8 or UTF-16, with or without a BOM. */
+/** A file's text, from UTF-8 or UTF-16. Invalid bytes are refused: `legacyHookDecode` would change a name or a value. */
 export function decodeText(bytes: Uint8Array, file: string): string {
-  const [first, second] = bytes;
-  const isLittleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
-  const isBigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  const encoding = isLittleEndian ? "utf-16le" : isBigEndian ? "utf-16be" : "utf-8";
+  // Version 0.1 read UTF-16 without a BOM too, by YAML's rule: the first character is ASCII.
+  const encoding =
+    getBOMEncoding(bytes) ?? (bytes[0] === 0 ? "utf-16be" : bytes[1] === 0 ? "utf-16le" : "utf-8");
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
