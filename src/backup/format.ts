@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { KubeObject } from "../model/object.ts";
 import type { ClusterId } from "../model/report.ts";
-import { emitYaml, inlineJson } from "./emit.ts";
+import { inlineJson, writeYaml } from "../model/yaml/write.ts";
 
 // Every later kgc must read what this file writes. docs/backups.md describes the format.
 
@@ -19,7 +19,8 @@ export interface BackupHeader {
 }
 
 export function fileText(header: BackupHeader, objects: readonly KubeObject[]): string {
-  return `${HEADER}${inlineJson(header)}\n${objects.map(emitYaml).join("---\n")}${TRAILER}\n`;
+  const documents = objects.map((object) => writeYaml(object));
+  return `${HEADER}${inlineJson(header)}\n${documents.join("---\n")}${TRAILER}\n`;
 }
 
 const RUN_NAME = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z-[0-9a-f]{8}$/;

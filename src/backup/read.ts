@@ -1,10 +1,10 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { LineCounter, parseAllDocuments } from "yaml";
 import * as z from "zod";
 import { decodeText } from "../model/decode.ts";
 import { messageOf, UsageError } from "../model/errors.ts";
 import { compareText } from "../model/text.ts";
+import { readYaml, type Position } from "../model/yaml/read.ts";
 import { FORMAT_VERSION, HEADER, runTime, TRAILER, type BackupHeader } from "./format.ts";
 import { toSaved, type Saved } from "./saved.ts";
 
@@ -31,8 +31,7 @@ export async function readBackup(path: string): Promise<Backup> {
     for (const file of await backupFiles(path)) {
       if ((await stat(file)).size > MAX_FILE_BYTES)
         refuse(file, `is over ${MAX_FILE_BYTES / 1e6} MB, the limit`);
-      // The parser takes a lone CR for no line end, and so the whole file for its first comment.
-      const text = decodeText(await readFile(file), file).replace(/\r\n?/g, "\n");
+      const text = decodeText(await readFile(file), file);
       headers.push(headerOf(text, file));
       for (const saved of objectsOf(text, file)) {
         // An object that its finalizers hold may turn up again in a later cascade, by then terminating.
@@ -58,7 +57,7 @@ async function backupFiles(path: string): Promise<string[]> {
 }
 
 function headerOf(text: string, file: string): BackupHeader {
-  const lines = text.split("\n");
+  const lines = text.split(/\r\n?|\n/);
   const line = lines.find((each) => each.startsWith(HEADER)) ?? "";
   if (line === "" && !HEADER.startsWith(text.trim())) {
     refuse(file, `is not a kgc backup: it doesn't begin with "${HEADER.trim()}". Move it out of the folder`);
@@ -91,26 +90,19 @@ function parseJson(text: string): unknown {
 
 /** The parser's messages quote the file, which may hold Secrets, so only their positions are passed on. */
 function objectsOf(text: string, file: string): Saved[] {
-  const lineCounter = new LineCounter();
-  const documents = parseAllDocuments(text, {
-    lineCounter,
-    merge: true,
-    prettyErrors: false,
-    logLevel: "silent",
-  });
-  return documents.flatMap((document) => {
-    const damaged = (offset: number, what: string): never =>
-      refuse(file, `is damaged at line ${lineCounter.linePos(offset).line}: ${what}. Copy it again`);
-    const start = document.contents?.range[0] ?? 0;
-    if (document.errors[0] !== undefined) damaged(document.errors[0].pos[0], "this is not YAML");
+  const damaged = ({ line }: Position, what: string): never =>
+    refuse(file, `is damaged at line ${line}: ${what}. Copy it again`);
+  const documents = readYaml(text, "backup", (fault) => damaged(fault, "this is not YAML"));
+  return Array.from(documents, (document) => {
+    const start = document.locate([]);
     let value: unknown;
     try {
-      value = document.toJS();
+      value = document.value();
       JSON.stringify(value);
     } catch {
       damaged(start, "its aliases are undefined, circular or too many");
     }
-    return value === null ? [] : [toSaved(value) ?? damaged(start, "this is not a whole Kubernetes object")];
+    return toSaved(value) ?? damaged(start, "this is not a whole Kubernetes object");
   });
 }
 

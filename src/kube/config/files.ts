@@ -1,9 +1,9 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
-import { LineCounter, parseAllDocuments } from "yaml";
 import { decodeText } from "../../model/decode.ts";
 import { UsageError } from "../../model/errors.ts";
 import { looksLikeKubeconfig } from "../../model/names.ts";
+import { readYaml } from "../../model/yaml/read.ts";
 import { errorCode, Fields } from "./fields.ts";
 
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
@@ -86,31 +86,18 @@ function readWithinLimit(file: string): Buffer | undefined {
 }
 
 function parse(text: string, file: string): unknown {
-  const lineCounter = new LineCounter();
-  // kubectl reads YAML 1.1, in which `yes` is true, but leaves dates as text.
-  const documents = parseAllDocuments(text.replace(/\r\n?/g, "\n"), {
-    version: "1.1",
-    customTags: (tags) => tags.filter((tag) => typeof tag === "string" || !tag.tag.endsWith(":timestamp")),
-    lineCounter,
-    logLevel: "error",
+  const [document, second] = readYaml(text, "kubeconfig", ({ line, col, kind }) => {
+    throw new UsageError(`kubeconfig ${file}:${line}:${col} is not valid YAML (${kind}).`);
   });
-  const contents = documents.map((document): unknown => {
-    // The parser's own messages quote the file, and with it the credentials.
-    const [error] = document.errors;
-    if (error !== undefined) {
-      const { line, col } = lineCounter.linePos(error.pos[0]);
-      const why = error.code.toLowerCase().replaceAll("_", " ");
-      throw new UsageError(`kubeconfig ${file}:${line}:${col} is not valid YAML (${why}).`);
-    }
-    try {
-      return document.toJS() as unknown;
-    } catch {
-      throw new UsageError(`kubeconfig ${file} has a YAML alias that can't be resolved.`);
-    }
-  });
-  const [first, second] = contents.filter((content) => content != null);
-  if (second === undefined) return first;
-  throw new UsageError(`kubeconfig ${file} holds several YAML documents. List separate files in KUBECONFIG.`);
+  if (second !== undefined)
+    throw new UsageError(
+      `kubeconfig ${file} holds several YAML documents. List separate files in KUBECONFIG.`,
+    );
+  try {
+    return document?.value();
+  } catch {
+    throw new UsageError(`kubeconfig ${file} has a YAML alias that can't be resolved.`);
+  }
 }
 
 function entries(document: Fields, section: Section): Map<string, Fields> {

@@ -54,6 +54,9 @@ export const TRICKY_STRINGS = [
     "\\",
   ],
   ...["\0\x1b\x7f\x85\x9f\xa0", "\u2028\u2029\ufeff\ufffe\uffff", "é😀", "__proto__", "k".repeat(2000)],
+  // A key of over 1,024 characters, as it is written, needs YAML's explicit form.
+  ...["k".repeat(1024), "k".repeat(1025), "1".repeat(1022), "1".repeat(1023), "\u2028".repeat(1000)],
+  ...["Two words", "a:b", "a:", "a, [b] {c}", "a 'b' \"c\"", "NaN", "Infinity", "a ? b - c"],
 ];
 
 export async function scratchFolder() {

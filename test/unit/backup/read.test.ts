@@ -69,6 +69,12 @@ test.each([
   ["a later format", '# kgc-backup {"version":2}\n', /format version 2.*newer kgc/],
   ["a damaged header", VERSION_1.replace('"cluster"', "hunter2"), /damaged first line/],
   ["broken YAML", VERSION_1.replace("hunter2", "hunter2: a: b"), /line 9: this is not YAML/],
+  ["Latin-1", Buffer.from(VERSION_1.replace("hunter2", "hunter2é"), "latin1"), /not valid UTF-8/],
+  [
+    "broken YAML with CR line ends",
+    VERSION_1.replace("hunter2", "hunter2: a: b").replaceAll("\n", "\r"),
+    /line 9:/,
+  ],
   ["an unknown alias", VERSION_1.replace("hunter2", "*hunter2"), /aliases/],
   ["a circular alias", VERSION_1.replace("hunter2", "&a [*a]"), /aliases/],
   ["a name that is a path", VERSION_1.replace('"on"', "../hunter2"), /line 11: this is not a whole/],

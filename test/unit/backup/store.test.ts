@@ -3,10 +3,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { emitYaml } from "../../../src/backup/emit.ts";
 import { readBackup } from "../../../src/backup/read.ts";
 import { openBackupStore } from "../../../src/backup/store.ts";
 import { RunError } from "../../../src/model/errors.ts";
+import { writeYaml } from "../../../src/model/yaml/write.ts";
 import { CLUSTER, entry, newStore, object, scratchFolder, TRICKY_STRINGS } from "./fixtures.ts";
 
 const savedObjects = async (folder) => (await readBackup(folder)).objects.map((saved) => saved.object);
@@ -92,7 +92,7 @@ test("records the cluster and what is missing, rounded integers included", async
 test("writes YAML that means the same in versions 1.1 and 1.2", () => {
   const sameInBoth = (value) => {
     for (const version of ["1.1", "1.2"] as const) {
-      expect(JSON.stringify(parse(emitYaml(value), { version }))).toBe(JSON.stringify(value));
+      expect(JSON.stringify(parse(writeYaml(value), { version }))).toBe(JSON.stringify(value));
     }
   };
   sameInBoth(Object.fromEntries(TRICKY_STRINGS.map((text) => [text, [text, { [text]: { a: text } }]])));
