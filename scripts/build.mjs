@@ -69,6 +69,8 @@ const { outputFiles, metafile } = await build({
   minifySyntax: true,
   minifyWhitespace: true,
   lineLimit: 200,
+  // The package's main file is UMD, whose requires esbuild can't follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   plugins: [yamlText, leanKubeConfig],
   banner: { js: banner },
   metafile: true,

@@ -1,17 +1,21 @@
 import yaml from "js-yaml";
 import { UsageError } from "../model/errors.ts";
 import { counted } from "../model/text.ts";
-import { jsonFault } from "./json-fault.ts";
-import { parseJsonStream } from "./json.ts";
+import { JsonFault, parseJsonStream } from "./json.ts";
 import { MAX_ALIASED_VALUES, MAX_DEPTH } from "./limits.ts";
 import { lineAt } from "./lines.ts";
 
 const TOO_DEEP = `it nests deeper than ${MAX_DEPTH} levels, which is the limit`;
 const TOO_MANY_ALIASES = `its aliases stand for more than ${counted(MAX_ALIASED_VALUES, "value")}, which is the limit`;
+const NEITHER = "it is neither YAML nor JSON, or was cut short";
 const CUT_SHORT = "it ends in the middle of a value, so it was cut short. Make it again";
 /** On any line, since a warning from kubectl may come first. */
 const OPENS_JSON = /^(\[\s*)?\{\s*"/m;
-const OPENS_YAML = /^(- )?(apiVersion|kind|items):/;
+const OPENS_YAML = /^(#|---|(- )?(apiVersion|kind|items):)/;
+/** Where `kubectl get -o yaml >> FILE` began another List, with no `---` before it. */
+const APPENDED_LIST = /^(?=apiVersion: v1\r?\nitems:)(?<=^ {2}(?:resourceVersion|selfLink): ""\r?\n)/gm;
+/** `cat` takes each file's BOM along, and js-yaml would read it as a part of the next key. */
+const JOINED_BOM = /(?<![^\r\n])\ufeff/g;
 
 /** The parser's own messages quote the file, which may hold Secrets. */
 const CAUSES: readonly (readonly [RegExp, string])[] = [
@@ -51,8 +55,9 @@ export function parseDocuments(text: string, file: string, what = "dump"): unkno
   };
   if (/^\s*```/.test(text)) refuse("it is inside a Markdown code fence. Remove the lines of backticks");
   const json = parseJsonStream(text);
-  if (json === "unfinished") return refuse(whyNotJson(text, true) ?? CUT_SHORT);
-  const documents = json ?? parseYaml(text, (cause) => refuse(whyNotJson(text, false) ?? cause));
+  if (json instanceof JsonFault && json.kind !== "invalid")
+    refuse(json.kind === "too deep" ? TOO_DEEP : CUT_SHORT);
+  const documents = json instanceof JsonFault ? parseYamlStream(text.replace(JOINED_BOM, ""), refuse) : json;
   let budget = text.length + MAX_ALIASED_VALUES;
   const measure = (value: unknown, depth: number): void => {
     if (--budget < 0) refuse(TOO_MANY_ALIASES);
@@ -64,44 +69,42 @@ export function parseDocuments(text: string, file: string, what = "dump"): unkno
   return documents;
 }
 
-/** YAML would blame the second of several JSON values, or the end of a string that lost its quote. */
-function whyNotJson(text: string, isUnfinished: boolean): string | undefined {
-  const fault = OPENS_JSON.test(text) ? jsonFault(text) : undefined;
-  // Documents of YAML and of JSON may share a file.
-  if (fault === undefined || OPENS_YAML.test(text.slice(fault, fault + 20))) return undefined;
-  const isOnLastLine = !text.slice(fault).trimEnd().includes("\n");
-  return isUnfinished && isOnLastLine ? undefined : `at line ${lineAt(text, fault)}, it is not valid JSON`;
+function parseYamlStream(text: string, refuse: (cause: string) => never): unknown[] {
+  const starts = [0, ...Array.from(text.matchAll(APPENDED_LIST), ({ index }) => index)];
+  return starts.flatMap((start, index) =>
+    parseYaml(text.slice(start, starts[index + 1]), (error) => {
+      const mark = error.mark as yaml.Mark | undefined;
+      const cause = CAUSES.find(([pattern]) => pattern.test(error.reason))?.[1] ?? NEITHER;
+      if (mark === undefined) return refuse(cause);
+      const fault = jsonFaultNear(text, start + mark.position);
+      if (fault !== undefined) return refuse(`at line ${lineAt(text, fault)}, it is not valid JSON`);
+      return refuse(`at line ${lineAt(text, start) + mark.line}, ${cause}`);
+    }),
+  );
 }
 
-function parseYaml(text: string, refuse: (cause: string) => never, schema = MERGING): unknown[] {
+function parseYaml(text: string, refuse: (error: yaml.YAMLException) => never, schema = MERGING): unknown[] {
   // The parser's depth also counts scalars and keys. The exact limit is checked on its result.
   const options = { schema, maxDepth: MAX_DEPTH + 10, maxTotalMergeKeys: MAX_ALIASED_VALUES };
   try {
-    return yaml.loadAll(separateLists(text), null, options);
+    return yaml.loadAll(text, null, options);
   } catch (error) {
     if (!(error instanceof yaml.YAMLException)) throw error;
     // kubectl doesn't quote a key that happens to be `<<`.
-    if (schema === MERGING && error.reason.startsWith("cannot merge")) return parseYaml(text, refuse, PLAIN);
-    const cause = CAUSES.find(([pattern]) => pattern.test(error.reason))?.[1];
-    const mark = error.mark as yaml.Mark | undefined;
-    const line = mark === undefined ? "" : `at line ${originalLine(text, mark.line)}, `;
-    return refuse(line + (cause ?? "it is neither YAML nor JSON, or was cut short"));
+    const mayBeKey = schema === MERGING && error.reason.startsWith("cannot merge");
+    return mayBeKey ? parseYaml(text, refuse, PLAIN) : refuse(error);
   }
 }
 
-/** Where `kubectl get -o yaml >> FILE` began another List, with no `---` before it. */
-const APPENDED_LIST = /(^ {2}(?:resourceVersion|selfLink): ""\r?\n)\ufeff?(?=apiVersion: v1\r?\nitems:)/gm;
-
-function separateLists(text: string): string {
-  return text.replace(APPENDED_LIST, "$1---\n").replace(/^\ufeff/gm, "");
-}
-
-/** Counts from 1, and without the lines that `separateLists` added. */
-function originalLine(text: string, parsedLine: number): number {
-  let line = parsedLine + 1;
-  for (const { index } of text.matchAll(APPENDED_LIST)) {
-    if (text.slice(0, index).split("\n").length >= line) break;
-    line--;
-  }
-  return line;
+/**
+ * The offset of the fault in the document at `offset`, if that is JSON.
+ * YAML would blame the second of several JSON values, or the end of a string that lost its quote.
+ */
+function jsonFaultNear(text: string, offset: number): number | undefined {
+  const separator = text.lastIndexOf("\n---", offset - 2);
+  const start = separator < 0 ? 0 : separator + "\n---".length;
+  const [document = ""] = text.slice(start).split("\n---", 1);
+  const fault = OPENS_JSON.test(document) ? parseJsonStream(document) : undefined;
+  if (!(fault instanceof JsonFault)) return undefined;
+  return OPENS_YAML.test(document.slice(fault.offset).trimStart()) ? undefined : start + fault.offset;
 }

@@ -1,56 +1,86 @@
-const STRING_OR_COMMENT = /("[^"\\\n]*(?:\\.[^"\\\n]*)*"?)|\/\/.*|\/\*[^]*?(?:\*\/|$)/g;
+import { printParseErrorCode, visit, type JSONVisitor } from "jsonc-parser";
+import { MAX_DEPTH } from "./limits.ts";
+
+/** Where a text stops being JSON. It quotes nothing, unlike the error of JSON.parse. */
+export class JsonFault extends Error {
+  readonly kind: "invalid" | "cut short" | "too deep";
+  readonly offset: number;
+
+  constructor(kind: JsonFault["kind"], offset: number) {
+    super(kind);
+    this.kind = kind;
+    this.offset = offset;
+  }
+}
+
+/** The JSON objects and arrays that follow one another in the text, as several runs of kubectl append them. */
+export function parseJsonStream(text: string): unknown[] | JsonFault {
+  if (!/^\s*[{[/]/.test(text)) return new JsonFault("invalid", 0);
+  try {
+    // kubectl and jq begin each value on a new line, and JSON.parse is seven times as fast as jsonc-parser.
+    return text.split(/\n(?=[{[])/).map((value) => JSON.parse(value) as unknown);
+  } catch {
+    return parseEdited(text);
+  }
+}
+
+/** Takes comments, trailing commas and any layout. */
+function parseEdited(text: string): unknown[] | JsonFault {
+  const values: unknown[] = [];
+  for (let rest = text; ;) {
+    const count = values.length;
+    const fault = readValue(rest, values);
+    if (fault === undefined) return values;
+    // The library reads one value, so to it the next is a fault.
+    if (fault.kind !== "invalid" || values.length === count)
+      return new JsonFault(fault.kind, text.length - rest.length + fault.offset);
+    rest = rest.slice(fault.offset);
+  }
+}
 
 /**
- * The JSON objects and arrays that follow one another in the text, as several runs of kubectl append them.
- * `unfinished` if the text ends inside one, and undefined if it is no JSON.
+ * Adds the first value to `values`, if it is whole.
+ * The library's `parse` drops a key named `__proto__`, and its `parseTree` takes many times a dump's memory.
  */
-export function parseJsonStream(text: string): unknown[] | "unfinished" | undefined {
-  if (!/^\s*[{[/]/.test(text)) return undefined;
-  const strict = parseValues(text);
-  if (Array.isArray(strict)) return strict;
-  // Editors offer these comments, and YAML would read one as a part of the next key.
-  const uncommented = parseValues(text.replace(STRING_OR_COMMENT, "$1"));
-  return Array.isArray(uncommented) ? uncommented : strict;
-}
-
-function parseValues(text: string): unknown[] | "unfinished" | undefined {
+function readValue(text: string, values: unknown[]): JsonFault | undefined {
+  const open: { key: string; members: [string, unknown][] }[] = [];
+  const add = (value: unknown): void => {
+    const parent = open.at(-1);
+    if (parent === undefined) values.push(value);
+    else parent.members.push([parent.key, value]);
+  };
+  const begin = (offset: number): void => {
+    if (open.push({ key: "", members: [] }) > MAX_DEPTH) throw new JsonFault("too deep", offset);
+  };
+  const end = (offset: number): [string, unknown][] => {
+    // The library also closes what is open at the end of the text.
+    if (offset >= text.length) throw new JsonFault("cut short", offset);
+    return open.pop()?.members ?? [];
+  };
+  const visitor: JSONVisitor = {
+    onObjectBegin: begin,
+    onArrayBegin: begin,
+    onObjectProperty: (key) => void Object.assign(open.at(-1) ?? {}, { key }),
+    onLiteralValue: (value, offset) => {
+      if (open.length === 0) throw new JsonFault("invalid", offset);
+      add(value);
+    },
+    onObjectEnd: (offset) => add(Object.fromEntries(end(offset))),
+    onArrayEnd: (offset) => add(end(offset).map(([, member]) => member)),
+    onError: (code, offset, length) => {
+      // Version 0.1 let a comment run to the end of the file.
+      if (printParseErrorCode(code) === "UnexpectedEndOfComment") return;
+      // Such as a BOM after a comment.
+      if (open.length === 0 && /^\s+$/.test(text.slice(offset, offset + length))) return;
+      const isLast = offset + length >= text.trimEnd().length && !/^[}\]]/.test(text.charAt(offset));
+      throw new JsonFault(isLast && open.length > 0 ? "cut short" : "invalid", offset);
+    },
+  };
   try {
-    const parts = splitValues(text);
-    return Array.isArray(parts) ? parts.map((part) => JSON.parse(part) as unknown) : parts;
-  } catch {
-    // JSON.parse quotes its input. The YAML parser, which reads the text next, gives a position instead.
+    visit(text, visitor, { allowTrailingComma: true, allowEmptyContent: true });
     return undefined;
+  } catch (error) {
+    if (error instanceof JsonFault) return error;
+    throw error;
   }
-}
-
-function splitValues(text: string): string[] | "unfinished" | undefined {
-  const parts: string[] = [];
-  const token = /["{}[\]]/g;
-  let start = 0;
-  let depth = 0;
-  while (token.test(text)) {
-    const character = text[token.lastIndex - 1];
-    if (character === '"') {
-      const end = closingQuote(text, token.lastIndex);
-      if (end < 0) return "unfinished";
-      token.lastIndex = end + 1;
-    } else if (character === "{" || character === "[") {
-      depth++;
-    } else if (--depth === 0) {
-      // trim() also drops the BOM that each of several joined files may begin with.
-      parts.push(text.slice(start, token.lastIndex).trim());
-      start = token.lastIndex;
-    }
-  }
-  if (depth > 0) return "unfinished";
-  return text.slice(start).trim() === "" ? parts : undefined;
-}
-
-function closingQuote(text: string, from: number): number {
-  for (let quote = text.indexOf('"', from); quote >= 0; quote = text.indexOf('"', quote + 1)) {
-    let backslashes = 0;
-    while (text[quote - 1 - backslashes] === "\\") backslashes++;
-    if (backslashes % 2 === 0) return quote;
-  }
-  return -1;
 }

@@ -3,10 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
+import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { UsageError } from "../../../src/model/errors.ts";
 import { kindKey } from "../../../src/model/kind.ts";
+import { parseDocuments } from "../../../src/snapshot/documents.ts";
 import { openDump } from "../../../src/snapshot/dump.ts";
 import { MAX_BYTES, MAX_DEPTH } from "../../../src/snapshot/limits.ts";
 
@@ -63,12 +65,30 @@ describe("gives the clean file's objects for", () => {
         .replace('"labels"', '/* all */ "labels"'),
     ],
     ["concatenated JSON", `${JSON.stringify(list(secret))}\n\ufeff${JSON.stringify(config)}`],
+    [
+      "JSON with a comment and trailing commas",
+      JSON.stringify([secret, config], null, 2)
+        .replace('"labels"', '// ours\n"labels"')
+        .replaceAll('"shop"\n', '"shop",\n'),
+    ],
+    ["JSON lines", `${JSON.stringify(secret)}\r\n${JSON.stringify(config)}\r\n`],
+    ["a JSON array with an item on each line", `[\n${JSON.stringify(secret)},\n${JSON.stringify(config)}\n]`],
+    [
+      "JSON values between comments",
+      `${JSON.stringify(secret)} // a\n\ufeff/* b */${JSON.stringify(config)} /* c`,
+    ],
     ["JSON between separators", `${JSON.stringify(secret)}\n---\n${JSON.stringify(config)}\n`],
     ["documents, some empty", `---\n# none\n---\n${yaml(secret)}---\n---\n${yaml(config)}...\n`],
     ["Lists appended to one file", yaml(list(secret)) + yaml(list()) + yaml(list(config))],
+    ["joined files that each have a BOM", `\ufeff${yaml(list(secret))}\ufeff${yaml(list(config))}`],
+    ["joined documents that each have a BOM", `\ufeff---\n${yaml(secret)}\ufeff---\n${yaml(config)}`],
+    ["items with a BOM, joined to a List's first lines", clean.replace("items:\n", "items:\n\ufeff")],
+    ["a BOM after a separator", `${yaml(secret)}---\n\ufeff${yaml(config)}`],
     ["a BOM and CRLF", `\ufeff${clean.replaceAll("\n", "\r\n")}`],
     ["UTF-16 from PowerShell", utf16(`\ufeff${clean.replaceAll("\n", "\r\n")}`)],
     ["big-endian UTF-16", utf16(`\ufeff${clean}`).swap16()],
+    ["UTF-16 with no BOM", utf16(clean)],
+    ["big-endian UTF-16 with no BOM", utf16(clean).swap16()],
     ["comments", `# staging\n${clean.replace("items:", "items: # all")}`],
     [
       "anchors and merge keys",
@@ -118,6 +138,18 @@ describe("refuses, without quoting it,", () => {
     ],
     ["broken YAML after JSON", '{"a": 1}\n---\nkind: A\nb: hunter2: x\n', /at line 4,/],
     ["broken JSON", '{"a": "hunter2" "b"}', /at line 1/],
+    ["a word after JSON", `${JSON.stringify(secret)}\n"hunter2"\n`, /at line 2, it is not valid JSON/],
+    ["Latin-1", Buffer.from(clean, "latin1"), /not valid UTF-8/],
+    [
+      "UTF-16 with half a character",
+      Buffer.from(`\ufeff${clean}# \ud800\n`, "utf16le"),
+      /not valid UTF-16LE/,
+    ],
+    [
+      "UTF-16 with an odd byte",
+      Buffer.from(`\ufeff${clean}`, "utf16le").subarray(0, -1),
+      /not valid UTF-16LE/,
+    ],
     ["an alias without an anchor", "a: *hunter2\n", /alias has no anchor/],
     ["a tag", "a: !hunter2 x\n", /neither YAML nor JSON/],
     ["objects without separators", yaml(secret) + yaml(config), /"---"/],
@@ -188,8 +220,17 @@ describe("refuses, without quoting it,", () => {
 test("reads nesting just below the limit in both formats", async () => {
   const spec = JSON.parse(`${'{"a":'.repeat(MAX_DEPTH - 1)}1${"}".repeat(MAX_DEPTH - 1)}`);
   const deep = object("Widget", "deep", {}, { spec });
-  for (const text of [yaml(deep), JSON.stringify(deep)])
+  for (const text of [yaml(deep), JSON.stringify(deep), `// deep\n${JSON.stringify(deep)}`])
     expect(await everything(await open(text))).toEqual([deep]);
+});
+
+test("reads the same values from JSON with a comment as from JSON without", () => {
+  const same = (value) => {
+    const json = JSON.stringify([value]);
+    expect(JSON.stringify(parseDocuments(`// note\n${json}`, "dump"))).toBe(`[${json}]`);
+  };
+  same(JSON.parse('{"__proto__": {"a": 1}, "b": {"__proto__": "text"}, "url": "https://a/*b*/"}'));
+  fc.assert(fc.property(fc.jsonValue({ stringUnit: "binary" }), same), { seed: 5, numRuns: 300 });
 });
 
 describe("discovery", () => {
