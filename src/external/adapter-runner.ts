@@ -6,7 +6,7 @@ import { hide, secretsIn } from "../model/secrets.ts";
 import { printable } from "../model/text.ts";
 import type { AdapterFailure, ExternalReader, ExternalWriter, ItemDeleteResult } from "../ports/external.ts";
 import { Permit } from "../proof/permit.ts";
-import { runBounded } from "./bounded-process.ts";
+import type { ProcessRequest } from "./bounded-process.ts";
 import { PrivateKubeconfig } from "./private-kubeconfig.ts";
 import type * as Replies from "./replies.ts";
 
@@ -76,19 +76,20 @@ export function createAdapterRunner(options: AdapterRunnerOptions): AdapterRunne
       return failure(`could not be given a kubeconfig: ${printable(messageOf(error))}`);
     }
     const [program, ...args] = adapter.command;
-    const run = runBounded({
+    const request: ProcessRequest = {
       argv: program === "kgc" ? [...options.self, ...args, verb] : [program, ...args, verb],
       env,
       input: `${JSON.stringify({ version: 1, id })}\n`,
       timeoutMs: adapter.timeoutMs,
       maxOutputBytes: MAX_REPLY_BYTES[verb],
       signal: verb === "delete" || verb === "keep" ? exiting.signal : stopping.signal,
-    });
+    };
+    // execa and the replies' schemas take long to load, and most runs ask no adapter.
+    const run = import("./bounded-process.ts").then(({ runBounded }) => runBounded(request));
     running.add(run);
     const result = await run;
     running.delete(run);
     if ("problem" in result) return failure(result.problem, result.stderr);
-    // Their schemas take long to load, and most runs ask no adapter.
     const replies = await import("./replies.ts");
     try {
       return parse(replies, result.stdout);

@@ -103,6 +103,49 @@ it.each([
   expect(result.message).not.toContain("hunter2");
 });
 
+it("fails, without the argument in the message, for one that holds a NUL", async () => {
+  const { message } = await start().reader.list({ command: ["true", "hunter2\0"], timeoutMs: 30_000 });
+  expect(message).toContain("could not be started");
+  expect(message).not.toContain("hunter2");
+});
+
+it("ends an adapter that goes on past the output limit, with its children", async () => {
+  const adapter = script(
+    `sleep 600 & echo $! > child; trap '' PIPE; head -c 2000000 /dev/zero; wait`,
+    600_000,
+  );
+  expect((await start().reader.get({ adapter, id: "a" })).message).toContain("printed more than 1 MiB");
+  await expectEnded("child");
+});
+
+it("gives a failed adapter's status, and ends the child that keeps its pipes open", async () => {
+  const result = await start().reader.list(script("sleep 600 & echo $! > child; exit 3", 600_000));
+  expect(result.message).toContain("exited with status 3");
+  await expectEnded("child");
+});
+
+it("ends a child that holds no pipe once the adapter has replied", async () => {
+  const adapter = script(`sleep 600 >/dev/null 2>&1 </dev/null & echo $! > child; echo '{"items":[]}'`);
+  expect((await start().reader.list(adapter)).status).toBe("complete");
+  await expectEnded("child");
+});
+
+it("takes the reply of an adapter that never reads a long request", async () => {
+  const result = await start().reader.get({
+    adapter: script(`echo '{"item":null}'`),
+    id: "x".repeat(2 ** 20),
+  });
+  expect(result.status).toBe("absent");
+});
+
+it("starts no adapter after a signal that came while it was being prepared", async () => {
+  const stop = new AbortController();
+  const kubeconfig = () => (stop.abort(), "staging");
+  const result = await start({ signal: stop.signal, kubeconfig }).reader.list(script("touch ran"));
+  expect(result.message).toContain("interrupted");
+  expect(readdirSync(folder)).toEqual([]);
+});
+
 it("ends a hanging adapter with its children, though they ignore SIGTERM", async () => {
   const adapter = script(`trap '' TERM; sleep 600 & echo $! > child; echo stuck >&2; wait`, 2000);
   expect((await start().reader.list(adapter)).message).toMatch(/timed out after 2s; stderr: stuck$/);
