@@ -1,11 +1,8 @@
 import { execa } from "execa";
 import { RunError } from "../../model/errors.ts";
+import { rcloneEnvironment } from "./environment.ts";
 
 const STDERR_TAIL_CHARACTERS = 700;
-
-/** Settings meant for the user's other rclone jobs, which would hide blobs or fake a deletion here. */
-const UNSAFE_VARIABLE =
-  /^RCLONE_((FILTER|INCLUDE|EXCLUDE|FILES_FROM|METADATA|DELETE_EXCLUDED|PROGRESS|STATS)(_.*)?|(MIN|MAX)_(AGE|SIZE|DEPTH)|HASH_FILTER|IGNORE_CASE|DRY_RUN|INTERACTIVE|NO_MODTIME|(.*_)?LINKS)$/;
 
 export interface RcloneCall {
   readonly args: readonly string[];
@@ -16,10 +13,8 @@ export interface RcloneCall {
 }
 
 export async function runRclone(call: RcloneCall, env: NodeJS.ProcessEnv): Promise<void> {
-  const inherited = Object.entries(env).filter(([name]) => !UNSAFE_VARIABLE.test(name));
   const child = execa("rclone", [...call.args, "--retries=1", "--", call.location], {
-    // These win over rclone.conf. A followed symlink would lead outside the item.
-    env: { ...Object.fromEntries(inherited), RCLONE_LOCAL_COPY_LINKS: "false", RCLONE_SKIP_LINKS: "true" },
+    env: rcloneEnvironment(env),
     extendEnv: false,
     input: call.input ?? "",
     buffer: { stdout: false },

@@ -1,7 +1,9 @@
-import { existsSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { execa } from "execa";
 import { beforeAll, describe, expect, it, vi } from "vitest";
 import { rcloneAdapter } from "../../../src/adapters/rclone/adapter.ts";
+import { rcloneEnvironment } from "../../../src/adapters/rclone/environment.ts";
 import { UsageError } from "../../../src/model/errors.ts";
 import { BLOB_PLACES, folderPlace } from "../../fixtures/adapters/blob-places.ts";
 import { filesIn, scratchFolder, writeFiles } from "../../fixtures/adapters/files.ts";
@@ -151,6 +153,33 @@ describe.skipIf(lacks("rclone")).each(BLOB_PLACES)("in %s", (_, makePlace) => {
     expect(filesIn(folder)).toEqual(["shop/db/a"]);
   });
 
+  it.each([
+    ["RCLONE_FILES_FROM_RAW", "/dev/null"],
+    ["RCLONE_DIRS_ONLY", "true"],
+    ["RCLONE_STAT", "true"],
+    ["RCLONE_ENCRYPTED", "true"],
+    ["RCLONE_MAX_DELETE", "1"],
+    ["RCLONE_MAX_DELETE_SIZE", "1B"],
+    ["RCLONE_ERROR_ON_NO_TRANSFER", "true"],
+    ["RCLONE_NO_CREATE", "true"],
+    ["RCLONE_RECURSIVE", "true"],
+    ["RCLONE_DUMP", "filters"],
+    ["RCLONE_LOCAL_TIME_TYPE", "ctime"],
+    ["RCLONE_S3_VERSION_AT", "2020-01-01"],
+  ])("lists, keeps and deletes as ever under %s=%s", async (name, value) => {
+    const { adapter, folder } = await open(makePlace, ["shop/app/a", "shop/app/b", "shop/db/a"], {
+      [name]: value,
+    });
+    const createdAt = "2024-01-01T00:00:00.000Z";
+    expect(await adapter.list()).toMatchObject([
+      { id: "shop/app", createdAt },
+      { id: "shop/db", createdAt },
+    ]);
+    await adapter.keep("shop/db");
+    expect(await adapter.delete("shop/app")).toEqual({ result: "deleted" });
+    expect(filesIn(folder)).toEqual(["shop/db/.kgc-keep", "shop/db/a"]);
+  });
+
   it("blocks prefixes whose names rclone rewrites, and blobs under a level like ..", async () => {
     const files = [
       "shop/a\nb/f",
@@ -187,6 +216,21 @@ describe.skipIf(lacks("rclone"))("in a folder", () => {
     }
   });
 
+  it("lists no symlink over SFTP, where rclone follows them by default", async () => {
+    const { folder, env } = await open(folderPlace, ["shop/app/a", "shop/db/a"]);
+    mkdirSync(join(folder, "shop/linked"));
+    symlinkSync("../db", join(folder, "shop/linked/db"));
+    const ssh = join(scratchFolder(), "ssh");
+    writeFileSync(ssh, `#!/bin/sh\nexec "${rclone}" serve sftp --stdio --links "${folder}"\n`, {
+      mode: 0o755,
+    });
+    const sftp = { ...env, RCLONE_SFTP_SSH: ssh, RCLONE_SFTP_SHELL_TYPE: "none" };
+    expect(await idsIn(rcloneAdapter({ location: ":sftp:shop", layout: "{name}", env: sftp }))).toEqual([
+      "app",
+      "db",
+    ]);
+  });
+
   it("removes the item's emptied folder, and not its parent", async () => {
     const { adapter, folder } = await open(folderPlace, ["shop/app/a/b", "shop/app/line\nbreak"]);
     await adapter.delete("shop/app");
@@ -208,6 +252,50 @@ describe.skipIf(lacks("rclone"))("in a folder", () => {
     await expect(adapter.list()).rejects.toThrow("directory not found");
     await expect(adapter.get("a")).rejects.toThrow("directory not found");
     await expect(adapter.delete("a")).rejects.toThrow("directory not found");
+  });
+});
+
+describe("of the user's variables", () => {
+  const passed = (names) => {
+    const env = rcloneEnvironment(Object.fromEntries(names.map((name) => [name, "theirs"])));
+    return names.filter((name) => env[name] === "theirs");
+  };
+  const variablesIn = (help) =>
+    [...help.matchAll(/^ +(?:-\w, )?--([\w-]+)/gm)].map(
+      ([, flag]) => `RCLONE_${flag.toUpperCase().replaceAll("-", "_")}`,
+    );
+
+  it.skipIf(lacks("rclone"))(
+    "rclone gets none for a filter, or for a flag of a command that kgc runs",
+    async () => {
+      for (const command of ["lsjson", "delete", "touch", "rmdirs"]) {
+        const { stdout } = await execa(rclone, [command, "--help"]);
+        const sections = stdout
+          .split("\n\n")
+          .filter((section) => /^Flags:|^.*\(flag group Filter\):/.test(section));
+        const variables = variablesIn(sections.join("\n"));
+        expect(variables).toContain(command === "rmdirs" ? "RCLONE_LEAVE_ROOT" : "RCLONE_EXCLUDE_IF_PRESENT");
+        expect(passed(variables), command).toEqual([]);
+      }
+    },
+  );
+
+  it("rclone gets none for a filter of a later release, or in Windows' other letter case", () => {
+    expect(passed(["RCLONE_FILES_FROM0", "Rclone_Exclude"])).toEqual([]);
+  });
+
+  it.skipIf(lacks("rclone"))("rclone gets those for the network, remotes and credentials", async () => {
+    const { stdout } = await execa(rclone, ["help", "flags", "--group", "Networking"]);
+    const network = variablesIn(stdout).filter((name) => name !== "RCLONE_HELP");
+    expect(network).toContain("RCLONE_CA_CERT");
+    const remotes = [
+      "RCLONE_CONFIG",
+      "RCLONE_CONFIG_PASS",
+      "RCLONE_CONFIG_FILTER_TYPE",
+      "RCLONE_HASHER_REMOTE",
+    ];
+    const names = [...network, ...remotes, "RCLONE_PASSWORD_COMMAND", "RCLONE_S3_ENDPOINT", "AWS_PROFILE"];
+    expect(passed(names)).toEqual(names);
   });
 });
 
