@@ -81,6 +81,7 @@ function hintFor(message: string, line: string): string {
   if (line.includes("\u00a0"))
     return " The line has a no-break space, as text from a web page may. Retype it.";
   if (line.startsWith("```")) return " Remove the Markdown fence.";
+  if (/^\s*\/[/*]/.test(line)) return " Start a comment with #, also in JSON.";
   if (/tag|alias/i.test(message)) return " Quote a value that starts with ! or *.";
   return message.startsWith("Nested mappings")
     ? ' Quote a value that holds ": ", or check the indentation.'

@@ -168,6 +168,11 @@ describe("a config means the same however it is saved", () => {
     expect([first?.minAgeMs, second?.minAgeMs]).toEqual([3_600_000, 0]);
   });
 
+  test("JSON with a // comment is refused, with the form that works", () => {
+    expect(refusal(() => parse('// ours\n{ "version": 1 }'))).toContain("Start a comment with #");
+    expect(meaning('# ours\n{ "version": 1 }')).toEqual(meaning("version: 1"));
+  });
+
   test("text in another encoding is refused, not guessed at", () => {
     expect(refusal(() => decodeText(Buffer.from(CONFIG, "latin1"), "kgc.yaml"))).toContain(
       "Save it as UTF-8",
