@@ -21,21 +21,37 @@ const layers = {
   report: ["model"],
 };
 
-const layerRules = Object.entries(layers).map(([layer, allowed]) => {
+/** Each library that does one job for all of src, and the files that may import it. */
+const plumbing = [
+  { regex: "^yaml(/|$)", home: "src/model/yaml/**", message: "Read and write YAML through src/model/yaml." },
+  { regex: "^js-yaml$", home: "src/snapshot/documents.ts", message: "js-yaml is for dumps alone." },
+  { regex: "^(node:)?child_process$", message: "Run a program with execa." },
+];
+
+function layerPattern(layer) {
+  const allowed = layers[layer];
   const banned = [...Object.keys(layers), "cli"].filter(
     (other) => other !== layer && !allowed.includes(other),
   );
   const message = `src/${layer} may import only: ${allowed.join(", ") || "itself"}.`;
-  return {
-    files: [`src/${layer}/**`],
-    rules: {
-      "no-restricted-imports": [
-        "error",
-        { patterns: [{ regex: `^(\\.\\./)+(${banned.join("|")})/`, message }] },
-      ],
-    },
-  };
-});
+  return { regex: `^(\\.\\./)+(${banned.join("|")})/`, message };
+}
+
+function restrictImports(files) {
+  const layer = files.split("/")[1];
+  const patterns = plumbing
+    .filter(({ home }) => home !== files)
+    .map(({ regex, message }) => ({ regex, message }));
+  if (layer in layers) patterns.push(layerPattern(layer));
+  return { files: [files], rules: { "no-restricted-imports": ["error", { patterns }] } };
+}
+
+// A later entry replaces the patterns of an earlier one.
+const importRules = [
+  "src/**/*.ts",
+  ...Object.keys(layers).map((layer) => `src/${layer}/**`),
+  ...plumbing.flatMap(({ home }) => home ?? []),
+].map(restrictImports);
 
 const absence = {
   selector: "ObjectExpression > Property[key.name='state'][value.value='absent']",
@@ -73,5 +89,5 @@ export default defineConfig(
   { files: ["src/**/*.ts"], rules: restrictSyntax(absence, permit) },
   { files: ["src/proof/prove.ts"], rules: restrictSyntax(permit) },
   { files: ["src/engine/execute/recheck.ts"], rules: restrictSyntax(absence) },
-  layerRules,
+  importRules,
 );
