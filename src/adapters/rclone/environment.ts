@@ -9,7 +9,7 @@ const FLAGS = [
   "DIRS_ONLY|FILES_ONLY|ENCRYPTED|HASH|NO_MIMETYPE|NO_MODTIME|ORIGINAL|RECURSIVE|STAT|HELP",
   "RMDIRS|LOCALTIME|NO_CREATE|TIMESTAMP|LEAVE_ROOT",
   // These fake a deletion, stop it half way, or let it reach a blob that no listing shows.
-  "DRY_RUN|INTERACTIVE|MAX_(DELETE|DURATION|TRANSFER)|ERROR_ON_NO_TRANSFER|NO_TRAVERSE",
+  "DRY_RUN|INTERACTIVE|MAX_(DURATION|TRANSFER)|ERROR_ON_NO_TRANSFER|NO_TRAVERSE",
   // These print into the listing, print credentials, or take a port that a second rclone needs too.
   "PROGRESS|STATS|DUMP|RC|METRICS",
   // Other names and times than the blobs have.
@@ -20,7 +20,7 @@ const BACKEND_FLAGS = "(.*_)?LINKS|(?!CONFIG_)[^_]+_(VERSIONS|VERSION_AT|VERSION
 // Windows ignores the case of a variable's name.
 const WITHHELD = new RegExp(`^RCLONE_((${FLAGS.join("|")})([_\\d].*)?|${BACKEND_FLAGS})$`, "i");
 
-/** The user's variables, with those for remotes, credentials, the network and logs. */
+/** The user's variables for remotes, credentials, the network and logs, and brakes such as RCLONE_MAX_DELETE. */
 export function rcloneEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(Object.entries(env).filter(([name]) => !WITHHELD.test(name))),

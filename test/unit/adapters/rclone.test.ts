@@ -158,8 +158,6 @@ describe.skipIf(lacks("rclone")).each(BLOB_PLACES)("in %s", (_, makePlace) => {
     ["RCLONE_DIRS_ONLY", "true"],
     ["RCLONE_STAT", "true"],
     ["RCLONE_ENCRYPTED", "true"],
-    ["RCLONE_MAX_DELETE", "1"],
-    ["RCLONE_MAX_DELETE_SIZE", "1B"],
     ["RCLONE_ERROR_ON_NO_TRANSFER", "true"],
     ["RCLONE_NO_CREATE", "true"],
     ["RCLONE_RECURSIVE", "true"],
@@ -178,6 +176,13 @@ describe.skipIf(lacks("rclone")).each(BLOB_PLACES)("in %s", (_, makePlace) => {
     await adapter.keep("shop/db");
     expect(await adapter.delete("shop/app")).toEqual({ result: "deleted" });
     expect(filesIn(folder)).toEqual(["shop/db/.kgc-keep", "shop/db/a"]);
+  });
+
+  it("stops at the user's RCLONE_MAX_DELETE, as version 0.1 did", async () => {
+    const files = ["shop/app/a", "shop/app/b", "shop/app/c"];
+    const { adapter, folder } = await open(makePlace, files, { RCLONE_MAX_DELETE: "1" });
+    await expect(adapter.delete("shop/app")).rejects.toThrow("max-delete");
+    expect(filesIn(folder)).toHaveLength(2);
   });
 
   it("blocks prefixes whose names rclone rewrites, and blobs under a level like ..", async () => {
