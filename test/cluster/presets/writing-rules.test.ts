@@ -5,7 +5,7 @@ import { named, ownerRef, tempFile, useCluster } from "../../support/index.ts";
 import { secretWrittenBy, SWEEP, verdicts } from "./fixtures/shared.ts";
 
 const cluster = useCluster();
-const page = readFileSync(new URL("../../../docs/writing-rules.md", import.meta.url), "utf8");
+const page = readFileSync(new URL("../../../docs/rules.md", import.meta.url), "utf8");
 const blocks = (language: string) =>
   [...page.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"))].map(([, text = ""]) => text);
 const configOf = (id: string) => blocks("yaml").find((text) => text.includes(`- id: ${id}\n`))!;
@@ -34,11 +34,13 @@ test("the page's commands check, find, explain and fail on the first rule's leak
   const results = [];
   for (const command of commands) results.push(await cluster.kgc(command.replace("kgc.yaml", file).slice(4)));
 
-  const [, plan, explanation, json] = results;
-  expect(results.map(({ exitCode }) => exitCode)).toEqual([0, 0, 0, 0, 3]);
+  const [, plan, explanation] = results;
+  expect(results.map(({ exitCode }) => exitCode)).toEqual([0, 0, 0, 3]);
   expect(plan?.stdout).toContain("pr-41-db");
   expect(explanation?.stdout).toContain("404");
-  expect(verdicts(json!)).toEqual({ "Secret/pr-41-db": "delete owner-absent" });
+  expect(verdicts(await sweep(namespace, "preview-secrets"))).toEqual({
+    "Secret/pr-41-db": "delete owner-absent",
+  });
 });
 
 test("where, keepIf and a lookup keep what must stay", async () => {

@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from "vitest";
 import { fault, useCluster, waitFor } from "../../support/index.ts";
 
 const cluster = useCluster({ controllerManager: true });
-const page = readFileSync(new URL("../../../docs/writing-rules.md", import.meta.url), "utf8");
+const page = readFileSync(new URL("../../../docs/rules.md", import.meta.url), "utf8");
 const config = [...page.matchAll(/^```yaml\n(.*?)^```/gms)].find(([text]) => text.includes("after:"))![1];
 const runBy = (name: string) => ({ "preview.example.com/run-by": name });
 

@@ -102,7 +102,7 @@ describe("the plain manifests", () => {
     const [run] = readdirSync((await sweep("kgc")).folders.get("/backups"));
     expect(await cluster.exists(orphan)).toBe(false);
 
-    const manifest = codeBlock("docs/cronjob.md", "kind: Job").replace("/backups/RUN", `/backups/${run}`);
+    const manifest = codeBlock("docs/running.md", "kind: Job").replace("/backups/RUN", `/backups/${run}`);
     await apply(["-f-"], manifest);
     const job = objectsIn(manifest).find(({ kind }) => kind === "Job");
     await admitPod("kgc", job);

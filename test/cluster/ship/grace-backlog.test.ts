@@ -28,7 +28,7 @@ function gaugesIn(file) {
   return Object.fromEntries([...samples].map(([, series, value]) => [series, Number(value)]));
 }
 
-test.skipIf(lacks("helm"))("the guide's CronJob shows a backlog that its limit will refuse", async () => {
+test.skipIf(lacks("helm"))("the documented CronJob shows a backlog that its limit will refuse", async () => {
   const shop = await cluster.namespace();
   await cluster.configMap(shop, "stays");
   await secretOf("stays", shop);
@@ -58,7 +58,7 @@ test.skipIf(lacks("helm"))("the guide's CronJob shows a backlog that its limit w
   await helm("install", "--create-namespace", `--set-file=configFile=${config},rbac.roles=${roles}`);
   const dryRun = await run();
   expect(dryRun).toMatchObject({ exitCode: 0, gauges: backlog });
-  expect(dryRun.stdout).toContain(codeBlock("docs/guide.md", "nothing is due yet").trim());
+  expect(dryRun.stdout).toContain(codeBlock("docs/running.md", "nothing is due yet").trim());
   expect(dryRun.stdout).toContain("over --max-deletes 100");
   expect(dryRun.stdout).not.toContain("Nothing to delete");
 
@@ -67,7 +67,7 @@ test.skipIf(lacks("helm"))("the guide's CronJob shows a backlog that its limit w
   for (const orphan of orphans)
     expect((await cluster.get(orphan)).metadata.annotations).toHaveProperty(["kgc/orphaned-since"]);
 
-  const drain = codeBlock("docs/guide.md", "--grace 0")
+  const drain = codeBlock("docs/running.md", "--grace 0")
     .trim()
     .replace("kgc sweep", "sweep --yes -o json")
     .replace("kgc.yaml", config)

@@ -35,7 +35,7 @@ describe("the audit log", () => {
     expect(events).toMatchObject([
       { object: { uid: orphan.metadata.uid }, outcome: "deleted", owners: [{ state: "absent" }] },
     ]);
-    const documented = JSON.parse(codeBlock("docs/observability.md", '"deletion",'));
+    const documented = JSON.parse(codeBlock("docs/running.md", '"deletion",'));
     const keysOf = (event) => [event, event.object, event.owners[0]].map(Object.keys);
     expect(keysOf(events[0])).toEqual(keysOf(documented));
     expect(stderr).not.toContain(orphan.data.key);
@@ -190,7 +190,7 @@ describe.skipIf(lacks("promtool") || lacks("pushgateway"))("a real sweep's metri
     const metrics = readFileSync(file, "utf8");
     expect(await promtool(["check", "metrics"], metrics)).toEqual({ exitCode: 0, output: "" });
     expect(metrics).toContain('kgc_outcomes{outcome="deleted"} 1\n');
-    const documented = textOf("docs/observability.md").match(/(?<=^\| `)kgc_\w+/gm);
+    const documented = textOf("docs/running.md").match(/(?<=^\| `)kgc_\w+/gm);
     expect(documented.sort()).toEqual(metrics.match(/(?<=^# TYPE )\w+/gm).sort());
   });
 

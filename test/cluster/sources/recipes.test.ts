@@ -14,7 +14,7 @@ import { isDeleted } from "./stage.ts";
 const cluster = useCluster();
 const hub = useCluster();
 const runJob = kubelet(cluster);
-const PAGE = "docs/sources.md";
+const PAGE = "docs/outside.md";
 const ARMED = { armed: true, backup: { volume: "new" } };
 
 async function install(namespace, values, ...flags) {
@@ -96,7 +96,7 @@ describe.skipIf(lacks("helm"))("as a CronJob", () => {
     const { kubeconfig } = await hub.actAs("argocd", "kgc-spokes");
     await cluster.secret(namespace, "hub-kubeconfig", {}, { kubeconfig: readFileSync(kubeconfig, "utf8") });
     config.sources.hub.kubeconfig = "/etc/kubeconfigs/hub";
-    const { kubeconfigs } = parse(codeBlock("docs/cronjob.md", "secretName: hub-kubeconfig"));
+    const { kubeconfigs } = parse(codeBlock("docs/running.md", "secretName: hub-kubeconfig"));
     const sweep = await install(namespace, { ...ARMED, kubeconfigs, config, rbac: { roles } });
 
     expect((await sweep()).report.gaps).toEqual([]);

@@ -51,5 +51,5 @@ it("fails on a folder that it can't read", async () => {
 });
 
 it.each([EXAMPLE, "examples/adapter/kgc.yaml"])("is shown in the docs exactly as %s has it", (file) => {
-  expect(readFileSync("docs/writing-adapters.md", "utf8")).toContain(readFileSync(file, "utf8"));
+  expect(readFileSync("docs/outside.md", "utf8")).toContain(readFileSync(file, "utf8"));
 });

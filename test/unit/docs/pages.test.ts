@@ -10,12 +10,9 @@ const PAGES = ["README.md", ...readdirSync("docs").map((name) => `docs/${name}`)
 
 /** Flags of other programs that a page names by themselves. */
 const FOREIGN_FLAGS: Record<string, string[]> = {
-  "docs/cronjob.md": ["--set", "--set-file"],
-  "docs/dumps.md": ["--show-managed-fields", "--output-directory"],
-  "docs/guide.md": ["--set"],
-  "docs/performance.md": ["--home"],
-  "docs/install.md": ["--ignore-scripts", "--build-arg"],
-  "docs/safety.md": ["--jobs", "--plot", "--seed", "--deletions"],
+  "docs/presets.md": ["--cascade"],
+  "docs/outside.md": ["--cascade"],
+  "docs/running.md": ["--build-arg"],
 };
 
 const blocksOf = (page: string) => new MarkdownIt().parse(readFileSync(page, "utf8"), {});
@@ -78,9 +75,9 @@ describe.each(PAGES)("%s", (page) => {
 });
 
 test("a broken link, a missing heading and another command's flag are noticed", () => {
-  expect(isBroken("guards.md#the-law", "docs/cli.md")).toBe(false);
-  expect(isBroken("guards.md#no-such-heading", "docs/cli.md")).toBe(true);
-  expect(isBroken("guards.md", "README.md")).toBe(true);
+  expect(isBroken("safety.md#the-law", "docs/cli.md")).toBe(false);
+  expect(isBroken("safety.md#no-such-heading", "docs/cli.md")).toBe(true);
+  expect(isBroken("safety.md", "README.md")).toBe(true);
   expect(unknownFlagsIn("$ kgc restore run --yes --grace 1h | kubectl apply -f -", false)).toEqual([
     "--grace",
   ]);

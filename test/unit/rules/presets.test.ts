@@ -60,14 +60,12 @@ test("no preset remembers last-applied-configuration, which is large and can hol
 });
 
 test("the docs list each rule under what it may do", () => {
-  const listedIn = (page: string, heading: string, prefix = "") => {
-    const text = readFileSync(new URL(`../../../docs/${page}`, import.meta.url), "utf8");
+  const listedIn = (heading: string) => {
+    const text = readFileSync(new URL("../../../docs/presets.md", import.meta.url), "utf8");
     const section = text.split(/^## /m).find((part) => part.startsWith(heading)) ?? "";
-    return [...section.matchAll(/^\| `(\S+)`/gm)].map(([, id]) => prefix + id);
+    return [...section.matchAll(/^\| `(\S+)`/gm)].map(([, id]) => id);
   };
-  const listed = ["Rules that can delete", "Advisory rules"].map((heading) =>
-    [...listedIn("presets.md", heading), ...listedIn("kubernetes.md", heading, "kubernetes.")].sort(),
-  );
+  const listed = ["Rules that can delete", "Advisory rules"].map((heading) => listedIn(heading).sort());
 
   expect(listed).toEqual(
     ["report", "advisory"].map((action) => ids(rules.filter((rule) => rule.action === action))),

@@ -116,7 +116,7 @@ test("leaves the ids to a platform that assigns them", async () => {
 });
 
 describe("a source's kubeconfig", () => {
-  const documented = parse(codeBlock("docs/cronjob.md", "kubeconfigs:"));
+  const documented = parse(codeBlock("docs/running.md", "kubeconfigs:"));
   const { config } = documented;
   const secret = (name, key, path) => ({ secret: { name, optional: true, items: [{ key, path }] } });
   const projectedIn = (pod) => pod.volumes.find(({ projected }) => projected)?.projected;
@@ -198,7 +198,7 @@ describe("a command source", () => {
   };
 
   test("gets its token from a Secret, and its rule the rights to mark and delete Namespaces", async () => {
-    const { env } = parse(codeBlock("docs/cronjob.md", "name: GITHUB_TOKEN"));
+    const { env } = parse(codeBlock("docs/outside.md", "name: GITHUB_TOKEN"));
     const envFrom = [{ secretRef: { name: "gitlab" } }];
     const { all, container, config: text } = await render({ ...ARMED, config, env, envFrom });
     expect(container).toMatchObject({ env: expect.arrayContaining(env), envFrom });
@@ -210,7 +210,7 @@ describe("a command source", () => {
   });
 
   test("gets git the documented credential, for one host only", async () => {
-    const { container } = await render(parse(codeBlock("docs/install.md", "GIT_CONFIG_COUNT")));
+    const { container } = await render(parse(codeBlock("docs/running.md", "GIT_CONFIG_COUNT")));
     const env = Object.fromEntries(container.env.map(({ name, value = "the-token" }) => [name, value]));
     const fill = (host) =>
       execa("git", ["credential", "fill"], {
