@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import type { Crd } from "../../../scripts/cluster/crds.ts";
-import { named, ownerRef, tempFile, useCluster } from "../../support/index.ts";
+import { kgc, named, ownerRef, tempDir, tempFile, useCluster } from "../../support/index.ts";
 import { secretWrittenBy, SWEEP, verdicts } from "./fixtures/shared.ts";
 
 const cluster = useCluster();
@@ -40,6 +40,22 @@ test("the page's commands check, find, explain and fail on the first rule's leak
   expect(explanation?.stdout).toContain("404");
   expect(verdicts(await sweep(namespace, "preview-secrets"))).toEqual({
     "Secret/pr-41-db": "delete owner-absent",
+  });
+});
+
+test("the page's cases pass the first rule, with the output shown", async () => {
+  const cwd = tempDir();
+  tempFile("kgc.yaml", configOf("preview-secrets"), cwd);
+  tempFile(
+    "cases.yaml",
+    blocks("yaml").find((text) => text.includes("kgc/expect"))!,
+    cwd,
+  );
+  const [command = "", ...output] = blocks("console")[0]!.split("\n");
+
+  expect(await kgc(command.replace("$ kgc ", ""), { cwd })).toMatchObject({
+    exitCode: 0,
+    stdout: output.join("\n"),
   });
 });
 
