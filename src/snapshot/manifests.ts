@@ -50,6 +50,8 @@ function flatten(value: unknown, place: string, ofList: Fields = {}): Manifest[]
 
 function manifestOf(written: Fields, place: string): Manifest {
   const type = typeOf(written);
+  if (type === undefined && "rules" in written && !("kind" in written))
+    return refuse(place, "is a config, not a manifest. Give it with --config");
   if (type === undefined) return refuse(place, "lacks a valid apiVersion or kind");
   refuseUnknownBuiltIn(type, place);
   const { metadata } = written;

@@ -38,16 +38,18 @@ export async function runRuleTest(
 
   const { rules, ...swept } = await sweepUntilQuiet(applied, jobOf);
   const hasFailed = swept.checks.some(isWrong);
+  const isUsersRule = underTest.statuses.some(({ rule }) => rule?.origin === "config");
   const warnings = [
     ...setup.warnings,
     ...swept.warnings,
     ...underTest.warnings(rules),
-    ...(hasFailed ? warningsOfScope(kinds) : []),
+    ...(hasFailed || isUsersRule ? warningsOfScope(kinds) : []),
   ];
   invocation.note({ conditionHolds: hasFailed });
   await print(renderRuleTest({ ...swept, warnings }, styleOf(process.stdout)));
 }
 
+/** A wrong guess can pass a user's rule that seeks the owner in the wrong namespace. */
 function warningsOfScope({ unscoped }: ServedKinds): string[] {
   if (unscoped.length === 0) return [];
   return [

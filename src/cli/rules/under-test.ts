@@ -34,6 +34,8 @@ export class RulesUnderTest {
       )
       .map(({ id }) => id);
     const ofIdle = `No object here is a dependent of ${listed(idle, "or")}.`;
+    if (this.#chosen.length === 0)
+      return ["The presets were tested, since no rule is named. For a rule of yours, add --config FILE."];
     return [...this.#untestable(), ...(idle.length === 0 ? [] : [ofIdle])];
   }
 

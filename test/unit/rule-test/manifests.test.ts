@@ -75,7 +75,7 @@ test("a cluster-scoped dependent's owner needs no namespace", async () => {
   expect(await rulesTest([role("red", "delete")], rules)).toMatchObject(PASSED);
   expect(
     await rulesTest([role("blue", "keep"), object("example.com/v1 Tenant", "blue")], rules),
-  ).toMatchObject(PASSED);
+  ).toMatchObject({ exitCode: 0, output: expect.stringMatching(/^Warnings\n.*No Tenant.*\n\nPassed/) });
 });
 
 test("a custom object with no namespace is in the default one, where the rule shows its kind to be namespaced", async () => {
@@ -90,13 +90,16 @@ test("a custom object with no namespace is in the default one, where the rule sh
   expect(await rulesTest(misplaced)).toMatchObject(PASSED);
 });
 
-test("a failure says which kinds were only guessed to be cluster-scoped", async () => {
-  const objects = [environment("pr-41", { namespace: undefined }), secretOf("pr-41", "delete")];
+test.each(["delete", "keep"])(
+  "a kind that is only guessed to be cluster-scoped is named, under %s",
+  async (expected) => {
+    const objects = [environment("pr-41", { namespace: undefined }), secretOf("pr-41", expected)];
 
-  const { output } = await rulesTest(objects, withOwner({ kind: OWNER.kind }));
+    const { output } = await rulesTest(objects, withOwner({ kind: OWNER.kind }));
 
-  expect(output).toContain(`No ${OWNER.kind} here has a namespace, so that is taken as cluster-scoped.`);
-});
+    expect(output).toContain(`No ${OWNER.kind} here has a namespace, so that is taken as cluster-scoped.`);
+  },
+);
 
 test("a lone -n is the namespace of the objects that give none", async () => {
   const objects = [

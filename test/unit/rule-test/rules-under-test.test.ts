@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { tempDir, tempFile } from "../../support/index.ts";
+import { kgc, tempDir, tempFile } from "../../support/index.ts";
 import { environment, LABEL, object, OWNER, RULE, rulesTest, secretOf } from "./fixtures.ts";
 
 const ending = (exitCode: number, text = "") => ({ exitCode, output: expect.stringContaining(text) });
@@ -104,3 +104,11 @@ test.each(["command", "cluster"])(
     expect(hasRun()).toBe(false);
   },
 );
+
+test("a config that is given as a manifest, or not at all, is noticed", async () => {
+  const config = tempFile("kgc.yaml", JSON.stringify({ version: 1, rules: [RULE] }));
+  const cases = tempFile("cases.json", JSON.stringify(secretOf("pr-41", "keep")));
+
+  expect((await kgc(`rules test ${config} ${cases}`)).stderr).toContain("Give it with --config");
+  expect((await kgc(`rules test ${cases}`)).stdout).toContain("For a rule of yours, add --config");
+});

@@ -22,9 +22,10 @@ test.each(FIXTURES)("each expectation of $name holds, and its opposite fails", a
     kgc("rules test -", { config, input }),
   ]);
 
+  const warning = name === "cases" ? "Warnings\n  ! No Team.example.com here has a namespace.*\n\n" : "";
   expect(right).toMatchObject({
     exitCode: 0,
-    stdout: expect.stringMatching(`^Passed: ${count} expectations`),
+    stdout: expect.stringMatching(`^${warning}Passed: ${count} expectations`),
   });
   expect(wrong).toMatchObject({
     exitCode: 3,
