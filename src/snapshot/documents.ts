@@ -57,7 +57,6 @@ export function parseDocuments(text: string, file: string, what = "dump"): unkno
   const json = parseJsonStream(text);
   if (json instanceof JsonFault && json.kind !== "invalid")
     refuse(json.kind === "too deep" ? TOO_DEEP : CUT_SHORT);
-  const documents = json instanceof JsonFault ? parseYamlStream(text.replace(JOINED_BOM, ""), refuse) : json;
   let budget = text.length + MAX_ALIASED_VALUES;
   const measure = (value: unknown, depth: number): void => {
     if (--budget < 0) refuse(TOO_MANY_ALIASES);
@@ -65,22 +64,25 @@ export function parseDocuments(text: string, file: string, what = "dump"): unkno
     if (depth > MAX_DEPTH) refuse(TOO_DEEP);
     for (const member of Object.values(value)) measure(member, depth + 1);
   };
-  measure(documents, 0);
-  return documents;
+  const parts = json instanceof JsonFault ? parseYamlParts(text.replace(JOINED_BOM, ""), refuse) : [json];
+  return Array.from(parts, (documents) => {
+    measure(documents, 0);
+    return documents;
+  }).flat();
 }
 
-function parseYamlStream(text: string, refuse: (cause: string) => never): unknown[] {
+/** One part at a time, so that many parts' aliases are refused before they fill the memory. */
+function* parseYamlParts(text: string, refuse: (cause: string) => never): Generator<unknown[]> {
   const starts = [0, ...Array.from(text.matchAll(APPENDED_LIST), ({ index }) => index)];
-  return starts.flatMap((start, index) =>
-    parseYaml(text.slice(start, starts[index + 1]), (error) => {
+  for (const [index, start] of starts.entries())
+    yield parseYaml(text.slice(start, starts[index + 1]), (error) => {
       const mark = error.mark as yaml.Mark | undefined;
       const cause = CAUSES.find(([pattern]) => pattern.test(error.reason))?.[1] ?? NEITHER;
       if (mark === undefined) return refuse(cause);
       const fault = jsonFaultNear(text, start + mark.position);
       if (fault !== undefined) return refuse(`at line ${lineAt(text, fault)}, it is not valid JSON`);
       return refuse(`at line ${lineAt(text, start) + mark.line}, ${cause}`);
-    }),
-  );
+    });
 }
 
 function parseYaml(text: string, refuse: (error: yaml.YAMLException) => never, schema = MERGING): unknown[] {

@@ -72,8 +72,9 @@ function readValue(text: string, values: unknown[]): JsonFault | undefined {
       if (printParseErrorCode(code) === "UnexpectedEndOfComment") return;
       // Such as a BOM after a comment.
       if (open.length === 0 && /^\s+$/.test(text.slice(offset, offset + length))) return;
+      if (open.length === 0) throw new JsonFault("invalid", offset);
       const isLast = offset + length >= text.trimEnd().length && !/^[}\]]/.test(text.charAt(offset));
-      throw new JsonFault(isLast && open.length > 0 ? "cut short" : "invalid", offset);
+      throw new JsonFault(isLast ? "cut short" : "invalid", offset);
     },
   };
   try {
