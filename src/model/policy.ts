@@ -36,6 +36,9 @@ export const EXCLUDED = "excluded by --exclude-kinds";
 /** Starts the message of a deletion that `--batch` puts off. */
 export const LATER_BATCH = "it is left for a later batch";
 
+/** In the message of a deletion that was sent, and neither confirmed nor refused. */
+export const UNCONFIRMED = "may have taken effect";
+
 export const DEFAULT_POLICY: Policy = {
   scope: { namespaces: [], excludedNamespaces: [], selector: undefined, kinds: [], ownerKinds: [] },
   excludedKinds: [],

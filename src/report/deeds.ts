@@ -1,3 +1,4 @@
+import { UNCONFIRMED } from "../model/policy.ts";
 import type { Finding, ObjectId, Report } from "../model/report.ts";
 import { evidenceText } from "./evidence.ts";
 import { cascadeText, fullName } from "./wording.ts";
@@ -14,9 +15,19 @@ export function deedsOf({ findings, changes }: Report): Deeds {
   const marks = changes.filter(({ action, outcome }) => action === "mark" && outcome === "done");
   const marked = new Set(marks.map(({ object }) => keyOf(object)));
   return {
-    deleted: findings.filter(({ outcome }) => outcome === "deleted" || outcome === "terminating"),
+    deleted: findings.filter(isDeleted),
     marked: findings.filter(({ object }) => marked.has(keyOf(object))),
   };
+}
+
+/** An object that is gone after a DELETE whose reply was lost counts too. */
+function isDeleted(finding: Finding): boolean {
+  const { outcome } = finding;
+  return outcome === "deleted" || outcome === "terminating" || (outcome === "gone" && isUnconfirmed(finding));
+}
+
+export function isUnconfirmed({ outcomeMessage }: Finding): boolean {
+  return outcomeMessage?.includes(UNCONFIRMED) === true;
 }
 
 /** Such as `Job/seed in shop, with 2 Pods: Preview pr-41 was not found (rule previews)`. */

@@ -77,8 +77,8 @@ function clusterText(cluster: ClusterId): string {
 }
 
 function undoLines(report: Report): string[] {
-  if (deedsOf(report).deleted.length === 0) return [];
-  if (report.restoreCommand === undefined) return ["No backup was made, so kgc can't undo this."];
+  if (report.restoreCommand === undefined)
+    return deedsOf(report).deleted.length === 0 ? [] : ["No backup was made, so kgc can't undo this."];
   const { title, unsaved } = undoOf(report);
   const command = inert(report.restoreCommand);
   return [

@@ -3,6 +3,7 @@ import { LATER_BATCH } from "../model/policy.ts";
 import type { Report } from "../model/report.ts";
 import { counted } from "../model/text.ts";
 import { baselineSentence, isListed } from "./baseline.ts";
+import { isUnconfirmed } from "./deeds.ts";
 import { graceSentence, inGrace, limitsAfterGrace } from "./grace.ts";
 import { lossSentence } from "./losses.ts";
 import { amountText, listedSections, type Section, sectionsOf } from "./sections.ts";
@@ -87,7 +88,9 @@ function headlineOf(report: Report, certain: boolean): [string, Tone] {
   const [failed] = total("failed", "blocked");
   const done =
     deleted === 0
-      ? "Nothing was deleted."
+      ? report.findings.some(isUnconfirmed)
+        ? "No deletion was confirmed."
+        : "Nothing was deleted."
       : `Deleted ${amountText(deleted, Math.min(cascade, report.summary.cascade))}.`;
   const failures = failureText(failed, "deletion", report);
 

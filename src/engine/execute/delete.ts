@@ -1,3 +1,4 @@
+import { UNCONFIRMED } from "../../model/policy.ts";
 import type { ScannedObject } from "../../model/scanned.ts";
 import { isStorageKind } from "../../model/well-known.ts";
 import type { ExternalWriter } from "../../ports/external.ts";
@@ -79,6 +80,8 @@ export async function deleteOrphan(planned: PlanEntry, checks: Checks, writers: 
   }
   if (last === undefined || (signal.aborted && last.hadNoEffect === true && doubt === undefined))
     return STOPPED;
+  if (last.outcome === "gone" && planned.mayGoYet === true && !last.message?.includes(UNCONFIRMED))
+    return { outcome: "gone", message: `an earlier attempt to delete it ${UNCONFIRMED}` };
   // A later attempt that came to nothing says nothing about an earlier one that got no answer.
   const { outcome, message, isUnread, isOwned } = doubt === undefined || hasGone(last) ? last : doubt;
   return { outcome, message, ...(isUnread === true && { isUnread }), ...(isOwned === true && { isOwned }) };
@@ -173,7 +176,7 @@ async function deleteObject(
       const isThrottled = result.hadNoEffect === true || result.afterMs !== undefined;
       const again = { cause: isThrottled ? "throttling" : "fault", afterMs: result.afterMs } as const;
       if (result.hadNoEffect) return { outcome: "failed", message: result.message, again, hadNoEffect: true };
-      const unanswered = `its DELETE was not confirmed (${result.message}), and may have taken effect`;
+      const unanswered = `its DELETE was not confirmed (${result.message}), and ${UNCONFIRMED}`;
       const fate = await whatBecameOf(orphan, reader, unanswered);
       if (typeof fate !== "string") return fate;
       const isInDoubt = fate === "unreadable";

@@ -69,6 +69,14 @@ test("a deletion that failed gets no Event", async () => {
   expect(await linesIn(namespace)).toEqual([]);
 });
 
+test("a deletion whose reply was lost gets its Event", async () => {
+  const { namespace } = await leakyNamespace(cluster);
+  const proxy = await cluster.proxy();
+  proxy.on("DELETE", fault.loseReply());
+  await proxy.kgc(`${sweepOf(namespace)} --events`);
+  expect(await linesIn(namespace)).toHaveLength(1);
+});
+
 test("what was deleted before a signal still gets its Event", async () => {
   const { namespace } = await leakyNamespace(cluster);
   const proxy = await cluster.proxy();
