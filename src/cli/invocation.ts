@@ -5,13 +5,16 @@ import { Log } from "./terminal/log.ts";
 /** One run of the program: its log, its signals, and how it ends. */
 export class Invocation {
   readonly version: string;
+  /** What KGC_NOTIFY_URL held. */
+  readonly notifyVariable: string | undefined;
   readonly log = new Log(process.stderr);
   /** The messages of what has failed. */
   readonly errors: string[] = [];
   #ending: Ending = {};
   #stopping: AbortController | undefined;
 
-  constructor(version: string) {
+  constructor(version: string, notifyVariable?: string) {
+    this.notifyVariable = notifyVariable;
     this.version = version;
     // A reader that has gone away, such as `head`, must not end a sweep between two of its steps.
     for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);

@@ -42,8 +42,8 @@ function takeOverErrors(command: Command): void {
   command.exitOverride().configureOutput({
     outputError: (text, write) => {
       const lines = withoutUserInfo(text)
-        // A mistyped --notify=URL is quoted whole, and its URL is a credential.
-        .replace(/(?<=unknown option '[^=\s]*=)https?:.*(?=')/i, "…")
+        // commander quotes the word that it refuses, and the URL of --notify is a credential.
+        .replace(/(?<=https?:\/\/)[^\s']+/gi, "…")
         .replace(/^error: /, "kgc: ")
         .split("\n");
       write(lines.map(printable).join("\n"));

@@ -13,6 +13,12 @@
 {{- if or $config.notify (and $unparsed (regexMatch "(?m)(^notify|\"notify\")\\s*:" $text)) -}}
   {{- fail "The config has `notify`, whose URL would be open to read in a ConfigMap. Put the URL in a Secret, and set notify.secretName." -}}
 {{- end -}}
+{{- range .Values.extraArgs -}}
+  {{- /* Kubernetes fills in a $(NAME) from env, which can come from a Secret. */ -}}
+  {{- if and (regexMatch "^--notify($|[= ])" (toString .)) (not (regexMatch "--notify[= ]\\$\\(" (join " " $.Values.extraArgs))) -}}
+    {{- fail "extraArgs has --notify, whose URL would be open to read in the CronJob. Put the URL in a Secret, and set notify.secretName." -}}
+  {{- end -}}
+{{- end -}}
 {{- with (.Values.notify).secretName -}}
   {{- range $.Values.env -}}
     {{- if eq (toString .name) "KGC_NOTIFY_URL" }}{{ fail "env has KGC_NOTIFY_URL, which notify.secretName sets too. Keep one." }}{{ end -}}

@@ -46,6 +46,7 @@ export async function runGit(
       stdin: "ignore",
       stripFinalNewline: false,
       reject: false,
+      verbose: "none",
     },
   );
   if (code === "ENOENT") {

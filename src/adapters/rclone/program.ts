@@ -19,6 +19,7 @@ export async function runRclone(call: RcloneCall, env: NodeJS.ProcessEnv): Promi
     input: call.input ?? "",
     buffer: { stdout: false },
     reject: false,
+    verbose: "none",
   });
   for await (const line of child) call.onLine?.(line);
   const { failed, code, stderr } = await child;

@@ -85,7 +85,13 @@ export class KubectlAte {
   }
 
   async #run(verb: string, ...args: string[]): Promise<string> {
-    const options = { env: this.#env, extendEnv: false, stdin: "ignore", reject: false } as const;
+    const options = {
+      env: this.#env,
+      extendEnv: false,
+      stdin: "ignore",
+      reject: false,
+      verbose: "none",
+    } as const;
     const { failed, code, stdout, stderr, shortMessage } = await execa(
       "kubectl-ate",
       [verb, ...args],

@@ -25,14 +25,19 @@ export interface SweepRequest {
 }
 
 /** All that can be found wrong before the first request. */
-export async function checkRequest(flags: SweepFlags): Promise<SweepRequest> {
+export async function checkRequest(
+  flags: SweepFlags,
+  notifyVariable: string | undefined,
+): Promise<SweepRequest> {
   const setup = await loadSetup(flags);
   const { failOn = [], backupDir, backupRetention } = setup.settings;
   const { dryRun = "none", from, plan, wait } = flags;
   const waitMs = parsed("wait", wait, parseDuration) ?? 0;
   const pushgateway = parsed("pushgateway", flags.pushgateway, parsePushgateway);
   const notifyUrl =
-    parsed("notify", flags.notify, parseNotifyUrl) ?? takeNotifyVariable() ?? setup.settings.notify;
+    parsed("notify", flags.notify, parseNotifyUrl) ??
+    parseNotifyVariable(notifyVariable) ??
+    setup.settings.notify;
 
   const conflicts: [holds: boolean, message: string][] = [
     [from !== undefined && dryRun !== "client", "a dump can only be judged: --from needs a plain --dry-run."],
@@ -69,10 +74,8 @@ export async function checkRequest(flags: SweepFlags): Promise<SweepRequest> {
   };
 }
 
-/** Empty is unset, as CI systems leave a secret that they withhold. Adapters and plugins don't inherit it. */
-function takeNotifyVariable(): URL | undefined {
-  const text = process.env.KGC_NOTIFY_URL;
-  delete process.env.KGC_NOTIFY_URL;
+/** Empty is unset, as CI systems leave a secret that they withhold. */
+function parseNotifyVariable(text: string | undefined): URL | undefined {
   try {
     return text ? parseNotifyUrl(text) : undefined;
   } catch (error) {

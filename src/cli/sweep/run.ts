@@ -26,7 +26,7 @@ interface Run {
 }
 
 export async function runSweep(invocation: Invocation, flags: SweepFlags): Promise<void> {
-  const request = await checkRequest(flags);
+  const request = await checkRequest(flags, invocation.notifyVariable);
   const run: Run = {};
   let failure: unknown;
   await sweepAndReport(invocation, request, run).catch((error: unknown) =>

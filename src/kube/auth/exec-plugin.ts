@@ -66,6 +66,7 @@ async function run(
     cancelSignal: signal,
     killSignal: "SIGKILL",
     reject: false,
+    verbose: "none",
   });
   // execa waits for the end of the output, which a plugin's own child may hold open.
   addAbortSignal(signal, child.stdout);

@@ -72,6 +72,27 @@ test.each([
   expect(posts[0].body.text).toContain(proxy.server);
 });
 
+test.each([
+  ["finds the object gone", 0, 0],
+  ["can't read it", Infinity, 1],
+  ["can't read it at first", 1, 0],
+])("a run that loses a DELETE's reply and then %s gives the undo", async (_, times, exitCode) => {
+  const { namespace, orphan } = await leakyNamespace(cluster);
+  const { posts, url } = await webhook();
+  const proxy = await cluster.proxy();
+  proxy.on("DELETE", fault.loseReply(), { times: 1 });
+  const isLaterRead = ({ method }) => method === "GET" && proxy.writes().length > 0;
+  proxy.on(isLaterRead, fault.answer(403, "no"), { times });
+  const { report } = await proxy.kgc(
+    `${sweepOf(namespace)} -o json --backup-dir ${tempDir()} --notify ${url}`,
+  );
+
+  expect(await cluster.exists(orphan)).toBe(false);
+  expect(posts).toMatchObject([{ body: { exitCode } }]);
+  for (const said of ["No deletion was confirmed", orphan.metadata.name, report.restoreCommand])
+    expect(posts[0].body.text).toContain(said);
+});
+
 test("a run whose flags name a kind that the cluster lacks says so", async () => {
   const { posts, url } = await webhook();
   await cluster.kgc(`sweep --yes --kinds widgets --notify ${url}`);
@@ -147,6 +168,8 @@ test("a URL that is wrong, or given to the wrong flag, is refused without being 
     ["", { KGC_NOTIFY_URL: bad }, "KGC_NOTIFY_URL: it is not one URL"],
     [`--config ${config}`, {}, "notify: it is not one URL"],
     [`--notfy=https://${bad}`, {}, "unknown option '--notfy"],
+    [`-n --notify=https://${bad}`, {}, "the value is missing"],
+    [`-o --notify=https://${bad}`, {}, "Allowed choices"],
   ]) {
     const { exitCode, stderr } = await kgc(`sweep --yes ${flags}`, { env });
     expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining(cause) });
@@ -154,20 +177,23 @@ test("a URL that is wrong, or given to the wrong flag, is refused without being 
   }
 });
 
-test("an adapter doesn't inherit the URL", async () => {
-  const script = tempFile(
-    "adapter.mjs",
-    "console.error(`URL=${process.env.KGC_NOTIFY_URL}`); process.exit(1);",
-  );
-  const rule = {
-    id: "items",
-    dependents: { external: { command: [process.execPath, script] } },
-    owner: { kind: "Namespace", name: { label: "owner" } },
-  };
-  const env = { KGC_NOTIFY_URL: (await webhook()).url };
-  const { stdout, stderr } = await cluster.kgc("sweep --dry-run --only items", {
-    config: { rules: [rule] },
-    env,
-  });
-  expect(stdout + stderr).toContain("URL=undefined");
-});
+test.each(["sweep --dry-run", "sweep --dry-run --notify http://127.0.0.1:1", "graph"])(
+  "an adapter doesn't inherit the URL under %s",
+  async (command) => {
+    const script = tempFile(
+      "adapter.mjs",
+      "console.error(`URL=${process.env.KGC_NOTIFY_URL}`); process.exit(1);",
+    );
+    const rule = {
+      id: "items",
+      dependents: { external: { command: [process.execPath, script] } },
+      owner: { kind: "Namespace", name: { label: "owner" } },
+    };
+    const env = { KGC_NOTIFY_URL: (await webhook()).url };
+    const { stdout, stderr } = await cluster.kgc(`${command} --only items`, {
+      config: { rules: [rule] },
+      env,
+    });
+    expect(stdout + stderr).toContain("URL=undefined");
+  },
+);

@@ -60,6 +60,8 @@ describe("the notification's URL", () => {
 
   test.each([
     ["an inline config", { config: { notify: URL } }],
+    ["extraArgs", { extraArgs: [`--notify=${URL}`] }],
+    ["extraArgs, as two words", { extraArgs: ["--notify", URL] }],
     ["a config file", { configFile: `version: 1\nnotify: ${URL}\n` }],
     ["a file with a BOM and CRLF", { configFile: `\ufeffnotify: ${URL}\r\nversion: 1\r\n` }],
     ["a file that starts with an empty document", { configFile: `---\n---\nversion: 1\nnotify: ${URL}\n` }],
