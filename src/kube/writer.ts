@@ -38,7 +38,7 @@ export class Writer implements ClusterWriter {
       return { status: "failed", message: "it has no UID or resourceVersion to make the deletion depend on" };
     }
     // The server ignores a misspelt field, so the library's type checks the names.
-    const options: V1DeleteOptions = {
+    const options = {
       apiVersion: "v1",
       kind: "DeleteOptions",
       preconditions: { uid, resourceVersion },
@@ -46,7 +46,7 @@ export class Writer implements ClusterWriter {
       propagationPolicy: "Background",
       // A DELETE with a body ignores ?dryRun=All, and really deletes.
       dryRun: this.isDryRun ? ["All"] : undefined,
-    };
+    } satisfies V1DeleteOptions;
     const outcome = await this.sender.send({
       ...this.request("DELETE", path, options),
       timeLeftMs: orphan.timeLeftMs,
