@@ -24,6 +24,7 @@ export const grace: Guard = (deletion) => {
     return {
       reason: "grace",
       message: `its grace period of ${formatDuration(graceMs)} starts when a sweep marks it`,
+      remedy: `let a real sweep mark it, and sweep again after ${formatDuration(graceMs)}`,
     };
   }
   const end = since + graceMs;
@@ -31,6 +32,7 @@ export const grace: Guard = (deletion) => {
   return {
     reason: "grace",
     message: `its grace period ends at ${new Date(Math.min(end, LAST_TIME)).toISOString()}`,
+    remedy: "sweep again after its grace period",
   };
 };
 

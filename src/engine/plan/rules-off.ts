@@ -69,7 +69,7 @@ function flagsNaming({ id, namedBy, action, state, selected }: RuleStatus, isPre
 function whyOff({ id, state, selected }: RuleStatus, inventory: Inventory): string | undefined {
   const { rules, catalog, coverage, source } = inventory;
   if (state === "disabled") return "--disable turns it off";
-  if (!selected) return "--only leaves it out";
+  if (!selected) return "--only, or the config's only, leaves it out";
   if (state === "waiting") return "it starts another program, and waits for --enable";
   const bound = rules.get(id);
   if (bound === undefined) return undefined;

@@ -80,7 +80,7 @@ describe("a report counts", () => {
 
 test.each<[string, Options, string]>([
   ["owner-refs", { disable: ["owner-refs"] }, "--disable turns it off"],
-  ["helm.releases", { only: ["owner-refs"] }, "--only leaves it out"],
+  ["helm.releases", { only: ["owner-refs"] }, "--only, or the config's only, leaves it out"],
   ["substrate.golden-actors", {}, "it starts another program, and waits for --enable"],
   ["cert-manager.secrets", {}, "the cluster serves no Certificate.cert-manager.io"],
   ["cert-manager.secrets", { mode: "dump" }, "the dump holds no Certificate.cert-manager.io"],
