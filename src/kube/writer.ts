@@ -1,4 +1,4 @@
-import type { V1DeleteOptions } from "@kubernetes/client-node";
+import type { V1DeleteOptions, V1Preconditions } from "@kubernetes/client-node";
 import { splitApiVersion } from "../model/kind.ts";
 import type { Address, KubeObject } from "../model/object.ts";
 import type {
@@ -16,6 +16,9 @@ import { isWorthRepeating, Versions } from "./versions.ts";
 import { createResult, deleteResult, isDenied, patchResult, wasTurnedAway } from "./write-results.ts";
 
 export type WriteMode = "real" | "server-dry-run";
+
+/** The server ignores a misspelt field, so the library's types check the names. */
+type DeleteOptions = Omit<V1DeleteOptions, "preconditions"> & { preconditions: Required<V1Preconditions> };
 
 export class Writer implements ClusterWriter {
   private readonly isDryRun: boolean;
@@ -37,8 +40,7 @@ export class Writer implements ClusterWriter {
     if (!uid || !resourceVersion) {
       return { status: "failed", message: "it has no UID or resourceVersion to make the deletion depend on" };
     }
-    // The server ignores a misspelt field, so the library's type checks the names.
-    const options = {
+    const options: DeleteOptions = {
       apiVersion: "v1",
       kind: "DeleteOptions",
       preconditions: { uid, resourceVersion },
@@ -46,7 +48,7 @@ export class Writer implements ClusterWriter {
       propagationPolicy: "Background",
       // A DELETE with a body ignores ?dryRun=All, and really deletes.
       dryRun: this.isDryRun ? ["All"] : undefined,
-    } satisfies V1DeleteOptions;
+    };
     const outcome = await this.sender.send({
       ...this.request("DELETE", path, options),
       timeLeftMs: orphan.timeLeftMs,
